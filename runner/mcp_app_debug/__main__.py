@@ -1,0 +1,3 @@
+from mcp_app_debug.cli.main import main
+
+main()

@@ -1,0 +1,38 @@
+"""The baseline format: failures that a team has accepted, and the tool definitions that it has pinned."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from mcp_app_debug.model import Model
+
+
+class AcceptedFailure(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    tool: str
+    """`*` for a check of the whole server."""
+    check: str
+    profile: str
+    fingerprint: str
+    label: str = ""
+
+
+class ToolPin(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    description: Any = None
+    input_schema: Any = None
+    output_schema: Any = None
+    resource_uri: str | None = None
+
+
+class Baseline(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    schema_version: Literal[1] = 1
+    accepted: tuple[AcceptedFailure, ...] = ()
+    tools: dict[str, ToolPin] | None = Field(default=None)
+    """None: nothing is pinned."""

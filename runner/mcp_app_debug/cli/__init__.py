@@ -1,0 +1,1 @@
+"""The commands: option parsing and printing, no logic."""

@@ -1,0 +1,1 @@
+"""Plain data about what the server said and what the browser saw."""

@@ -1,0 +1,62 @@
+"""What a connection hands back: raw JSON, untouched but for redaction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from mcp_app_debug.protocol import JsonObject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """The answer to one request. A JSON-RPC error is a value here, not an exception."""
+
+    id: int | str | None = None
+    result: Any = None
+    error: JsonObject | None = None
+    ms: float = 0
+
+    @property
+    def succeeded(self) -> bool:
+        """Neither a JSON-RPC error nor a tool's `isError` result."""
+        return self.error is None and isinstance(self.result, dict) and self.result.get("isError") is not True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    """Every page of a list method. Items are as the server sent them, malformed ones too."""
+
+    items: list[Any] = field(default_factory=list)
+    error: JsonObject | None = None
+    pages: int = 0
+    ms: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Negotiation:
+    revision: str
+    transport: Literal["http", "sse", "stdio"]
+    via: Literal["discover", "initialize", "stateless-request"]
+    """`stateless-request`: a half-migrated server, which refused both of the others."""
+    forced: bool = False
+    server_info: JsonObject = field(default_factory=dict)
+    capabilities: JsonObject | None = None
+    """None when the server gave us no way to read them."""
+    instructions: str | None = None
+    discover_result: JsonObject | None = None
+    discover_problem: str | None = None
+    """Why `server/discover` gave no result, as in "returned -32601 Method not found". None if not asked."""
+    connect_ms: float = 0
+    negotiate_ms: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class WireMessage:
+    """One JSON-RPC message that really crossed the connection, or a note on what the connection did."""
+
+    at_ms: float
+    direction: Literal["sent", "received", "note"]
+    label: str
+    """The method (for a response, that of its request), or the note's text."""
+    message: JsonObject | None = None

@@ -1,0 +1,1 @@
+"""Models of hosts: the descriptor format, its loading, and the policy that follows from it."""

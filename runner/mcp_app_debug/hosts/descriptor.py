@@ -1,0 +1,139 @@
+"""The host descriptor format. Every knob defaults to its value in the `spec` profile."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import ConfigDict, Field
+
+from mcp_app_debug.model import Model
+
+ViewRequest = Literal[
+    "ping",
+    "tools/list",
+    "tools/call",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+    "prompts/list",
+    "sampling/createMessage",
+    "notifications/message",
+    "ui/open-link",
+    "ui/download-file",
+    "ui/message",
+    "ui/request-display-mode",
+    "ui/update-model-context",
+    "ui/set-view-state",
+]
+HostMessage = Literal[
+    "tool-input-partial",
+    "tool-input",
+    "tool-result",
+    "tool-cancelled",
+    "host-context-changed",
+    "resource-teardown",
+]
+CspList = Literal["resourceDomains", "connectDomains", "frameDomains", "baseUriDomains"]
+Permission = Literal["camera", "microphone", "geolocation", "clipboardWrite"]
+DisplayMode = Literal["inline", "fullscreen", "pip"]
+
+# Printable ASCII without the two characters that would start another directive or policy.
+Sources = Annotated[str, Field(pattern=r"^[ -+\--:<-~]+$")]
+Pixels = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class _Strict(Model):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Csp(_Strict):
+    """Each directive's sources before the view's declared origins are added. Null leaves it out."""
+
+    default_src: Sources | None = "'self' 'unsafe-inline'"
+    script_src: Sources | None = "'self' 'unsafe-inline' blob: data:"
+    style_src: Sources | None = "'self' 'unsafe-inline' blob: data:"
+    img_src: Sources | None = "'self' data: blob:"
+    font_src: Sources | None = "'self' data: blob:"
+    media_src: Sources | None = "'self' data: blob:"
+    connect_src: Sources | None = "'self'"
+    worker_src: Sources | None = "'self' blob:"
+    frame_src: Sources | None = "'none'"
+    object_src: Sources | None = "'self' 'unsafe-inline'"
+    base_uri: Sources | None = "'none'"
+    frame_ancestors: Sources | None = "'self'"
+
+
+class Container(_Strict):
+    """The room that a view gets, in pixels. `width` and `height` are fixed; a `max` lets the view choose."""
+
+    width: Pixels | None = None
+    max_width: Pixels | None = None
+    height: Pixels | None = None
+    max_height: Pixels | None = 6000
+    min_height: Pixels | None = None
+    initial_height: Pixels = 150
+
+
+class ClientInfo(_Strict):
+    name: str
+    version: str = "1.0.0"
+
+
+class Provenance(_Strict):
+    kind: Literal["spec", "source", "docs", "probe", "report"]
+    date: str = Field(pattern=r"^\d{4}(-\d\d){0,2}$", description="A year, a month or a day.")
+    about: str = ""
+
+
+class Profile(_Strict):
+    schema_version: Literal[1] = 1
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._ -]*$", max_length=64)
+    description: str = ""
+    extends: str | None = Field(default=None, description="A built-in name, or a path from this file.")
+    sources: tuple[Annotated[str, Field(pattern=r"\S")], ...] = Field(min_length=1)
+    evidence: tuple[Provenance, ...] = ()
+    disputed: dict[str, str] = Field(default_factory=dict, description="By knob: why its value is in doubt.")
+    unobserved: tuple[str, ...] = Field(default=(), description="Knobs that a measurement could not see.")
+
+    sandbox_tokens: tuple[Annotated[str, Field(pattern=r"^allow-[a-z-]+$")], ...] = (
+        "allow-scripts",
+        "allow-same-origin",
+        "allow-forms",
+    )
+    popups_allowed: bool = False
+    permissions: tuple[Permission, ...] = get_args(Permission)
+
+    csp: Csp = Field(default_factory=Csp)
+    applies_resource_csp: bool = True
+    csp_lists: tuple[CspList, ...] = Field(
+        default=get_args(CspList), description="Declared lists that apply."
+    )
+    csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = ()
+    csp_cuts_to_origin: bool = False
+
+    honours_ui_domain: bool = True
+    ui_domain_format: Literal["any", "claude"] = "any"
+
+    container: Container = Field(default_factory=Container)
+    display_modes: tuple[DisplayMode, ...] = get_args(DisplayMode)
+    max_concurrent_instances: int = Field(default=2, ge=1)
+    light_dark_colors: bool = Field(default=False, description="Style variables use light-dark().")
+
+    methods: tuple[ViewRequest, ...] = get_args(ViewRequest)
+    sends: tuple[HostMessage, ...] = get_args(HostMessage)
+    tool_info: bool = True
+    window_openai: bool = False
+    sends_data_before_initialized: bool = False
+    routes_unlisted_tools: bool = True
+    redelivers_tool_result: bool = True
+    max_result_chars: int | None = Field(default=None, ge=1)
+    dropped_result_fields: tuple[Literal["_meta", "structuredContent", "content", "isError"], ...] = ()
+    tool_name_rewrite: str | None = Field(default=None, min_length=1)
+
+    user_agent: str | None = Field(default=None, pattern=r"^[ -~]+$")
+    client_info: ClientInfo | None = None
+
+    @property
+    def host_name(self) -> str:
+        """What a view is told in `hostInfo.name`."""
+        return f"mcp-app-debug ({self.name})"

@@ -1,0 +1,232 @@
+"""The result of a scan. Every report is a function of a Run and of nothing else."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import Field
+
+from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.model import Model
+
+
+class Status(StrEnum):
+    """From worst to mildest."""
+
+    FAIL = "FAIL"
+    WARN = "WARN"
+    PASS = "PASS"
+    INFO = "INFO"
+    SKIP = "SKIP"
+
+
+class Verdict(StrEnum):
+    APP_OK = "APP-OK"
+    HOST_SUSPECT = "APP-OK-HOST-SUSPECT"
+    APP_FAULT = "APP-FAULT"
+
+
+class CheckInfo(Model):
+    id: str
+    title: str
+    spec_url: str
+    scope: Literal["app", "server"] = "app"
+    """A `server` check gives the same finding for every app."""
+
+
+class Cause(Model):
+    """One distinct reason for a FAIL, worded without ports or timings so that a baseline can hold it."""
+
+    fingerprint: str
+    label: str
+
+
+class Finding(Model):
+    """One cell of the matrix: a check, on one app, under one profile."""
+
+    check: str
+    profile: str
+    status: Status
+    detail: str
+    """What was seen. May have several lines."""
+    why: str | None = None
+    fix: str | None = None
+    skip: Literal["not-applicable", "could-not-run"] | None = None
+    caused_by: str | None = None
+    """The id of the check that holds the root cause."""
+    host_limit: bool = False
+    """The profile would FAIL any app here."""
+    blocking: bool = False
+    """This finding takes the exit code to 1. Under `--fail-on warn` a WARN can."""
+    accepted: bool = False
+    """A FAIL whose every cause is in the baseline."""
+    causes: tuple[Cause, ...] = ()
+    ms: int | None = None
+    frames: tuple[str, ...] = ()
+    """The log lines behind it."""
+    pictures: tuple[Picture, ...] = ()
+
+
+class Picture(Model):
+    file: str
+    """A key of `Run.media`, and its path within the report folder."""
+    caption: str
+
+
+class Video(Model):
+    """A WebM file where the browser could encode one, else the frames."""
+
+    file: str | None = None
+    frames: tuple[tuple[int, str], ...] = ()
+    """For each JPEG frame, how many milliseconds it shows and its file."""
+
+
+class LogEntry(Model):
+    at_ms: float
+    direction: Literal["view>host", "host>view", "host>server", "server>host", "browser", "harness"]
+    kind: Literal[
+        "request", "response", "notification", "console", "exception", "network", "violation", "event"
+    ]
+    label: str
+    payload: str = ""
+    """Compact JSON or text, clipped."""
+    level: Literal["info", "warn", "error"] = "info"
+
+    def line(self) -> str:
+        return f"+{self.at_ms:.0f}ms {self.direction} {self.label} {self.payload}".rstrip()
+
+
+class Milestone(Model):
+    """A point of the handshake, timed from when the view's HTML was written."""
+
+    label: str
+    at_ms: float | None
+    """None: it never happened."""
+    deadline_ms: float | None = None
+
+
+class MountRecord(Model):
+    profile: str
+    scenario: str
+    """`main`, or the name of a further mount that a check needed."""
+    timeline: tuple[Milestone, ...] = ()
+    log: tuple[LogEntry, ...] = ()
+    log_dropped: int = 0
+    picture: Picture | None = None
+    """The settled view, before anything was clicked."""
+    more_pictures: tuple[Picture, ...] = ()
+    window: str | None = None
+    """The file with the debug window, under `--screenshot`."""
+    video: Video | None = None
+
+
+class AppRun(Model):
+    """One tool's view with one set of arguments."""
+
+    tool: str | None
+    """None stands for a server that has no view at all."""
+    case: str | None = None
+    description: str = ""
+    resource_uri: str | None = None
+    arguments: Any = None
+    canned: bool = False
+    """The result or some answers came from the config, not from the server."""
+    drawn: bool = False
+    """Mounted and given a successful result."""
+    position: int = 0
+    """Its place among the apps of all shards."""
+    findings: tuple[Finding, ...] = ()
+    mounts: tuple[MountRecord, ...] = ()
+
+    @property
+    def name(self) -> str:
+        tool = self.tool or "(no view)"
+        return f"{tool} [{self.case}]" if self.case else tool
+
+
+class ToolSummary(Model):
+    name: str
+    description: str = ""
+    tokens: int = 0
+    has_view: bool = False
+
+
+class Overview(Model):
+    """The server as `inspect` sees it, in short."""
+
+    tools: tuple[ToolSummary, ...] = ()
+    resources: int = 0
+    tokens: int = 0
+    readiness_score: int | None = None
+    readiness_grade: str | None = None
+    poisoning_score: int | None = None
+    poisoning_grade: str | None = None
+
+
+class ServerDetails(Model):
+    name: str = ""
+    version: str = ""
+    revision: str
+    transport: str
+
+
+class StaleEntry(Model):
+    """An accepted failure that did not happen in this run."""
+
+    tool: str
+    check: str
+    profile: str
+    label: str
+
+
+class Failure(Model):
+    """Why the run itself failed."""
+
+    cause: str
+    next_step: str
+    output: str = ""
+
+
+class Run(Model):
+    schema_version: Literal[1] = 1
+    server: str
+    """The URL or command line, without secrets."""
+    mode: str = "trusted"
+    profile: str | None = None
+    """What `--profile` was given. None is a plain run, whose one column is `spec`."""
+    started_at: str = ""
+    duration_ms: int = 0
+    versions: dict[str, str] = Field(default_factory=dict)
+
+    verdict: Verdict | None = None
+    """None when the run itself failed."""
+    headline: str = ""
+    """The verdict's reason in plain words, with the count of views drawn and of checks that could not run."""
+    exit_code: Literal[0, 1, 2] = 2
+    error: Failure | None = None
+    """Set when the exit code is 2. Apps judged before it happened are still in `apps`."""
+    fail_on: Literal["blocking", "suspect", "warn"] = "blocking"
+
+    server_details: ServerDetails | None = None
+    overview: Overview | None = None
+    catalog: tuple[CheckInfo, ...] = ()
+    """The matrix's rows."""
+    hosts: tuple[Profile, ...] = ()
+    """The matrix's columns, `spec` first."""
+    apps: tuple[AppRun, ...] = ()
+    server_log: tuple[LogEntry, ...] = ()
+
+    left_out: tuple[str, ...] = ()
+    """Checks that the user skipped."""
+    stale: tuple[StaleEntry, ...] = ()
+    notes: tuple[str, ...] = ()
+    evidence_level: Literal["full", "shapes"] = "full"
+    credentials: bool = False
+    reproduce: tuple[str, ...] = ()
+    """Arguments that repeat this run, less `--profile`, `--tool`, outputs and secrets; `--stdio -- ...` last."""
+    shard: tuple[int, int] | None = None
+    plan: str = ""
+    """A digest of all apps, hosts and checks. The shards of one run share it."""
+
+    media: dict[str, bytes] = Field(default_factory=dict, exclude=True, repr=False)

@@ -1,0 +1,1 @@
+"""Mounts views in Chromium and records what happens. Nothing here judges."""
