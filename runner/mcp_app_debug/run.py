@@ -224,7 +224,7 @@ class Run(Model):
     evidence_level: Literal["full", "shapes"] = "full"
     credentials: bool = False
     reproduce: tuple[str, ...] = ()
-    """Arguments that repeat this run, less `--profile`, `--tool`, outputs and secrets; `--stdio -- ...` last."""
+    """Arguments that repeat the run, less `--profile`, `--tool`, outputs and secrets; a command last."""
     shard: tuple[int, int] | None = None
     plan: str = ""
     """A digest of all apps, hosts and checks. The shards of one run share it."""
