@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from mcp_app_debug.baseline import ToolPin
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.model import Model
 
@@ -230,3 +231,5 @@ class Run(Model):
     """A digest of all apps, hosts and checks. The shards of one run share it."""
 
     media: dict[str, bytes] = Field(default_factory=dict, exclude=True, repr=False)
+    tool_pins: dict[str, ToolPin] | None = Field(default=None, exclude=True, repr=False)
+    """The tools as the server lists them now, for a baseline to pin. None if it was never reached."""
