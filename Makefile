@@ -1,0 +1,37 @@
+# Every target sets up what it needs first, so each works on a machine that has only Python 3.11+.
+PYTHON ?= python3
+REPORT_DIR ?= out/demo
+BIN := .venv/bin
+export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
+
+.PHONY: demo test lint corpus image-test bench soak for-running for-linting for-testing for-images
+
+demo: for-running
+	$(BIN)/mcp-app-debug demo --profile all --headless --report-dir "$(REPORT_DIR)"
+	@echo "The report is at $(abspath $(REPORT_DIR))/report.html"
+
+test: lint for-testing
+	$(BIN)/pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
+
+lint: for-linting
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+corpus: for-testing
+	$(BIN)/pytest -m corpus -s $(PYTEST_ARGS)
+
+image-test: for-images
+	$(BIN)/pytest -m image -s $(PYTEST_ARGS)
+
+# PEER is another checker's command, to be timed beside ours. The shell reads it, so it may hold quotes.
+export PEER
+bench: for-testing
+	$(BIN)/python benchmarks/bench.py $${PEER:+--peer "$$PEER"} $(BENCH_ARGS)
+
+soak: for-testing
+	$(BIN)/python benchmarks/soak.py $(SOAK_ARGS)
+
+for-running for-linting for-testing for-images:
+	@$(PYTHON) scripts/bootstrap.py $(@:for-%=%)
