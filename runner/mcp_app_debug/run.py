@@ -179,6 +179,7 @@ class StaleEntry(Model):
     check: str
     profile: str
     label: str
+    fingerprint: str = ""
 
 
 class Failure(Model):

@@ -20,6 +20,7 @@ CheckLevel = Literal["require", "warn", "skip"]
 class Settings:
     target: Target
     start: str | None = None
+    start_dir: Path | None = None
 
     profiles: tuple[str, ...] = ()
     """Names, `all`, or paths of descriptors. Empty is a plain run."""
@@ -60,3 +61,5 @@ class Settings:
     jobs: int | None = None
     shard: tuple[int, int] | None = None
     """I of N, counted from 1."""
+    reproduce: tuple[str, ...] = ()
+    """What `Run.reproduce` will hold."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from mcp_app_debug.protocol import Revision
@@ -33,6 +34,10 @@ class Target:
     wait: float = 0
     host_header: str | None = None
     public_url: str | None = None
+    cwd: Path | None = None
+    """Where `command` and `auth.token_command` run: the folder of the config file that named them."""
+    secrets: tuple[str, ...] = field(default=(), repr=False)
+    """Further values to redact: those that the config file took from the environment."""
 
 
 @dataclass(frozen=True, kw_only=True)
