@@ -1,0 +1,48 @@
+// What every page can do: switch theme, copy text, and open the folded section that a link points into.
+"use strict";
+
+document.getElementById("theme-switch").addEventListener("click", () => {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = dark ? "light" : "dark";
+});
+
+function announce(message) {
+  const toast = document.getElementById("toast");
+  toast.textContent = message;
+  clearTimeout(announce.timer);
+  announce.timer = setTimeout(() => (toast.textContent = ""), 2500);
+}
+
+async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // Artifact viewers on plain http have no clipboard API.
+    const focused = document.activeElement;
+    const field = Object.assign(document.createElement("textarea"), { value: text, className: "visually-hidden" });
+    document.body.append(field);
+    field.select();
+    const copied = document.execCommand("copy");
+    field.remove();
+    focused?.focus();
+    return copied;
+  }
+}
+
+function reveal(hash) {
+  const target = document.getElementById(hash.slice(1));
+  if (!target) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  target.scrollIntoView();
+}
+
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (link) reveal(link.hash);
+  const button = event.target.closest("[data-copy]");
+  if (button) announce((await copyText(button.dataset.copy)) ? "Copied" : "The browser refused to copy");
+});
+addEventListener("hashchange", () => reveal(location.hash));
+addEventListener("DOMContentLoaded", () => reveal(location.hash));
