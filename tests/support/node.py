@@ -1,0 +1,74 @@
+"""The official SDK and example servers from npm, at the versions that tests/node pins."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support.installs import installed, output_of
+
+_PINS = Path(__file__).parents[1] / "node"
+_EXAMPLE = "@modelcontextprotocol/server-"
+
+
+def _examples_in(pins):
+    packages = json.loads((pins / "package.json").read_text())["dependencies"]
+    return tuple(name.removeprefix(_EXAMPLE) for name in packages if name.startswith(_EXAMPLE))
+
+
+DEFAULT_EXAMPLES = _examples_in(_PINS)
+"""Those that the default suite may use. Any other one installs the whole corpus."""
+ALL_EXAMPLES = tuple(sorted(DEFAULT_EXAMPLES + _examples_in(_PINS / "corpus")))
+
+
+@functools.cache
+def node_modules(*, corpus=False):
+    if not shutil.which("npm"):
+        raise RuntimeError("These tests need Node.js 20 or later, with npm, on PATH.")
+    pins = [(_PINS / "corpus" if corpus else _PINS) / name for name in ("package.json", "package-lock.json")]
+
+    def install(folder):
+        for pin in pins:
+            shutil.copy(pin, folder)
+        output_of("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+
+    return installed("node-corpus" if corpus else "node", pins, install) / "node_modules"
+
+
+@functools.cache
+def bundle(entry):
+    """The script at `entry` and all that it imports from npm, as one script that is safe to inline."""
+    modules = node_modules()
+    return output_of(
+        *(modules / ".bin" / "esbuild", entry, "--bundle", "--minify", "--format=iife", "--log-level=error"),
+        env={**os.environ, "NODE_PATH": str(modules)},
+    )
+
+
+def _example_script(name):
+    return str(node_modules(corpus=name not in DEFAULT_EXAMPLES) / f"{_EXAMPLE}{name}" / "dist" / "index.js")
+
+
+def official_command(name):
+    """The command that runs an official example over stdio."""
+    return ("node", _example_script(name), "--stdio")
+
+
+@contextmanager
+def official_example(name):
+    """Serves an official example over HTTP on loopback and yields its URL."""
+    command = ("node", "--import", (_PINS / "loopback.mjs").as_uri(), _example_script(name))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            announced = next((line for line in process.stdout if line.startswith("PORT=")), None)
+            if announced is None:
+                raise RuntimeError(f"The {name} example ended before it listened.")
+            drain = threading.Thread(target=process.stdout.read, daemon=True)
+            drain.start()
+            yield f"http://127.0.0.1:{announced.removeprefix('PORT=').strip()}/mcp"
+        finally:
+            process.kill()
