@@ -1,0 +1,61 @@
+"""How much of a server's or view's data may be repeated in an output."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from mcp_app_debug.text import clip, compact_json
+
+_SHAPE_DEPTH = 8
+_SHAPE_KEYS = 40
+
+
+@dataclass(frozen=True)
+class Privacy:
+    shapes_only: bool = False
+
+    def text(self, text: str, length: int = 200) -> str:
+        return str(shape(text)) if self.shapes_only else clip(text, length)
+
+    def quote(self, text: str, length: int = 200) -> str:
+        return self.text(text) if self.shapes_only else f'"{clip(" ".join(text.split()), length)}"'
+
+    def value(self, value: object) -> Any:
+        return shape(value) if self.shapes_only else value
+
+    def json(self, value: object, length: int = 200) -> str:
+        return clip(compact_json(self.value(value)), length)
+
+    def url(self, url: str) -> str:
+        if not self.shapes_only or ":" not in url:
+            return clip(url, 160)
+        origin = origin_of(url)
+        return origin if origin == url.rstrip("/") else f"{origin}/…"
+
+
+def origin_of(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url.partition(":")[0]
+    if parts.netloc:
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    return f"{parts.scheme}:" if parts.scheme else url
+
+
+def shape(value: object, depth: int = 0) -> Any:
+    """Keys, types and sizes, and no values."""
+    if isinstance(value, dict):
+        if depth >= _SHAPE_DEPTH or len(value) > _SHAPE_KEYS:
+            return f"<object of {len(value)} keys>"
+        return {key: shape(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        first = [shape(item, depth + 1) for item in value[:1] if depth < _SHAPE_DEPTH]
+        return [*first, f"<{len(value)} in all>"] if value else []
+    if isinstance(value, str):
+        return f"<{len(value)} characters>"
+    if value is None:
+        return None
+    return "<boolean>" if isinstance(value, bool) else "<number>"

@@ -1,0 +1,125 @@
+"""What the server said, before any view was mounted."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from mcp_app_debug.cases import Case
+from mcp_app_debug.evidence.server import Negotiation, Reply
+from mcp_app_debug.protocol import APPS_MIME_TYPE, JsonObject, dig
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    negotiation: Negotiation
+    tools: list[Any] = field(default_factory=list)
+    """As listed, malformed ones too."""
+    tools_error: JsonObject | None = None
+    resources: list[Any] = field(default_factory=list)
+    credentials: bool = False
+    ping: Reply | None = None
+    """None where the revision has no ping."""
+    uris_on_reconnect: Mapping[str, Any] | None = None
+    """Each tool's view as a second connection lists it. None if there was no second connection."""
+    pinned_uris: Mapping[str, bool] = field(default_factory=dict)
+    """For each view URI of the baseline that no tool names any more, whether it still resolves."""
+
+    @cached_property
+    def tools_by_name(self) -> dict[str, JsonObject]:
+        return named_tools(self.tools)
+
+
+def named_tools(listed: list[Any]) -> dict[str, JsonObject]:
+    return {tool["name"]: tool for tool in listed if isinstance(dig(tool, "name"), str)}
+
+
+def is_visible_to(tool: JsonObject, audience: Literal["model", "app"]) -> bool:
+    visibility = dig(tool, "_meta", "ui", "visibility")
+    return not isinstance(visibility, list) or audience in visibility
+
+
+def is_view_uri(uri: object) -> bool:
+    return isinstance(uri, str) and uri.startswith("ui://") and len(uri) > len("ui://")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewResource:
+    """A tool's view as one kind of host is shown it."""
+
+    uri: Any
+    read: Reply | None = None
+    """None if `uri` is nothing that a host would read."""
+    listing: JsonObject | None = None
+    reads_twice: bool = True
+
+    @property
+    def contents(self) -> list[Any]:
+        contents = dig(self.read.result, "contents") if self.read else None
+        return contents if isinstance(contents, list) else []
+
+    @property
+    def item(self) -> JsonObject:
+        return self.contents[0] if self.contents and isinstance(self.contents[0], dict) else {}
+
+    @property
+    def ui(self) -> Any:
+        """The stable specification has hosts take this from the content that they read, not the listing."""
+        return dig(self.item, "_meta", "ui")
+
+    @property
+    def csp(self) -> Any:
+        return dig(self.ui, "csp")
+
+    @cached_property
+    def html(self) -> str | None:
+        if isinstance(text := self.item.get("text"), str):
+            return text
+        try:
+            return base64.b64decode(self.item["blob"]).decode("utf-8-sig", errors="replace")
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    @property
+    def mountable(self) -> bool:
+        well_formed = len(self.contents) == 1 and self.item.get("mimeType") == APPS_MIME_TYPE
+        return well_formed and bool(self.html and not self.html.isspace())
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCall:
+    """A call of the view's tool, as the model would make it."""
+
+    arguments: JsonObject
+    origin: Literal["user", "none-taken", "schema", "invented"]
+    """Where the arguments came from. `schema`: its defaults and examples alone."""
+    reply: Reply | None = None
+    canned: bool = False
+    withheld: str | None = None
+    """Why we did not call it."""
+    timed_out: str | None = None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.reply is not None and self.reply.succeeded
+
+    @property
+    def result(self) -> JsonObject | None:
+        result = self.reply.result if self.reply else None
+        return result if isinstance(result, dict) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AppSurvey:
+    tool: JsonObject
+    case: Case = field(default_factory=Case)
+    call: ModelCall
+    second_call: ModelCall | None = None
+    """For redelivery. Its `withheld` says why there was none to make."""
+
+    @property
+    def name(self) -> str:
+        return str(self.tool["name"])

@@ -1,0 +1,151 @@
+"""Loads host descriptors, built in or the user's own, and picks the columns of a run."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from mcp_app_debug.bundled import bundled
+from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.hosts.descriptor import ClientInfo, Container, Csp, Profile, Provenance
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.settings import Settings
+
+SPEC = "spec"
+_FIRST = (SPEC, "claude-desktop", "claude-web", "chatgpt", "grok")
+_NESTED: dict[object, type[BaseModel]] = {
+    "csp": Csp,
+    "container": Container,
+    "clientInfo": ClientInfo,
+    "evidence": Provenance,
+}
+_SEE_DOCS = "docs/profiles.md lists every key."
+
+
+def builtin_names() -> tuple[str, ...]:
+    found = {path.stem for path in bundled("profiles").glob("*.json")}
+    return (*_FIRST, *sorted(found - set(_FIRST)))
+
+
+def load_profile(name_or_path: str | Path) -> Profile:
+    return _validated(_descriptor(str(name_or_path), Path(), ()), f'The profile "{name_or_path}"')
+
+
+def select_profiles(settings: Settings) -> tuple[Profile, ...]:
+    """The run's columns. `spec` always comes first, because the verdict is measured against it."""
+    chosen: dict[str, Profile] = {}
+    for given in (SPEC, *settings.profiles):
+        for name in builtin_names() if given == "all" else (given,):
+            profile = load_profile(name)
+            if chosen.setdefault(profile.name, profile) != profile:
+                raise SettingsError(
+                    f'Two different profiles are named "{profile.name}".',
+                    f'Give the one in {name} a "name" of its own.',
+                )
+    for name in settings.overrides:
+        if name not in (known := dict.fromkeys([*builtin_names(), *chosen])):
+            raise SettingsError(f'There is no profile "{name}" to override.', suggest(name, known))
+    return tuple(_adjusted(profile, settings) for profile in chosen.values())
+
+
+def _adjusted(profile: Profile, settings: Settings) -> Profile:
+    changes = dict(settings.overrides.get(profile.name, {}))
+    if fixed := changes.keys() & {"name", "extends"}:
+        raise SettingsError(
+            f'The overrides of "{profile.name}" set "{min(fixed)}".',
+            "Write a descriptor of your own for that.",
+        )
+    if settings.aggregator:
+        changes["toolNameRewrite"] = settings.aggregator
+    descriptor = _merged(profile.model_dump(mode="json"), changes)
+    where = f'The overrides of "{profile.name}"'
+    adjusted = _validated(descriptor, where)
+    if settings.disputed == "warn" and adjusted.disputed:
+        neutral = load_profile(SPEC).model_dump(mode="json")
+        return _validated(descriptor | {knob: neutral[knob] for knob in adjusted.disputed}, where)
+    return adjusted
+
+
+def _descriptor(name: str, folder: Path, children: tuple[Path, ...]) -> JsonObject:
+    path = bundled("profiles") / f"{name}.json" if name in builtin_names() else folder / name
+    descriptor = _read(name, path)
+    if path.resolve() in children:
+        raise SettingsError(f"The profile {path} extends itself.", 'Remove an "extends" to end the circle.')
+    parent = descriptor.get("extends")
+    if not isinstance(parent, str):
+        return descriptor
+    inherited = _descriptor(parent, path.parent, (*children, path.resolve()))
+    return _merged({key: value for key, value in inherited.items() if key != "name"}, descriptor)
+
+
+def _read(name: str, path: Path) -> JsonObject:
+    try:
+        descriptor = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        looks_like_path = name.endswith(".json") or "/" in name
+        step = "Check the path." if looks_like_path else suggest(name, [*builtin_names(), "all"])
+        raise SettingsError(f'There is no profile "{name}".', step) from None
+    except OSError as error:
+        raise SettingsError(
+            f"The profile {path} cannot be read: {error.strerror}.", "Check the path."
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"The profile {path} is not valid JSON: {error}.", "Mend the file.") from None
+    if not isinstance(descriptor, dict):
+        raise SettingsError(f"The profile {path} is not a JSON object.", _SEE_DOCS)
+    version = descriptor.get("schemaVersion", 1)
+    if isinstance(version, int) and version > 1:
+        raise SettingsError(
+            f"The profile {path} has format version {version}; this release reads version 1.",
+            "Upgrade mcp-app-debug.",
+        )
+    descriptor.pop("$schema", None)
+    return descriptor
+
+
+def _merged(base: JsonObject, changes: JsonObject) -> JsonObject:
+    merged = base | changes
+    for key in ("csp", "container"):
+        if isinstance(base.get(key), dict) and isinstance(changes.get(key), dict):
+            merged[key] = base[key] | changes[key]
+    if "disputed" not in changes and isinstance(doubts := base.get("disputed"), dict):
+        merged["disputed"] = {knob: why for knob, why in doubts.items() if knob not in changes}
+    return merged
+
+
+def _validated(descriptor: JsonObject, subject: str) -> Profile:
+    try:
+        profile = Profile.model_validate_json(json.dumps(descriptor, default=str), strict=True, by_name=False)
+    except ValidationError as error:
+        raise _explained(error, subject) from None
+    _refuse_unknown_keys(profile, descriptor, subject)
+    return profile
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _refuse_unknown_keys(profile: Profile, descriptor: JsonObject, subject: str) -> None:
+    """Pydantic lets a snake_case spelling through in silence, and cannot know what `disputed` names."""
+    groups: list[tuple[JsonObject, type[BaseModel]]] = [(descriptor, Profile), (profile.disputed, Profile)]
+    groups += [(descriptor.get(key, {}), _NESTED[key]) for key in ("csp", "container")]
+    for given, model in groups:
+        for key in given.keys() - set(_keys(model)):
+            raise SettingsError(f'{subject}: "{key}" is not a key.', suggest(key, _keys(model)))
+
+
+def _explained(error: ValidationError, subject: str) -> SettingsError:
+    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    place = problem["loc"]
+    path = ".".join(map(str, place))
+    if problem["type"] == "extra_forbidden":
+        model = _NESTED.get(place[0], Profile) if len(place) > 1 else Profile
+        return SettingsError(f'{subject}: "{path}" is not a key.', suggest(str(place[-1]), _keys(model)))
+    if place[:1] == ("sources",):
+        return SettingsError(
+            f"{subject} cites no sources.", 'List the public evidence for its knobs under "sources".'
+        )
+    return SettingsError(f'{subject}: "{path}" is wrong ({problem["msg"]}).', _SEE_DOCS)

@@ -1,0 +1,109 @@
+"""What a host tells a view about itself, and what it leaves of a tool's result."""
+
+from __future__ import annotations
+
+import functools
+import json
+from pathlib import Path
+from typing import Literal
+
+from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.policy import granted_origins, granted_permissions
+from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.text import compact_json
+
+Theme = Literal["light", "dark"]
+
+DEFAULT_WIDTH = 720
+CAPABILITY_OF_METHOD = {
+    "tools/call": "serverTools",
+    "tools/list": "serverTools",
+    "resources/read": "serverResources",
+    "resources/list": "serverResources",
+    "resources/templates/list": "serverResources",
+    "notifications/message": "logging",
+    "sampling/createMessage": "sampling",
+    "ui/open-link": "openLinks",
+    "ui/download-file": "downloadFile",
+    "ui/message": "message",
+    "ui/update-model-context": "updateModelContext",
+    "ui/set-view-state": "viewState",
+}
+_CAPABILITY_VALUES: JsonObject = {
+    "message": {"text": {}},
+    "updateModelContext": {"text": {}, "structuredContent": {}},
+    "viewState": {"maxBytes": 65_536},
+}
+
+
+def answered_methods(profile: Profile, mode: str) -> tuple[str, ...]:
+    if mode == "trusted":
+        return profile.methods
+    return tuple(method for method in profile.methods if method in ("ping", "ui/request-display-mode"))
+
+
+def host_capabilities(profile: Profile, mode: str, ui: object) -> JsonObject:
+    if mode != "trusted":
+        return {}
+    names = [name for method, name in CAPABILITY_OF_METHOD.items() if method in profile.methods]
+    sandbox = {
+        "permissions": {name: {} for name in granted_permissions(profile, ui)},
+        "csp": granted_origins(profile, dig(ui, "csp")),
+    }
+    return {name: _CAPABILITY_VALUES.get(name, {}) for name in names} | {"sandbox": sandbox}
+
+
+def frame_width(profile: Profile) -> int:
+    return profile.container.width or profile.container.max_width or DEFAULT_WIDTH
+
+
+def container_dimensions(profile: Profile) -> JsonObject:
+    room = profile.container
+    flexible = room.max_width and not room.width
+    across = {"maxWidth": room.max_width} if flexible else {"width": frame_width(profile)}
+    if room.height:
+        return across | {"height": room.height}
+    return across | ({"maxHeight": room.max_height} if room.max_height else {})
+
+
+def theme_context(profile: Profile, theme: Theme) -> JsonObject:
+    variables = {}
+    for name, value in _style_variables().items():
+        if isinstance(value, str):
+            variables[name] = value
+        elif profile.light_dark_colors:
+            variables[name] = f"light-dark({value[0]}, {value[1]})"
+        else:
+            variables[name] = value[theme == "dark"]
+    return {"theme": theme, "styles": {"variables": variables}}
+
+
+def host_context(profile: Profile, theme: Theme, tool_info: JsonObject) -> JsonObject:
+    return {
+        **({"toolInfo": tool_info} if profile.tool_info else {}),
+        **theme_context(profile, theme),
+        "displayMode": "inline",
+        "availableDisplayModes": list(profile.display_modes),
+        "containerDimensions": container_dimensions(profile),
+        "locale": "en-US",
+        "timeZone": "UTC",
+        "userAgent": profile.host_name,
+        "platform": "web",
+        "deviceCapabilities": {"touch": False, "hover": True},
+        "safeAreaInsets": {"top": 0, "right": 0, "bottom": 0, "left": 0},
+    }
+
+
+def is_too_large(profile: Profile, result: object) -> bool:
+    return profile.max_result_chars is not None and len(compact_json(result)) > profile.max_result_chars
+
+
+def as_delivered(profile: Profile, result: JsonObject) -> JsonObject:
+    return {key: value for key, value in result.items() if key not in profile.dropped_result_fields}
+
+
+@functools.cache
+def _style_variables() -> dict[str, str | list[str]]:
+    """A pair is a colour in the light and in the dark theme."""
+    variables: dict[str, str | list[str]] = json.loads(Path(__file__).with_name("styles.json").read_bytes())
+    return variables

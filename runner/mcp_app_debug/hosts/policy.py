@@ -1,0 +1,70 @@
+"""Builds the sandbox's Content-Security-Policy and permissions from a profile and a view's metadata."""
+
+from __future__ import annotations
+
+from mcp_app_debug.hosts.descriptor import CspList, Permission, Profile
+from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources
+from mcp_app_debug.protocol import dig
+
+LIST_OF_DIRECTIVE: dict[str, CspList] = {
+    "script-src": "resourceDomains",
+    "style-src": "resourceDomains",
+    "img-src": "resourceDomains",
+    "font-src": "resourceDomains",
+    "media-src": "resourceDomains",
+    "worker-src": "resourceDomains",
+    "connect-src": "connectDomains",
+    "frame-src": "frameDomains",
+    "base-uri": "baseUriDomains",
+}
+FEATURES: dict[Permission, str] = {
+    "camera": "camera",
+    "microphone": "microphone",
+    "geolocation": "geolocation",
+    "clipboardWrite": "clipboard-write",
+}
+
+
+def granted_origins(profile: Profile, csp: object) -> dict[CspList, list[str]]:
+    """The declared entries that this host lets into its policy, by list."""
+    granted: dict[CspList, list[str]] = {}
+    for name in CSP_LISTS:
+        if profile.applies_resource_csp and name in profile.csp_lists:
+            kept = [s for s in declared_sources(csp, name) if s.kind not in ("unsafe", *profile.csp_drops)]
+            if kept:
+                granted[name] = [s.without_path if profile.csp_cuts_to_origin else s.text for s in kept]
+    return granted
+
+
+def directives(profile: Profile, csp: object) -> dict[str, list[str]]:
+    granted = granted_origins(profile, csp)
+    policy = {}
+    for key, base in profile.csp:
+        if base is None:
+            continue
+        directive = key.replace("_", "-")
+        added = granted.get(LIST_OF_DIRECTIVE[directive], []) if directive in LIST_OF_DIRECTIVE else []
+        policy[directive] = list(dict.fromkeys(s for s in [*base.split(), *added] if s != "'none'"))
+    return policy
+
+
+def policy_header(profile: Profile, csp: object, *, host_origin: str, nonce: str) -> str:
+    """The host's policy, plus the least that our own page and observers need to work under it."""
+    policy = directives(profile, csp)
+    if "frame-ancestors" in policy:
+        policy["frame-ancestors"].append(host_origin)
+    scripts = policy.get("script-src", policy.get("default-src"))
+    if scripts is not None:
+        ours = [] if "'unsafe-inline'" in scripts else [f"'nonce-{nonce}'"]
+        # The sample tells a test of whether eval exists from a real use of it.
+        policy["script-src"] = [*scripts, *ours, "'report-sample'"]
+    return "; ".join(" ".join([name, *(sources or ["'none'"])]) for name, sources in policy.items())
+
+
+def declared_permissions(ui: object) -> list[Permission]:
+    asked = dig(ui, "permissions")
+    return [name for name in FEATURES if dig(asked, name) not in (None, False)]
+
+
+def granted_permissions(profile: Profile, ui: object) -> list[Permission]:
+    return [name for name in declared_permissions(ui) if name in profile.permissions]
