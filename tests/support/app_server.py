@@ -125,12 +125,12 @@ class AppServer:
             self.tools.append(tool)
         return tool
 
-    def add_resource(self, uri, html, *, mime_type=MIME_TYPE, ui=None, listed_ui=_SAME):
-        """`html` and `ui` (the content's `_meta.ui`) may be functions of the Request."""
+    def add_resource(self, uri, html, *, mime_type=MIME_TYPE, ui=None, listed_ui=_SAME, meta=None):
+        """`html` and `ui` (the content's `_meta.ui`) may be functions of the Request. `meta` adds keys."""
         if listed_ui is _SAME:
             listed_ui = None if callable(ui) else ui
         self.resources.append({"uri": uri, "name": uri, "mimeType": mime_type} | _ui_meta(listed_ui))
-        self._contents[uri] = (html, mime_type, ui)
+        self._contents[uri] = (html, mime_type, ui, meta)
 
     def add_app(
         self,
@@ -142,13 +142,14 @@ class AppServer:
         mime_type=MIME_TYPE,
         ui=None,
         listed_ui=_SAME,
+        meta=None,
         tool_ui=None,
         **definition,
     ):
         """A tool with a view. `tool_ui` adds to the tool's `_meta.ui`, other keywords to the tool."""
         uri = uri or f"ui://{name}/view.html"
         self.add_resource(
-            uri, view() if html is None else html, mime_type=mime_type, ui=ui, listed_ui=listed_ui
+            uri, view() if html is None else html, mime_type=mime_type, ui=ui, listed_ui=listed_ui, meta=meta
         )
         return self.add_tool(name, result, **_ui_meta({"resourceUri": uri, **(tool_ui or {})}) | definition)
 
@@ -212,9 +213,9 @@ class AppServer:
         uri = request.params.get("uri")
         if uri not in self._contents:
             raise RpcError(-32602 if self.revision == STATELESS else -32002, f"Resource not found: {uri}")
-        html, mime_type, ui = self._contents[uri]
+        html, mime_type, ui, meta = self._contents[uri]
         content = {"uri": uri, "mimeType": mime_type, "text": _value(html, request)}
-        return {"contents": [content | _ui_meta(_value(ui, request))]}
+        return {"contents": [content | _ui_meta(_value(ui, request), meta)]}
 
 
 _IDENTITY = {"name": "test-apps", "version": "1.0.0"}
@@ -224,8 +225,9 @@ def _value(given, argument):
     return given(argument) if callable(given) else given
 
 
-def _ui_meta(ui):
-    return {} if ui is None else {"_meta": {"ui": ui}}
+def _ui_meta(ui, others=None):
+    meta = (others or {}) | ({} if ui is None else {"ui": ui})
+    return {"_meta": meta} if meta else {}
 
 
 def healthy_server(**options):
