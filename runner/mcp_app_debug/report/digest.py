@@ -1,0 +1,129 @@
+"""Boils findings down to what a person should read: each one once, root causes first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+from mcp_app_debug.report.matrix import Cell, Matrix, severity
+from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
+
+_TIMINGS_AND_PORTS = r"\d[\d,.]* ?(?:ms|s)\b|(?<=localhost):\d+|(?<=127\.0\.0\.1):\d+"
+
+
+@dataclass(eq=False)
+class Entry:
+    """One finding, with every app and profile that it was made for."""
+
+    check: CheckInfo
+    cells: list[Cell] = field(default_factory=list)
+    """The one that speaks for all comes first."""
+    consequences: list[Cell] = field(default_factory=list)
+    """What failed, or could not run, because of it."""
+
+    @property
+    def finding(self) -> Finding:
+        return self.cells[0].finding
+
+    @property
+    def app(self) -> AppRun:
+        return self.cells[0].app
+
+    @property
+    def profiles(self) -> list[str]:
+        return list(dict.fromkeys(cell.finding.profile for cell in self.cells))
+
+    @property
+    def app_names(self) -> list[str]:
+        return list(dict.fromkeys(cell.app.name for cell in self.cells))
+
+    def follow_on(self, *statuses: Status) -> list[str]:
+        """The ids of the checks that it took to one of these statuses."""
+        return list(dict.fromkeys(found.check for _, found in self.consequences if found.status in statuses))
+
+
+class Digest:
+    def __init__(self, run: Run) -> None:
+        self.matrix = Matrix.of(run)
+        self._checks = {check.id: check for check in self.matrix.checks}
+        names = sorted(map(re.escape, self.matrix.profiles), key=len, reverse=True)
+        self._incidental = re.compile("|".join([_TIMINGS_AND_PORTS, *(rf"\b{name}\b" for name in names)]))
+        self._apps = run.apps
+
+    def entries(self, app: AppRun) -> list[Entry]:
+        """Every finding of one app. Profiles that gave the same one share an entry."""
+        entries: dict[Hashable, Entry] = {}
+        for finding in app.findings:
+            key = self._sameness(finding)
+            entries.setdefault(key, Entry(self._checks[finding.check])).cells.append(Cell(app, finding))
+        for entry in entries.values():
+            entry.cells.sort(key=lambda cell: not cell.finding.blocking)
+        by_place = {(found.check, found.profile): found for found in app.findings}
+        for finding in app.findings:
+            if root := _root_of(finding, by_place):
+                entries[self._sameness(root)].consequences.append(Cell(app, finding))
+        return list(entries.values())
+
+    def problems(self) -> list[Entry]:
+        """The FAILs and WARNs that no other one explains, most serious first."""
+        return self._merged(entry for entry in self._roots() if _is_problem(entry.finding))
+
+    def gaps(self) -> list[Entry]:
+        """The checks that could not run, for a reason other than a problem."""
+        return self._merged(entry for entry in self._roots() if entry.finding.skip == "could-not-run")
+
+    def _roots(self) -> Iterable[Entry]:
+        for app in self._apps:
+            notable = [found for found in app.findings if _is_problem(found) or found.status is Status.SKIP]
+            entries = self.entries(app.model_copy(update={"findings": tuple(notable)}))
+            explained = {id(cell.finding) for entry in entries for cell in entry.consequences}
+            for entry in entries:
+                if cells := [Cell(app, found) for _, found in entry.cells if id(found) not in explained]:
+                    yield Entry(entry.check, cells, entry.consequences)
+
+    def _merged(self, entries: Iterable[Entry]) -> list[Entry]:
+        merged: dict[Hashable, Entry] = {}
+        for entry in entries:
+            found = entry.finding
+            key = self._sameness(found), self._essence(found.detail), found.blocking, tuple(entry.profiles)
+            into = merged.setdefault(key, Entry(entry.check))
+            into.cells += entry.cells
+            into.consequences += entry.consequences
+        return sorted(merged.values(), key=self._urgency)
+
+    def _urgency(self, entry: Entry) -> tuple[object, ...]:
+        only_on_some_hosts = self.matrix.profiles[0] not in entry.profiles
+        return severity(entry.finding), only_on_some_hosts, not entry.consequences
+
+    def _sameness(self, finding: Finding) -> Hashable:
+        return (
+            (finding.check, finding.status, finding.skip, finding.caused_by),
+            (finding.accepted, finding.host_limit),
+            frozenset(cause.fingerprint for cause in finding.causes) or self._essence(finding.detail),
+            self._essence(finding.why or ""),
+            self._essence(finding.fix or ""),
+        )
+
+    def _essence(self, text: str) -> str:
+        """`text` less what differs between two mounts with the same outcome."""
+        return self._incidental.sub("", text)
+
+
+def _is_problem(finding: Finding) -> bool:
+    return finding.status in (Status.FAIL, Status.WARN)
+
+
+def _root_of(finding: Finding, by_place: dict[tuple[str, str], Finding]) -> Finding | None:
+    """The first cause in the chain behind `finding`. One that blocks never hides under one that does not."""
+    root, seen = finding, {finding.check}
+    while root.caused_by and (cause := by_place.get((root.caused_by, finding.profile))):
+        if cause.check in seen:
+            return None
+        if not _is_problem(cause) and not cause.caused_by:
+            break
+        root = cause
+        seen.add(cause.check)
+    if root is finding or not _is_problem(root) or (finding.blocking and not root.blocking):
+        return None
+    return root

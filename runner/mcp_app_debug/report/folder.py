@@ -1,0 +1,115 @@
+"""The report folder: writes a run into it, and reads one back."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from mcp_app_debug.errors import GateError, SettingsError
+from mcp_app_debug.report.files import write_atomically
+from mcp_app_debug.report.json_text import json_text
+from mcp_app_debug.report.media import is_media_name, media_names
+from mcp_app_debug.run import Run
+
+REPORT_FILES = {
+    "report-html": "report.html",
+    "report-json": "report.json",
+    "junit-xml": "junit.xml",
+    "summary-md": "summary.md",
+}
+_NEXT_STEP = "Give the report.json that a scan wrote with --report-dir, or the folder that holds it."
+
+
+def report_paths(folder: Path) -> dict[str, Path]:
+    return {"report-dir": folder, **{key: folder / name for key, name in REPORT_FILES.items()}}
+
+
+def write_folder(run: Run, folder: Path) -> dict[str, Path]:
+    """Replaces an earlier report there, its media included, and touches nothing else."""
+    # Imported here because a run without a report folder needs none of them.
+    from mcp_app_debug.report.html import report_html
+    from mcp_app_debug.report.json_shapes import report_json
+    from mcp_app_debug.report.junit import junit_xml
+    from mcp_app_debug.report.summary import summary_markdown
+
+    paths = report_paths(folder)
+    _remove_earlier_media(folder)
+    # First, so that the next run finds every picture listed even if this one is killed.
+    write_atomically(paths["report-json"], json_text(report_json(run)) + "\n")
+    write_atomically(paths["junit-xml"], junit_xml(run, _from_workspace(folder)))
+    write_atomically(paths["summary-md"], summary_markdown(run))
+    write_atomically(paths["report-html"], report_html(run))
+    for name, path in _media_paths(run, folder):
+        if name in run.media:
+            write_atomically(path, run.media[name])
+    return paths
+
+
+def read_report(path: Path) -> Run:
+    """The run in a report.json or its folder, with those of its media that are still beside it."""
+    file = path / REPORT_FILES["report-json"] if path.is_dir() else path
+    run = _parse(file)
+    if outside := next((name for name in media_names(run) if not is_media_name(name)), None):
+        raise SettingsError(
+            f'{file} names "{outside}", which is no picture or video in its folder.', _NEXT_STEP
+        )
+    media = {}
+    for name, media_path in _media_paths(run, file.parent):
+        with suppress(OSError):
+            if media_path.is_file():
+                media[name] = media_path.read_bytes()
+    return run.model_copy(update={"media": media})
+
+
+def _parse(file: Path) -> Run:
+    try:
+        stored = json.loads(file.read_bytes())
+    except OSError as error:
+        raise SettingsError(f"Cannot read {file}: {error.strerror}.", _NEXT_STEP) from error
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{file} is not valid JSON: {error}.", _NEXT_STEP) from error
+    version = stored.get("schemaVersion") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > 1:
+        raise SettingsError(
+            f"{file} has schemaVersion {version}, and this mcp-app-debug reads version 1.",
+            "Upgrade mcp-app-debug, or make the report again with this version.",
+        )
+    if version is None or "catalog" not in stored:
+        raise SettingsError(f"{file} is not the report of a scan.", _NEXT_STEP)
+    try:
+        return Run.model_validate(stored | {"media": {}})
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise SettingsError(f"{file} is damaged at {place}: {first['msg']}.", _NEXT_STEP) from error
+
+
+def _media_paths(run: Run, folder: Path) -> Iterator[tuple[str, Path]]:
+    """Leaves out any that would lead out of the folder, by its name or through a link."""
+    root = Path(os.path.realpath(folder))
+    for name in media_names(run):
+        if is_media_name(name) and Path(os.path.realpath(root / name)) == root / name:
+            yield name, root / name
+
+
+def _remove_earlier_media(folder: Path) -> None:
+    try:
+        earlier = _parse(folder / REPORT_FILES["report-json"])
+    except GateError:
+        return
+    for name, path in _media_paths(earlier, folder):
+        with suppress(OSError):
+            path.unlink()
+            for parent in path.parents[: name.count("/")]:
+                parent.rmdir()  # Fails, and so stops, at the first that holds anything.
+
+
+def _from_workspace(folder: Path) -> Path:
+    """CI systems look for attachments from the job's working folder."""
+    absolute = folder.absolute()
+    return absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute

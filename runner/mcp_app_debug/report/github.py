@@ -1,0 +1,88 @@
+"""Tells GitHub Actions about a run: the step's summary, outputs and annotations."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from mcp_app_debug.report import wording
+from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.folder import REPORT_FILES
+from mcp_app_debug.report.markdown import SUMMARY_BYTES
+from mcp_app_debug.report.matrix import Matrix
+from mcp_app_debug.report.summary import summary_markdown
+from mcp_app_debug.run import Run
+from mcp_app_debug.text import clip, console_safe
+
+_ANNOTATIONS_OF_A_KIND = 10
+
+
+def publish(run: Run, written: Mapping[str, Path], environ: Mapping[str, str]) -> None:
+    """Does whatever the variables in `environ` allow. Annotations go to stderr, to keep stdout for JSON."""
+    if outputs_file := environ.get("GITHUB_OUTPUT"):
+        _append(outputs_file, "".join(_output(*pair) for pair in step_outputs(run, written).items()))
+    if summary_file := environ.get("GITHUB_STEP_SUMMARY"):
+        used = Path(summary_file).stat().st_size if Path(summary_file).is_file() else 0
+        _append(summary_file, "\n" * bool(used) + summary_markdown(run, limit=SUMMARY_BYTES - used))
+    if environ.get("GITHUB_ACTIONS") == "true":
+        for annotation in annotations(run):
+            print(annotation, file=sys.stderr, flush=True)
+
+
+def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
+    return {
+        "verdict": run.verdict or "",
+        "conclusion": ("success", "failure", "error")[run.exit_code],
+        "exit-code": str(run.exit_code),
+        **{name: str(number) for name, number in Matrix.of(run).tally._asdict().items()},
+        **{
+            name: str(written[name].absolute()) if name in written else ""
+            for name in ("report-dir", *REPORT_FILES)
+        },
+    }
+
+
+def annotations(run: Run) -> Iterator[str]:
+    problems = [entry for entry in Digest(run).problems() if not entry.finding.accepted]
+    notes: dict[str, list[tuple[str, str]]] = {"error": [], "warning": []}
+    if run.error:
+        notes["error"].append((wording.outcome(run), f"{run.error.cause}\n{run.error.next_step}"))
+    for entry in problems:
+        notes["error" if entry.finding.blocking else "warning"].append(_note(run, entry))
+    for kind, listed in notes.items():
+        if len(listed) > _ANNOTATIONS_OF_A_KIND:
+            shown = _ANNOTATIONS_OF_A_KIND - 1
+            listed[shown:] = [("mcp-app-debug", f"{len(listed) - shown:,} more are in the report.")]
+        for title, message in listed:
+            title = _encoded(clip(title, 200)).replace(":", "%3A").replace(",", "%2C")
+            yield f"::{kind} title={title}::{_encoded(message)}"
+
+
+def _note(run: Run, entry: Entry) -> tuple[str, str]:
+    finding = entry.finding
+    place = filter(None, [wording.which_views(run, entry), wording.which_profiles(run, entry)])
+    lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
+    message = "\n".join(filter(None, [*lines, *wording.aftermath(entry), entry.check.spec_url]))
+    return f"{entry.check.id} ({'; '.join(place)})", message
+
+
+def _encoded(text: str) -> str:
+    return clip(console_safe(text), 4000).replace("%", "%25").replace("\n", "%0A")
+
+
+def _output(name: str, value: str) -> str:
+    if "\n" not in value and "\r" not in value:
+        return f"{name}={value}\n"
+    delimiter = os.urandom(16).hex()
+    return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"
+
+
+def _append(path: str, text: str) -> None:
+    """A file of the runner's that cannot be written must not change the verdict."""
+    try:
+        with Path(path).open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(text)
+    except OSError as error:
+        print(console_safe(f"Cannot write to GitHub's file {path}: {error.strerror}."), file=sys.stderr)

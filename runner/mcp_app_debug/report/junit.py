@@ -1,0 +1,70 @@
+"""A run as JUnit: a suite for each app and profile, which fails exactly when the exit code does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from mcp_app_debug.report import wording
+from mcp_app_debug.report.junit_document import JunitCase, JunitSuite, Outcome, junit_document
+from mcp_app_debug.report.matrix import Matrix
+from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
+
+
+def junit_xml(run: Run, folder: PurePath | None = None) -> str:
+    """`folder` is where the CI system will find the pictures."""
+    return junit_document(_suites(run, folder or PurePath()))
+
+
+def _suites(run: Run, folder: PurePath) -> Iterator[JunitSuite]:
+    if run.exit_code == 2:
+        why = filter(None, [run.error.cause, run.error.output, run.error.next_step] if run.error else [])
+        case = JunitCase(name="run", outcome="error", text="\n".join(why) or wording.outcome(run))
+        yield JunitSuite(name="mcp-app-debug", cases=[case], timestamp=run.started_at)
+    for app in run.apps:
+        matrix = Matrix.of(run, [app])
+        for profile in matrix.profiles:
+            cases = [
+                _case(check, app, cell.finding, folder)
+                for check in matrix.checks
+                if (cell := matrix.cells.get((check.id, profile)))
+            ]
+            if not cases:
+                continue
+            cases += [
+                JunitCase(name=id_, outcome="skipped", text="Left out on request.") for id_ in run.left_out
+            ]
+            properties = {"server": run.server, "profile": profile, "canned": str(app.canned).lower()}
+            name = f"{app.name} ({profile})"
+            yield JunitSuite(name=name, cases=cases, timestamp=run.started_at, properties=properties)
+
+
+def _case(check: CheckInfo, app: AppRun, finding: Finding, folder: PurePath) -> JunitCase:
+    outcome: Outcome = "passed"
+    if finding.blocking:
+        outcome = "failure"
+    elif finding.status in (Status.FAIL, Status.SKIP):
+        outcome = "skipped"
+    is_problem = finding.status in (Status.FAIL, Status.WARN)
+    weight = wording.weight(finding)
+    label = f"{finding.status} ({weight})" if weight else finding.status
+    lines = [
+        f"{label}: {finding.detail}",
+        finding.caused_by and f"Follows from: {finding.caused_by}",
+        finding.why,
+        finding.fix and f"Fix: {finding.fix}",
+        is_problem and check.spec_url and f"Spec: {check.spec_url}",
+        *(finding.frames if is_problem else ()),
+    ]
+    pictures = list(finding.pictures) or [
+        mount.picture
+        for mount in app.mounts
+        if is_problem and mount.picture and (mount.profile, mount.scenario) == (finding.profile, "main")
+    ]
+    return JunitCase(
+        name=check.id,
+        outcome=outcome,
+        text="\n".join(line for line in lines if line),
+        seconds=max(finding.ms or 0, 0) / 1000,
+        attachments=[(folder / picture.file).as_posix() for picture in pictures if is_problem],
+    )

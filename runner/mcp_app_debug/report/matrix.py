@@ -1,0 +1,89 @@
+"""Findings by check and profile. Over several apps, a cell holds the worst of them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
+
+_RANK = {status: rank for rank, status in enumerate(Status)}
+
+
+class Cell(NamedTuple):
+    app: AppRun
+    finding: Finding
+
+
+class Tally(NamedTuple):
+    passed: int
+    failed: int
+    warned: int
+    skipped: int
+    blocking: int
+
+
+def severity(finding: Finding) -> tuple[bool, bool, int, bool, bool]:
+    """Sorts what most needs attention first."""
+    return (
+        not finding.blocking,
+        finding.status not in (Status.FAIL, Status.WARN),
+        _RANK[finding.status] + 2 * finding.accepted,
+        finding.caused_by is not None,
+        finding.skip == "not-applicable",
+    )
+
+
+def worst(cells: Iterable[Cell]) -> Cell | None:
+    return min(cells, key=_status_first, default=None)
+
+
+def _status_first(cell: Cell) -> tuple[object, ...]:
+    return _RANK[cell.finding.status], severity(cell.finding)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    checks: tuple[CheckInfo, ...]
+    profiles: tuple[str, ...]
+    cells: dict[tuple[str, str], Cell]
+    """By check id and profile. A run that was cut short has gaps."""
+
+    @classmethod
+    def of(cls, run: Run, apps: Sequence[AppRun] | None = None) -> Matrix:
+        cells: dict[tuple[str, str], Cell] = {}
+        for app in run.apps if apps is None else apps:
+            for finding in app.findings:
+                cell, key = Cell(app, finding), (finding.check, finding.profile)
+                cells[key] = min(cells[key], cell, key=_status_first) if key in cells else cell
+        checks = {check.id: check for check in run.catalog}
+        for check_id, _ in cells:
+            if check_id not in checks:
+                checks[check_id] = CheckInfo(id=check_id, title=check_id, spec_url="")
+        profiles = dict.fromkeys([*(host.name for host in run.hosts), *(profile for _, profile in cells)])
+        return cls(tuple(checks.values()) if cells else (), tuple(profiles), cells)
+
+    def row(self, check_id: str) -> list[Cell | None]:
+        return [self.cells.get((check_id, profile)) for profile in self.profiles]
+
+    def worst_of_row(self, check_id: str) -> Cell | None:
+        return worst(filter(None, self.row(check_id)))
+
+    @property
+    def tally(self) -> Tally:
+        findings = [cell.finding for cell in self.cells.values()]
+        statuses = Counter(finding.status for finding in findings)
+        return Tally(
+            passed=statuses[Status.PASS],
+            failed=statuses[Status.FAIL],
+            warned=statuses[Status.WARN],
+            skipped=statuses[Status.SKIP],
+            blocking=sum(finding.blocking for finding in findings),
+        )
+
+
+def standing(app: AppRun, profile: str) -> Finding | None:
+    """The finding that sums up an app under one profile."""
+    return min((found for found in app.findings if found.profile == profile), key=severity, default=None)

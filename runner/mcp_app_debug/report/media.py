@@ -1,0 +1,46 @@
+"""The pictures and recordings that a run refers to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcp_app_debug.run import AppRun, Picture, Run, Video
+
+MEDIA_TYPES = {
+    "png": "image/png",
+    "jpg": "image/jpeg",
+    "jpeg": "image/jpeg",
+    "webp": "image/webp",
+    "webm": "video/webm",
+    "mp4": "video/mp4",
+}
+_PATH_PART = re.compile(r'[^\\:*?"<>|\x00-\x1f\ud800-\udfff]+')
+
+
+def is_media_name(name: str) -> bool:
+    """Whether `name` is the path of a picture or a video that stays within a folder."""
+    parts_are_plain = all(_PATH_PART.fullmatch(part) and part.strip(". ") for part in name.split("/"))
+    return parts_are_plain and name.rpartition(".")[2] in MEDIA_TYPES
+
+
+def pictures_of(app: AppRun) -> Iterator[Picture]:
+    for finding in app.findings:
+        yield from finding.pictures
+    for mount in app.mounts:
+        yield from filter(None, (mount.picture, *mount.more_pictures))
+
+
+def files_of(video: Video | None) -> list[str]:
+    if video is None:
+        return []
+    return [video.file] if video.file else [file for _, file in video.frames]
+
+
+def media_names(run: Run) -> list[str]:
+    names: list[str] = []
+    for app in run.apps:
+        names += (picture.file for picture in pictures_of(app))
+        for mount in app.mounts:
+            names += filter(None, [mount.window, *files_of(mount.video)])
+    return list(dict.fromkeys(names))

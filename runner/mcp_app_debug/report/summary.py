@@ -1,0 +1,140 @@
+"""A run as Markdown: the job summary, and one finding for a bug report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from mcp_app_debug.report import wording
+from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
+from mcp_app_debug.report.matrix import Matrix, severity, standing
+from mcp_app_debug.report.units import duration
+from mcp_app_debug.run import Finding, Run, Status
+from mcp_app_debug.text import clip, count
+
+_IN_FULL = 10
+_IN_BRIEF = 100
+_MARKS = {Status.FAIL: "❌", Status.WARN: "⚠️", Status.PASS: "✅", Status.INFO: "info", Status.SKIP: "skip"}
+
+
+def summary_markdown(run: Run, *, limit: int = SUMMARY_BYTES) -> str:
+    return document(_blocks(run), limit=limit)
+
+
+def finding_markdown(run: Run, entry: Entry) -> str:
+    """A finding with what its reader needs to repeat it."""
+    frames = "\n".join(clip(frame, 400) for frame in entry.finding.frames[:20])
+    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    return document(
+        [
+            _finding(run, entry),
+            frames and f"Frames under {escape(entry.finding.profile)}:\n\n{code_block(frames)}",
+            f"To reproduce:\n\n{code_block(wording.reproduce(run, entry), 'sh')}",
+            escape(versions),
+        ]
+    )
+
+
+def _blocks(run: Run) -> Iterator[str]:
+    digest = Digest(run)
+    problems = digest.problems()
+    blocking = [entry for entry in problems if entry.finding.blocking]
+    others = [entry for entry in problems if not entry.finding.blocking]
+
+    verdict = f" ({run.verdict})" if run.verdict else ""
+    yield f"## {('✅', '❌', '🛑')[run.exit_code]} {wording.outcome(run)}{verdict}"
+    if run.error:
+        yield f"**{escape(clip(run.error.cause, 2000))}**"
+        yield run.error.output and code_block(clip(run.error.output, 4000))
+        yield escape(clip(run.error.next_step, 2000))
+    else:
+        yield escape(clip(run.headline, 2000))
+    yield from (_finding(run, entry) for entry in blocking[:_IN_FULL])
+    if rest := blocking[_IN_FULL:]:
+        yield f"### {len(rest):,} more that block\n\n{_in_brief(run, rest)}"
+    if blocking:
+        yield f"To reproduce the first:\n\n{code_block(wording.reproduce(run, blocking[0]), 'sh')}"
+    if others:
+        title = count(len(others), "finding that does", "findings that do")
+        yield folded(f"{title} not block", _in_brief(run, others))
+    if gaps := digest.gaps():
+        yield folded(f"{count(len(gaps), 'check')} could not run", _in_brief(run, gaps))
+    if digest.matrix.cells:
+        yield _matrix(run, digest.matrix)
+    if len(run.apps) > 1:
+        yield _views(run, digest.matrix)
+    notes = filter(None, [*wording.remarks(run), wording.data_notice(run)])
+    yield "\n".join(f"- {escape(clip(note, 1000))}" for note in notes)
+    facts = f"{count(len(run.apps), 'view')}, {count(len(run.hosts), 'profile')}, {duration(run.duration_ms)}"
+    yield f"mcp-app-debug on {code(clip(run.server, 300))}" + (f": {facts}." if run.apps else ".")
+
+
+def _finding(run: Run, entry: Entry) -> str:
+    finding = entry.finding
+    place = [wording.which_views(run, entry), wording.which_profiles(run, entry), wording.weight(finding)]
+    detail = clip(finding.detail, 3000)
+    blocks = [
+        f"### {finding.status} {code(entry.check.id)}: {escape(entry.check.title)}",
+        " · ".join(escape(part) for part in place if part),
+        code_block(detail) if "\n" in detail else escape(detail),
+        escape(clip(finding.why or "", 1000)),
+        finding.fix and f"**Fix:** {escape(clip(finding.fix, 1500))}",
+        " ".join([*map(escape, wording.aftermath(entry)), _spec_link(entry.check.spec_url)]).strip(),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _spec_link(url: str) -> str:
+    return (
+        f"[Specification]({quote(url, safe=':/#?=&%', errors='replace')})" if url.startswith("http") else ""
+    )
+
+
+def _in_brief(run: Run, entries: list[Entry]) -> str:
+    rows = [
+        [
+            _mark(entry.finding),
+            escape(entry.check.id),
+            escape(
+                " · ".join(
+                    filter(None, [wording.which_views(run, entry), wording.which_profiles(run, entry)])
+                )
+            ),
+            escape(clip(entry.finding.detail, 300)),
+        ]
+        for entry in entries[:_IN_BRIEF]
+    ]
+    more = (
+        f"\n\nAnd {len(entries) - len(rows):,} more in the HTML report." if len(entries) > len(rows) else ""
+    )
+    return table(["", "Check", "Where", "Seen"], rows) + more
+
+
+def _mark(finding: Finding | None) -> str:
+    if finding is None:
+        return ""
+    if finding.status is Status.FAIL and not finding.blocking:
+        return "accepted" if finding.accepted else "host limit" if finding.host_limit else "fail"
+    return _MARKS[finding.status]
+
+
+def _matrix(run: Run, matrix: Matrix) -> str:
+    rows = [
+        [escape(check.id), *(_mark(cell.finding if cell else None) for cell in matrix.row(check.id))]
+        for check in matrix.checks
+    ]
+    tally = matrix.tally
+    title = f"{tally.passed} passed, {tally.failed} failed, {tally.warned} warned, {tally.skipped} skipped"
+    worst_of = f" (the worst of {len(run.apps):,} views)" if len(run.apps) > 1 else ""
+    return folded(f"Matrix: {title}{worst_of}", table(["Check", *map(escape, matrix.profiles)], rows))
+
+
+def _views(run: Run, matrix: Matrix) -> str:
+    apps = sorted((app for app in run.apps if app.findings), key=lambda app: min(map(severity, app.findings)))
+    rows = [
+        [escape(clip(app.name, 80)), *(_mark(standing(app, profile)) for profile in matrix.profiles)]
+        for app in apps[:_IN_BRIEF]
+    ]
+    title = "Views" if len(apps) == len(rows) else f"The worst {len(rows)} of {len(apps):,} views"
+    return folded(title, table(["View", *map(escape, matrix.profiles)], rows))

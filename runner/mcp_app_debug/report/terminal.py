@@ -1,0 +1,183 @@
+"""A run as text for a terminal or a CI log: the matrix, then the findings, then the verdict."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from mcp_app_debug.report import wording
+from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.matrix import Matrix, severity, standing
+from mcp_app_debug.report.sheet import Sheet, Span, Style
+from mcp_app_debug.report.units import duration
+from mcp_app_debug.run import Failure, Finding, Run, Status
+from mcp_app_debug.text import clip, count
+
+_FINDINGS_IN_FULL = 15
+_FINDINGS_IN_BRIEF = 40
+_VIEWS = 12
+_INDENT = 6
+_STYLES: dict[Status, Style] = {
+    Status.FAIL: "red",
+    Status.WARN: "yellow",
+    Status.PASS: "green",
+    Status.INFO: "blue",
+    Status.SKIP: "dim",
+}
+
+
+def print_run(run: Run, written: Mapping[str, Path]) -> None:
+    """Results go to stdout; why a run failed goes to stderr."""
+    width = max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    if run.apps or not run.error:
+        print(results_text(run, width=width, colour=_wants_colour(sys.stdout.isatty())), flush=True)
+    if run.error:
+        sheet = Sheet(width, _wants_colour(sys.stderr.isatty()))
+        _failure(sheet, run.error)
+        print(sheet.text(), file=sys.stderr, flush=True)
+    if written:
+        sheet = Sheet(width, colour=False)
+        _paths(sheet, written)
+        print(sheet.text(), flush=True)
+
+
+def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
+    sheet, digest = Sheet(width, colour), Digest(run)
+    _heading(sheet, run)
+    if run.profile is None:
+        _check_list(sheet, digest.matrix, details=len(run.apps) == 1)
+    else:
+        _matrix(sheet, digest.matrix)
+    if len(run.apps) > 1:
+        _views(sheet, run, digest.matrix)
+    if any(map(_is_harmless_failure, (found for app in run.apps for found in app.findings))):
+        sheet.line(Span("fail", "yellow"), Span(" in lower case does not block the release.", "dim"))
+    problems = digest.problems()
+    _findings(sheet, run, problems, digest.gaps())
+    sheet.gap()
+    for remark in filter(None, [*wording.remarks(run), wording.data_notice(run)]):
+        sheet.paragraph(remark, lead=Span("Note: ", "dim"))
+    if problems and problems[0].finding.blocking:
+        sheet.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, problems[0])))
+    sheet.gap()
+    if run.verdict and not run.error:
+        style: Style = "red" if run.exit_code else "green"
+        sheet.paragraph(f"— {run.headline}", lead=Span(f"VERDICT: {run.verdict} ", style), hang=2)
+        sheet.paragraph(
+            f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)}).", "bold"
+        )
+    return sheet.text()
+
+
+def _wants_colour(is_terminal: bool) -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return is_terminal or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+
+
+def _heading(sheet: Sheet, run: Run) -> None:
+    views = f"tool {run.apps[0].name}" if len(run.apps) == 1 else count(len(run.apps), "view")
+    worst_of = " (each check shows its worst result)" if len(run.apps) > 1 else ""
+    sheet.paragraph(f"Results — server {run.server}, {views}, mode {run.mode}{worst_of}", "bold", hang=2)
+    sheet.gap()
+
+
+def _is_harmless_failure(finding: Finding) -> bool:
+    return finding.status is Status.FAIL and not finding.blocking
+
+
+def _status(finding: Finding | None) -> Span:
+    if finding is None:
+        return Span("-   ", "dim")
+    if _is_harmless_failure(finding):
+        return Span("fail", "yellow")
+    return Span(finding.status.value, _STYLES[finding.status])
+
+
+def _check_list(sheet: Sheet, matrix: Matrix, *, details: bool) -> None:
+    id_width = max((len(check.id) for check in matrix.checks), default=0)
+    for check in matrix.checks:
+        if cell := matrix.worst_of_row(check.id):
+            about = cell.finding.detail if details else check.title
+            if cell.finding.caused_by:
+                about = f"follows from {cell.finding.caused_by}"
+            label = Span(f"  {check.id:<{id_width}}  ")
+            sheet.line(_status(cell.finding), label, Span(about, "dim"), fit=True)
+
+
+def _matrix(sheet: Sheet, matrix: Matrix) -> None:
+    rows = [
+        (check.id, [_status(cell.finding if cell else None) for cell in matrix.row(check.id)])
+        for check in matrix.checks
+    ]
+    sheet.grid(matrix.profiles, rows)
+
+
+def _views(sheet: Sheet, run: Run, matrix: Matrix) -> None:
+    judged = sorted(
+        (app for app in run.apps if app.findings), key=lambda app: min(map(severity, app.findings))
+    )
+    rows = [(app.name, [_status(standing(app, name)) for name in matrix.profiles]) for app in judged]
+    sheet.gap()
+    sheet.line(Span("Views, worst first", "bold"))
+    label_width = max((len(check.id) for check in matrix.checks), default=0) if run.profile else 60
+    sheet.grid(matrix.profiles, rows[:_VIEWS], header=False, label_width=label_width if run.profile else None)
+    if rest := judged[_VIEWS:]:
+        blocked = sum(any(found.blocking for found in app.findings) for app in rest)
+        sheet.line(Span(f"and {len(rest):,} more, of which {blocked:,} block the release", "dim"))
+
+
+def _findings(sheet: Sheet, run: Run, problems: list[Entry], gaps: list[Entry]) -> None:
+    entries = [*problems, *gaps]
+    for entry in entries[:_FINDINGS_IN_FULL]:
+        sheet.gap()
+        _title(sheet, run, entry)
+        _body(sheet, entry)
+    sheet.gap()
+    for entry in entries[_FINDINGS_IN_FULL:_FINDINGS_IN_BRIEF]:
+        _title(sheet, run, entry)
+    if len(entries) > _FINDINGS_IN_FULL:
+        unlisted = len(entries) - _FINDINGS_IN_BRIEF
+        more = f"And {unlisted:,} more. " if unlisted > 0 else ""
+        sheet.paragraph(f"{more}--report-dir and --json give every finding in full.", "dim")
+
+
+def _title(sheet: Sheet, run: Run, entry: Entry) -> None:
+    finding = entry.finding
+    expected = finding.blocking and finding.status is Status.FAIL
+    weight = "could not run" if finding.status is Status.SKIP else "" if expected else wording.weight(finding)
+    parts = [entry.check.id, wording.which_profiles(run, entry), wording.which_views(run, entry)]
+    title = "  ".join(filter(None, [*parts, weight and f"({weight})"]))
+    style = _status(finding).style
+    sheet.paragraph(title, "bold", lead=Span(f"{finding.status}  ", style))
+
+
+def _body(sheet: Sheet, entry: Entry) -> None:
+    finding = entry.finding
+    sheet.paragraph(clip(finding.detail, 2000), indent=_INDENT)
+    if not (finding.accepted or finding.status is Status.SKIP) and finding.why:
+        sheet.paragraph(finding.why, indent=_INDENT)
+    if not finding.accepted and finding.fix:
+        sheet.paragraph(finding.fix, indent=_INDENT, lead=Span("Fix: ", "green"), hang=0)
+    for sentence in wording.aftermath(entry):
+        sheet.paragraph(sentence, "dim", indent=_INDENT)
+
+
+def _failure(sheet: Sheet, failure: Failure) -> None:
+    # Not wrapped, so that a path or a command in it can be copied and searched for.
+    sheet.lines(failure.cause, lead=Span("Error: ", "red"))
+    for line in failure.output.splitlines():
+        sheet.line(Span("  | ", "dim"), Span(line))
+    sheet.lines(failure.next_step)
+
+
+def _paths(sheet: Sheet, written: Mapping[str, Path]) -> None:
+    if page := written.get("report-html"):
+        sheet.line(Span(f"Report: {page}"))
+    for kind in ("screenshot", "video", "log-file"):
+        if paths := [path for name, path in written.items() if name.partition(":")[0] == kind]:
+            more = f" and {len(paths) - 1:,} more beside it" if len(paths) > 1 else ""
+            sheet.line(Span(f"{kind.replace('-', ' ').capitalize()}: {paths[0]}{more}"))

@@ -1,0 +1,124 @@
+"""The sentences that every format shares."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+
+from mcp_app_debug.report.digest import Entry
+from mcp_app_debug.run import Finding, Run, StaleEntry, Status, Verdict
+from mcp_app_debug.text import clip, count
+
+NO_PROMISE = "Profiles are models of hosts, so a pass is no promise that a real host will mount the app."
+
+
+def outcome(run: Run) -> str:
+    """The verdict in plain words."""
+    if run.exit_code == 2:
+        return "No verdict: the run could not finish"
+    if run.exit_code == 1:
+        if run.verdict is Verdict.APP_FAULT:
+            return "Release blocked: the app needs a fix"
+        if run.verdict is Verdict.HOST_SUSPECT:
+            return "Release blocked: the app breaks on some hosts"
+        return "Release blocked by warnings"
+    if run.verdict is Verdict.HOST_SUSPECT:
+        return "Passed, though some hosts have limits"
+    if any(finding.accepted for app in run.apps for finding in app.findings):
+        return "Passed, with accepted failures"
+    return "Passed: nothing blocks the release"
+
+
+def weight(finding: Finding) -> str:
+    """What a FAIL or WARN means for the release, where its status does not say."""
+    if finding.accepted:
+        return "accepted in the baseline"
+    if finding.blocking:
+        return "blocks the release"
+    if finding.host_limit:
+        return "a limit of the host, does not block"
+    return "does not block" if finding.status is Status.FAIL else ""
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    shown = [clip(name, 80) for name in (names if len(names) <= most else names[: most - 1])]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")
+
+
+def which_profiles(run: Run, entry: Entry) -> str:
+    """Empty for a plain run."""
+    if run.profile is None:
+        return ""
+    others = [host.name for host in run.hosts if host.name not in entry.profiles]
+    if not others and len(run.hosts) > 1:
+        return "all profiles"
+    if 0 < len(others) <= 2 and len(entry.profiles) > 4:
+        return f"all but {' and '.join(others)}"
+    return ", ".join(entry.profiles)
+
+
+def which_views(run: Run, entry: Entry) -> str:
+    if entry.check.scope == "server":
+        return "the server"
+    if len(entry.app_names) == len(run.apps) > 2:
+        return f"all {len(run.apps):,} views"
+    return listed(entry.app_names)
+
+
+def aftermath(entry: Entry) -> list[str]:
+    """A sentence each on what else failed, warned and could not run because of it."""
+    kinds = (("Also fails", Status.FAIL), ("Also warns", Status.WARN), ("Not checked", Status.SKIP))
+    return [
+        f"{label} because of this: {', '.join(checks)}."
+        for label, status in kinds
+        if (checks := entry.follow_on(status))
+    ]
+
+
+def remarks(run: Run) -> list[str]:
+    """What a reader needs to know to weigh the verdict."""
+    said = []
+    if run.shard:
+        said.append(f"This is shard {run.shard[0]} of {run.shard[1]}. `mcp-app-debug merge` joins them.")
+    if canned := [app.name for app in run.apps if app.canned]:
+        said.append(f"Canned, so tested on answers from the config and not the server's: {listed(canned)}.")
+    if run.left_out:
+        said.append(f"Left out on request: {', '.join(run.left_out)}.")
+    if run.stale:
+        entries = count(len(run.stale), "baseline entry is", "baseline entries are")
+        stale = listed([stale_entry(entry) for entry in run.stale], 6)
+        said.append(f"{entries} stale, and --update-baseline will clear that: {stale}.")
+    return [*said, *run.notes]
+
+
+def stale_entry(entry: StaleEntry) -> str:
+    return f"{entry.check} on {'the server' if entry.tool == '*' else entry.tool} under {entry.profile}"
+
+
+def data_notice(run: Run) -> str:
+    if run.evidence_level == "shapes":
+        return "Run with --evidence shapes: values, page text, pictures and video are left out."
+    if run.credentials and run.apps:
+        return (
+            "This run used credentials, so its report holds real data from the server. "
+            "Use --evidence shapes to keep that out."
+        )
+    return ""
+
+
+def reproduce(run: Run, entry: Entry | None = None) -> str:
+    """The shell command that repeats the run, or just the part of it behind `entry`."""
+    words = ["mcp-app-debug"]
+    if run.profile is not None:
+        # A descriptor file is known by its path, not by the name inside it.
+        given, name = run.profile.split(","), entry.finding.profile if entry else None
+        words += [
+            "--profile",
+            name if name and (name in (*given, "spec") or given == ["all"]) else run.profile,
+        ]
+    # Naming a tool is consent to call it, so one that this run did not call stays unnamed.
+    if entry and entry.app.tool and entry.app.drawn and not entry.app.canned:
+        words += ["--tool", entry.app.tool]
+    if run.reproduce or run.server.startswith(("http://", "https://")):
+        return shlex.join([*words, *(run.reproduce or [run.server])])
+    return f"{shlex.join(words)} --stdio -- {run.server}"
