@@ -1,0 +1,165 @@
+"""Reads tool, resource and prompt definitions as a server sent them, whatever their shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.text import clip, compact_json
+
+Kind = Literal["tool", "resource", "template", "prompt"]
+IDENTIFIER: dict[Kind, str] = {"tool": "name", "resource": "uri", "template": "uriTemplate", "prompt": "name"}
+
+_TYPE_KEYWORDS = ("type", "$ref", "enum", "const")
+_COMBINATORS = ("anyOf", "oneOf", "allOf")
+_CONSTRAINTS = frozenset(
+    {"enum", "const", "format", "pattern", "multipleOf", "uniqueItems"}
+    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+    | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
+)
+_MOST_VARIANTS = 50
+
+
+class Problem(Model):
+    """A malformed entry of a list, or a list that the server refused to give."""
+
+    kind: Kind
+    name: str | None = None
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter:
+    name: str
+    required: bool
+    variants: tuple[JsonObject, ...]
+    """Its own schema, then those that it refers to or combines."""
+
+    def keyword(self, key: str) -> Any:
+        return next((variant[key] for variant in self.variants if key in variant), None)
+
+    @property
+    def description(self) -> str:
+        return text_of(self.keyword("description"))
+
+    @property
+    def typed(self) -> bool:
+        return any(key in variant for variant in self.variants for key in _TYPE_KEYWORDS)
+
+    @property
+    def constrained(self) -> bool:
+        return any(not _CONSTRAINTS.isdisjoint(variant) for variant in self.variants)
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        given = [variant.get("type") for variant in self.variants]
+        names = [name for one in given for name in (one if isinstance(one, list) else [one])]
+        return tuple(dict.fromkeys(name for name in names if isinstance(name, str)))
+
+
+def text_of(value: object) -> str:
+    return value.strip() if isinstance(value, str) else ""
+
+
+def identified(kind: Kind, items: Sequence[Any]) -> list[JsonObject]:
+    """The entries that can be addressed: objects with a name or URI."""
+    return [item for item in items if text_of(dig(item, IDENTIFIER[kind]))]
+
+
+def by_identifier(kind: Kind, items: Sequence[Any]) -> dict[str, JsonObject]:
+    """A repeated name becomes `name#2`, so that no definition hides behind another."""
+    found: dict[str, JsonObject] = {}
+    repeats: dict[str, int] = {}
+    for item in identified(kind, items):
+        key = name = item[IDENTIFIER[kind]]
+        while key in found:
+            repeats[name] = repeats.get(name, 1) + 1
+            key = f"{name}#{repeats[name]}"
+        found[key] = item
+    return found
+
+
+def parameters_of(tool: JsonObject) -> list[Parameter]:
+    schema = tool.get("inputSchema")
+    properties = dig(schema, "properties")
+    if not isinstance(properties, dict):
+        return []
+    required = set(required_of(tool) or ())
+    return [
+        Parameter(name=name, required=name in required, variants=_variants(own, schema))
+        for name, own in properties.items()
+    ]
+
+
+def required_of(tool: JsonObject) -> list[str] | None:
+    required = dig(tool, "inputSchema", "required")
+    return [name for name in required if isinstance(name, str)] if isinstance(required, list) else None
+
+
+def prompt_arguments_of(prompt: JsonObject) -> list[JsonObject]:
+    arguments = prompt.get("arguments")
+    return identified("prompt", arguments) if isinstance(arguments, list) else []
+
+
+def _variants(own: object, root: object) -> tuple[JsonObject, ...]:
+    variants = [own] if isinstance(own, dict) else []
+    for variant in variants:
+        reference = variant.get("$ref")
+        further = []
+        if isinstance(reference, str) and reference.startswith("#/"):
+            steps = [step.replace("~1", "/").replace("~0", "~") for step in reference[2:].split("/")]
+            further.append(dig(root, *steps))
+        for key in _COMBINATORS:
+            if isinstance(variant.get(key), list):
+                further += variant[key]
+        # The cap also ends a cycle of references.
+        variants += [one for one in further if isinstance(one, dict)][: _MOST_VARIANTS - len(variants)]
+    return tuple(variants)
+
+
+def problems_in(kind: Kind, items: Sequence[Any]) -> Iterator[Problem]:
+    key = IDENTIFIER[kind]
+    seen: set[str] = set()
+    for position, item in enumerate(items, 1):
+        if not text_of(dig(item, key)):
+            fault = f'has no "{key}" text' if isinstance(item, dict) else "is not an object"
+            yield Problem(kind=kind, message=f"Entry {position} {fault}: {clip(compact_json(item), 120)}")
+            continue
+        faults = list(_faults(kind, item))
+        if item[key] in seen:
+            faults.append(f"an earlier entry has the same {key}")
+        seen.add(item[key])
+        if faults:
+            message = f"Entry {position} is malformed: {'; '.join(faults)}."
+            yield Problem(kind=kind, name=item[key], message=message)
+
+
+def _faults(kind: Kind, item: JsonObject) -> Iterator[str]:
+    if not isinstance(item.get("description"), str | None):
+        yield "description is not text"
+    if kind == "prompt" and len(prompt_arguments_of(item)) != _length(item.get("arguments") or []):
+        yield "arguments is not a list of named objects"
+    if kind != "tool":
+        return
+    schema = item.get("inputSchema")
+    if not isinstance(schema, dict):
+        yield "inputSchema is missing" if schema is None else "inputSchema is not an object"
+        return
+    if schema.get("type") != "object":
+        yield 'inputSchema.type is not "object"'
+    properties = schema.get("properties", {})
+    if not isinstance(properties, dict):
+        yield "inputSchema.properties is not an object"
+    elif wrong := [name for name, own in properties.items() if not isinstance(own, dict | bool)]:
+        yield f'the parameter "{clip(wrong[0], 60)}" has no schema'
+    if len(required_of(item) or ()) != _length(schema.get("required", [])):
+        yield "inputSchema.required is not a list of names"
+    if not isinstance(item.get("outputSchema"), dict | None):
+        yield "outputSchema is not an object"
+
+
+def _length(value: object) -> int | None:
+    return len(value) if isinstance(value, list) else None
