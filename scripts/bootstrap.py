@@ -42,7 +42,7 @@ SYSTEM_PACKAGES = {
     },
     "Xvfb": {"apt-get": ["xvfb", "xauth"], "dnf": ["xorg-x11-server-Xvfb"], "pacman": ["xorg-server-xvfb"]},
     "node": {"apt-get": ["nodejs", "npm"], "dnf": ["nodejs", "npm"], "pacman": ["nodejs", "npm"]},
-    "buildah": {"apt-get": ["buildah", "mmdebstrap"]},
+    "buildah": {"apt-get": ["buildah", "iproute2", "mmdebstrap"]},
 }
 
 FIND_BROWSER = """
@@ -198,7 +198,7 @@ def ensure_workflow_tools() -> None:
 def ensure_image_builder() -> None:
     if output_of("docker", "version", "--format", "{{.Server.Version}}"):
         return
-    if not (shutil.which("buildah") and shutil.which("mmdebstrap")) and not install_from_system("buildah"):
+    if not all(map(shutil.which, ("buildah", "ip", "mmdebstrap"))) and not install_from_system("buildah"):
         sys.exit("Building the image needs a Docker engine, or buildah and mmdebstrap.")
 
 

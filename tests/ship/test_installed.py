@@ -1,0 +1,76 @@
+"""Installed outside the checkout, the command is the same as in it."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+
+from tests.ship.project import copy_of_the_package
+from tests.support.command import clean_environment, run_command
+from tests.support.installs import output_of
+
+PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
+
+
+def built_wheel(source):
+    output_of(*PIP, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", source / "dist", source)
+    (wheel,) = (source / "dist").glob("*.whl")
+    return wheel
+
+
+def git_url(source):
+    git = (
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    )
+    for arguments in (("init",), ("add", "."), ("commit", "--message=Package")):
+        output_of(*git, *arguments, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+def files_in(folder):
+    return {
+        str(file.relative_to(folder)): file.read_bytes()
+        for file in folder.rglob("*")
+        if file.is_file() and "__pycache__" not in file.parts
+    }
+
+
+@pytest.mark.parametrize("origin", [built_wheel, git_url])
+def test_an_installed_copy_has_every_file_and_runs_the_demo(tmp_path, origin):
+    source = copy_of_the_package(tmp_path / "source")
+    expected = files_in(source / "runner/mcp_app_debug")
+    for folder in ("profiles", "report_templates"):
+        expected |= {f"_bundled/{folder}/{name}": data for name, data in files_in(source / folder).items()}
+    venv.create(tmp_path / "venv", symlinks=True)
+    python = tmp_path / "venv/bin/python"
+    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    # Lends the dependencies. The lender's own .pth files, which lead to the checkout, are not followed.
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    options = ("--no-deps", "--no-build-isolation", "--no-compile", "--ignore-installed")
+    output_of(*PIP, "--python", python, "install", *options, origin(source))
+    shutil.rmtree(source)
+
+    def installed(*arguments):
+        command = [python.with_name("mcp-app-debug"), *arguments]
+        finished = subprocess.run(
+            command, cwd=tmp_path, env=clean_environment(), capture_output=True, text=True
+        )
+        assert finished.returncode == 0, finished.stdout + finished.stderr
+        return finished.stdout
+
+    assert files_in(packages / "mcp_app_debug") == expected
+    assert installed("profiles") == run_command("profiles").stdout
+    result = json.loads(installed("demo", "--profile", "spec", "--json", "--no-video", "--report-dir", "out"))
+    assert result["verdict"] == "APP-OK"
+    assert "APP-OK" in (tmp_path / "out/report.html").read_text()
