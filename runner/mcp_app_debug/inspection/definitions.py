@@ -30,6 +30,11 @@ class Problem(Model):
     name: str | None = None
     message: str
 
+    @property
+    def line(self) -> str:
+        subject = self.kind.capitalize() + (f' "{clip(self.name, 80)}"' if self.name else " list")
+        return f"{subject}: {self.message}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
@@ -126,14 +131,14 @@ def problems_in(kind: Kind, items: Sequence[Any]) -> Iterator[Problem]:
     for position, item in enumerate(items, 1):
         if not text_of(dig(item, key)):
             fault = f'has no "{key}" text' if isinstance(item, dict) else "is not an object"
-            yield Problem(kind=kind, message=f"Entry {position} {fault}: {clip(compact_json(item), 120)}")
+            yield Problem(kind=kind, message=f"entry {position} {fault}: {clip(compact_json(item), 120)}")
             continue
         faults = list(_faults(kind, item))
         if item[key] in seen:
             faults.append(f"an earlier entry has the same {key}")
         seen.add(item[key])
         if faults:
-            message = f"Entry {position} is malformed: {'; '.join(faults)}."
+            message = f"{'; '.join(faults)}."
             yield Problem(kind=kind, name=item[key], message=message)
 
 
