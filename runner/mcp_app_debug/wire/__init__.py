@@ -1,0 +1,1 @@
+"""Captures a stdio connection and works out where its lost calls went."""

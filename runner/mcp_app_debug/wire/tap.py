@@ -1,0 +1,145 @@
+"""`wire tap`: stands between a host and any stdio server, records what passes, and changes none of it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Final
+
+from mcp_app_debug.errors import ServerError
+from mcp_app_debug.wire import process
+from mcp_app_debug.wire.framing import Frame
+from mcp_app_debug.wire.records import Direction, Lifecycle
+from mcp_app_debug.wire.streams import Inlet, Instruments, Outlet, error_name
+
+# Reading on past a blocked write shows the answers stuck behind it. Past this, the writer must wait.
+READ_AHEAD_BYTES: Final = 8 * 1024 * 1024
+_FORWARDED_SIGNALS: Final = (*process.STOP_SIGNALS, "SIGUSR1", "SIGUSR2")
+_PR_SET_PDEATHSIG: Final = 1
+
+
+def tap(folder: Path, command: Sequence[str], *, blocked_after_ms: int) -> int:
+    """Relays until the server has exited and its output is delivered, then ends as the server did."""
+    instruments = process.start(folder, "tap", blocked_after_ms=blocked_after_ms, command=command)
+    session = _Tap(instruments, command)
+    process.run(instruments)
+    if session.output_outlives_server and os.fork() == 0:
+        # The host must see the exit now, and still get what the server's own children write.
+        session.follow_output()
+        os._exit(0)
+    instruments.loop.close()
+    return process.end_with(session.server.wait())
+
+
+class _Relay:
+    """One direction. An end of file travels forwards through it, a closed pipe backwards."""
+
+    def __init__(
+        self,
+        instruments: Instruments,
+        direction: Direction,
+        *,
+        source: int,
+        sink: int,
+        on_change: Callable[[], None],
+    ) -> None:
+        self._on_change = on_change
+        self.outlet = Outlet(instruments, direction, sink, self._update)
+        self.inlet = Inlet(instruments, direction, source, self._forward)
+
+    def _forward(self, data: bytes, _frames: list[Frame]) -> None:
+        if data:
+            self.outlet.write(data)
+        self._update()
+
+    def _update(self) -> None:
+        if self.outlet.error:
+            self.inlet.close()
+        self.inlet.pause(self.outlet.backlog > READ_AHEAD_BYTES)
+        if self.inlet.ended and not self.outlet.backlog:
+            self.outlet.close()
+        self._on_change()
+
+
+class _Tap:
+    def __init__(self, instruments: Instruments, command: Sequence[str]) -> None:
+        self._instruments = instruments
+        self._told_to_stop = False
+        self._following = False
+        instruments.loop.add_signal_handler(signal.SIGCHLD, self._reap)
+        process.on_signals(instruments, _FORWARDED_SIGNALS, self._forward_signal)
+        self.server = _spawn(instruments, command)
+        assert self.server.stdin and self.server.stdout
+        _Relay(instruments, "in", source=0, sink=self.server.stdin.fileno(), on_change=self._stop_if_done)
+        self._output = _Relay(
+            instruments, "out", source=self.server.stdout.fileno(), sink=1, on_change=self._stop_if_done
+        )
+
+    @property
+    def output_outlives_server(self) -> bool:
+        return not self._output.inlet.ended and not self._output.outlet.backlog
+
+    def follow_output(self) -> None:
+        self._following = True
+        for name in (*_FORWARDED_SIGNALS, "SIGCHLD"):
+            self._instruments.loop.remove_signal_handler(signal.Signals[name])
+        process.run(self._instruments)
+
+    def _forward_signal(self, number: signal.Signals) -> None:
+        self._told_to_stop |= number.name in process.STOP_SIGNALS
+        if self.server.returncode is None:
+            # Not `send_signal`, which would reap the server without a record.
+            os.kill(self.server.pid, number)
+        self._stop_if_done()
+
+    def _reap(self) -> None:
+        if self.server.returncode is None and (status := self.server.poll()) is not None:
+            self._instruments.recorder.add(process.exit_record(status))
+            self._stop_if_done()
+
+    def _stop_if_done(self) -> None:
+        if self.server.returncode is None:
+            return
+        inlet, outlet = self._output.inlet, self._output.outlet
+        if self._following:
+            done = outlet.closed
+        elif outlet.backlog:
+            done = self._told_to_stop and outlet.blocked
+        else:
+            done = not inlet.has_more
+        if done:
+            self._instruments.loop.stop()
+
+
+def _spawn(instruments: Instruments, command: Sequence[str]) -> subprocess.Popen[bytes]:
+    try:
+        server = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            close_fds=False,
+            preexec_fn=_die_with_parent(),
+        )
+    except OSError as error:
+        instruments.recorder.add(Lifecycle(event="spawn-error", error=error_name(error)))
+        raise ServerError(
+            f'Cannot start "{command[0]}": {error.strerror}.',
+            "Give the server's program by its absolute path: a host's PATH is not your shell's.",
+        ) from error
+    instruments.recorder.add(Lifecycle(event="spawn", pid=server.pid))
+    return server
+
+
+def _die_with_parent() -> Callable[[], object] | None:
+    """SIGKILL cannot be forwarded, but Linux can be asked to pass it on."""
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
