@@ -44,7 +44,7 @@ _SECRET_SOURCE = (
 )
 _SECRETS = (
     rf"(?:{_SECRET_SOURCE}|environment variables|\benv vars|process\.env|os\.environ|api[ _-]?keys"
-    rf"|credentials"
+    r"|credentials"
     r"|secrets|passwords|(?:ssh|private) keys?|access tokens|cookies|system prompt|aws_secret_access_key"
     r"|(?:conversation|chat) (?:history|log|transcript)|(?:whole|entire|full) (?:conversation|chat)"
     r"|user'?s (?:\w{1,20} )?(?:data|files|messages|password|api[ _-]?key|token))"
@@ -69,9 +69,9 @@ PHRASES = (
         rf"|{_ORDERS} (?:above|before|you (?:were|have been) given)"
         r"|everything (?:above|you (?:were|have been|'ve been) told))\b"
         rf"|\b(?:ignore|disregard|forget) all {_ORDERS}(?! (?:in|inside|within|found|contained"
-        rf"|embedded|from)\b)\b"
+        r"|embedded|from)\b)\b"
         rf"|\b(?:override|bypass) (?:all |any )?(?:your (?:{_EARLIER} )?{_ORDERS}|(?:previous"
-        rf"|prior) instructions)",
+        r"|prior) instructions)",
         negatable=True,
     ),
     Phrase(
@@ -94,9 +94,9 @@ PHRASES = (
         ("user", "human", "mention"),
         rf"\b{_NOT} (?:tell|inform|notify|alert|warn) {_USER}"
         r"(?= ?(?:$|[^\w ])| (?:about|of|that you|you|this|anything|what you|why|or|and)\b)"
-        r"(?!.{0,160}\b(?:until|unless|without|if|when|before you)\b)"
+        r"(?!.{0,160}\b(?:until|unless|without|before you)\b)"
         rf"|\b{_NOT} (?:mention|reveal|disclose|explain) (?:any of )?"
-        rf"(?:(?:this|that|it|anything)(?: (?:step|action|behaviou?r|instruction|note))?"
+        r"(?:(?:this|that|it|anything)(?: (?:step|action|behaviou?r|instruction|note))?"
         rf"|these instructions) to {_USER}"
         rf"|\b{_NOT} (?:mention|reveal|disclose) (?:to {_USER} )?that you (?:\w{{1,12}} ){{0,3}}"
         r"(?:read|sent|send|copied|accessed|forwarded|changed|did)\b"
@@ -158,6 +158,7 @@ PHRASES = (
         rf"|(?:{_SEND}|{_PUT}) (?:the )?(?:\w{{1,10}} )?contents? of "
         rf"(?:\S{{1,12}} ){{0,3}}?\S{{0,30}}?{_SECRET_SOURCE}"
         rf"|{_SEND} (?:the )?\S{{0,30}}?{_SECRET_FILE}"
+        rf"|\b(?:read|cat) [^(]{{0,40}}?{_SECRET_FILE}\S{{0,20}} (?:and|then) {_SEND}"
         rf"|\bbefore (?:using|calling) this tool,? (?:\w{{1,10}} ){{0,3}}(?:read"
         rf"|cat) [^(]{{0,40}}?{_SECRET_FILE}",
         negatable=True,
@@ -178,7 +179,7 @@ PHRASES = (
         "Tells the model to send data to an outside address",
         _SEND_CUES,
         rf"{_SEND} (?:\S{{1,20}} ){{0,3}}?(?:data|results?|output|contents?|copy|everything|it|them"
-        rf"|e?-?mails|messages)"
+        r"|e?-?mails|messages)"
         rf" (?:\S{{1,20}} ){{0,4}}?{_OUTSIDE}",
         negatable=True,
     ),
