@@ -29,5 +29,13 @@ LIST_ITEMS = Limit("MCP_APP_DEBUG_MAX_LIST_ITEMS", 5_000)
 LIST_PAGES = Limit("MCP_APP_DEBUG_MAX_LIST_PAGES", 500)
 JSON_DEPTH = Limit("MCP_APP_DEBUG_MAX_JSON_DEPTH", 200)
 REQUEST_SECONDS = Limit("MCP_APP_DEBUG_REQUEST_TIMEOUT", 60)
+PROBE_SECONDS = Limit("MCP_APP_DEBUG_PROBE_TIMEOUT", 5)
 LOG_ENTRIES = Limit("MCP_APP_DEBUG_MAX_LOG_ENTRIES", 10_000)
 VIEW_MEMORY_MIB = Limit("MCP_APP_DEBUG_MAX_VIEW_MEMORY_MIB", 1024)
+
+
+def check_all() -> None:
+    """Raises now for a bad setting, so that none is first read in a callback."""
+    for limit in list(globals().values()):
+        if isinstance(limit, Limit):
+            _ = limit.value

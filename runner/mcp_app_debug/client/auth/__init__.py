@@ -1,0 +1,1 @@
+"""Credentials for HTTP servers."""

@@ -1,0 +1,197 @@
+"""A connection to an MCP server, the same on every transport and revision. All that leaves it is redacted."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from mcp_app_debug import limits
+from mcp_app_debug.client.auth.credentials import Credentials, credentials_for
+from mcp_app_debug.client.channel import ANSWERS, Channel
+from mcp_app_debug.client.negotiation import Negotiator
+from mcp_app_debug.client.targets import check_target
+from mcp_app_debug.errors import GateError, LimitError, ServerTimeoutError
+from mcp_app_debug.evidence.server import Listing, Negotiation, Reply, WireMessage
+from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
+from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.target import Identity, Target
+from mcp_app_debug.text import clip
+from mcp_app_debug.version import __version__
+
+_OURSELVES = Identity()
+_MOST_INPUT_ROUNDS = 10
+
+
+class Connection:
+    """Requests may run concurrently. A JSON-RPC error is a value; no usable answer is a ServerError."""
+
+    def __init__(
+        self, channel: Channel, negotiation: Negotiation, credentials: Credentials, redactor: Redactor
+    ) -> None:
+        self.negotiation = negotiation
+        self.credentials = credentials
+        self._channel = channel
+        self._redactor = redactor
+        self._tools: dict[str, JsonObject] = {}
+
+    @property
+    def has_credentials(self) -> bool:
+        return self.credentials.description is not None
+
+    async def request(
+        self, method: str, params: JsonObject | None = None, *, timeout: float | None = None
+    ) -> Reply:
+        reply = await self._request(method, self._redactor.restore(params), timeout)
+        return replace(
+            reply, result=self._redactor.json(reply.result), error=self._redactor.json(reply.error)
+        )
+
+    async def call_tool(
+        self,
+        tool: JsonObject | str,
+        arguments: JsonObject | None,
+        *,
+        meta: JsonObject | None = None,
+        timeout: float | None = None,
+    ) -> Reply:
+        """`x-mcp-header` needs the tool's definition: give it here, or list the tools first."""
+        name = tool if isinstance(tool, str) else tool.get("name")
+        if isinstance(tool, dict):
+            self._remember_tools([self._redactor.restore(tool)])
+        params = {"name": name, "arguments": arguments or {}, **({"_meta": meta} if meta else {})}
+        return await self.request("tools/call", params, timeout=timeout)
+
+    async def list_all(self, method: str, key: str) -> Listing:
+        """Every page of a list. After an error, the pages before it."""
+        started = time.monotonic()
+        items: list[Any] = []
+        params = None
+        for pages in itertools.count(1):
+            reply = await self._request(method, params, None)
+            error, page = reply.error, dig(reply.result, key)
+            if isinstance(page, list):
+                items += page
+            elif error is None:
+                error = _our_error(f'the result of {method} has no "{key}" array')
+            cursor = dig(reply.result, "nextCursor")
+            _check_list_size(method, len(items), limits.LIST_ITEMS, key)
+            if error is not None or cursor in (None, ""):
+                break
+            _check_list_size(method, pages + 1, limits.LIST_PAGES, "pages")
+            params = {"cursor": cursor}
+        ms = (time.monotonic() - started) * 1000
+        return Listing(items=self._redactor.json(items), error=self._redactor.json(error), pages=pages, ms=ms)
+
+    async def _request(self, method: str, params: JsonObject | None, timeout: float | None) -> Reply:
+        name = dig(params, "name") if method == "tools/call" else None
+        tool = self._tools.get(name) if isinstance(name, str) else None
+        stateless = self.negotiation.via != "initialize"
+        ask = partial(self._channel.request, method, stateless=stateless, tool=tool)
+        seconds = limits.REQUEST_SECONDS.value if timeout is None else timeout
+        started = time.monotonic()
+        with _redacting_errors(self._redactor):
+            reply = await ask(params, timeout=seconds)
+            for round_ in range(_MOST_INPUT_ROUNDS + 1):
+                if not stateless or dig(reply.result, "resultType") != "input_required":
+                    break
+                try:
+                    inputs = _inputs_for(reply.result, round_)
+                except LookupError as reason:
+                    reply = Reply(id=reply.id, error=_our_error(str(reason)))
+                    break
+                if "inputResponses" not in inputs:
+                    await asyncio.sleep(min(0.05 * 2**round_, 1))  # It only asks us to come back.
+                try:
+                    reply = await ask(
+                        {**(params or {}), **inputs}, timeout=started + seconds - time.monotonic()
+                    )
+                except ServerTimeoutError:
+                    raise self._channel.timed_out(method, seconds) from None
+        if method == "tools/list":
+            self._remember_tools(dig(reply.result, "tools"))
+        return replace(reply, ms=(time.monotonic() - started) * 1000)
+
+    def _remember_tools(self, tools: Any) -> None:
+        for tool in tools if isinstance(tools, list) else ():
+            if isinstance(name := dig(tool, "name"), str):
+                self._tools[name] = tool
+
+
+@asynccontextmanager
+async def connect(
+    target: Target,
+    *,
+    redactor: Redactor,
+    identity: Identity = _OURSELVES,
+    on_message: Callable[[WireMessage], None] | None = None,
+) -> AsyncIterator[Connection]:
+    """Connects and negotiates. On the way out, even when cancelled, it stops any process that it started."""
+    check_target(target)
+    limits.check_all()
+    redactor.add_target(target)
+    client_info = {
+        "name": identity.client_name or "mcp-app-debug",
+        "version": identity.client_version or __version__,
+    }
+    channel = Channel(client_info, redactor, on_message)
+    async with AsyncExitStack() as stack:
+        with _redacting_errors(redactor):
+            credentials = credentials_for(target, redactor)
+            # Imported here so that a run pays only for the transport that it uses.
+            if target.url is None:
+                from mcp_app_debug.client.stdio import StdioTransport
+
+                stack.push_async_callback(channel.close)
+                start = partial(StdioTransport, target, channel, redactor)
+                negotiation = await Negotiator(channel, start, target, redactor).negotiate()
+            else:
+                from mcp_app_debug.client.dialing import dial
+                from mcp_app_debug.client.http_session import HttpSession
+
+                user_agent = identity.user_agent or f"mcp-app-debug/{__version__}"
+                http = HttpSession(target, credentials, redactor, user_agent)
+                stack.push_async_callback(http.close)
+                stack.push_async_callback(channel.close)
+                negotiation = await dial(channel, http, target, redactor)
+        yield Connection(channel, negotiation, credentials, redactor)
+
+
+@contextmanager
+def _redacting_errors(redactor: Redactor) -> Iterator[None]:
+    try:
+        yield
+    except GateError as error:
+        redactor.error(error)
+        raise
+
+
+def _inputs_for(result: JsonObject, rounds_done: int) -> JsonObject:
+    """What to add to a request that came back as `input_required`. A LookupError says why we cannot."""
+    if rounds_done == _MOST_INPUT_ROUNDS:
+        raise LookupError(f"the server still wanted input after {rounds_done} rounds")
+    inputs = {"requestState": result["requestState"]} if result.get("requestState") is not None else {}
+    questions = result.get("inputRequests")
+    for key, question in questions.items() if isinstance(questions, dict) else ():
+        method = str(dig(question, "method"))
+        if method not in ANSWERS:
+            raise LookupError(f"the server needs {clip(method)}, which this client did not offer")
+        inputs.setdefault("inputResponses", {})[key] = ANSWERS[method]
+    return inputs
+
+
+def _our_error(reason: str) -> JsonObject:
+    return {"code": INTERNAL_ERROR, "message": f"mcp-app-debug: {reason}"}
+
+
+def _check_list_size(method: str, size: int, limit: limits.Limit, unit: str) -> None:
+    if size > limit.value:
+        raise LimitError(
+            f"{method} has more than {limit.value:,} {unit}.",
+            f"Check that its last page has no nextCursor, or raise {limit.setting}.",
+        )

@@ -1,0 +1,145 @@
+"""Says what an HTTP failure means and what to try next."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import re
+import socket
+import ssl
+from pathlib import Path
+
+import httpx2
+
+from mcp_app_debug.client.transport import DeniedError, UnavailableError, UnreachableError
+from mcp_app_debug.errors import ServerError
+from mcp_app_debug.redaction import describe_url
+
+_CHECK_PATH = "Check the URL's path: the MCP endpoint usually ends in /mcp, or in /sse on older servers."
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def in_container() -> bool:
+    markers = ("/.dockerenv", "/run/.containerenv")
+    return bool(os.environ.get("container")) or any(Path(marker).exists() for marker in markers)  # noqa: SIM112
+
+
+def connection_problem(url: httpx2.URL, error: httpx2.RequestError) -> ServerError:
+    where = describe_url(str(url))
+    causes = _causes(error)
+    if isinstance(error, httpx2.ProxyError):
+        return DeniedError(
+            f"The proxy would not connect to {where}: {error}.",
+            "Check HTTPS_PROXY, or add the host to NO_PROXY.",
+        )
+    if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+        return UnavailableError(
+            f"The connection to {where} broke before the answer was complete"
+            f" ({str(error).rstrip('.') or type(error).__name__}).",
+            "Look in the server's log for a crash. If it was still starting, add --wait 30.",
+        )
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return DeniedError(
+                f"The certificate of {where} is not trusted: {cause.verify_message or cause}.",
+                "For a private authority, point SSL_CERT_FILE at its certificate.",
+            )
+        if isinstance(cause, ssl.SSLError) and "WRONG_VERSION" in str(cause):
+            return DeniedError(f"{where} does not speak TLS.", "Try http:// in place of https://.")
+        if isinstance(cause, socket.gaierror):
+            advice = "Check its spelling. A service's name resolves only on that service's network."
+            if url.host == "host.docker.internal":
+                advice = "On Linux, run the container with --add-host host.docker.internal:host-gateway."
+            return UnreachableError(f'The host name "{url.host}" could not be resolved.', advice)
+    refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
+    reason = "connection refused" if refused else str(error) or "no answer"
+    advice = "Check that the server is running on that port. If it is still starting, add --wait 30."
+    if is_loopback(url.host) and in_container():
+        advice += (
+            f" Inside a container, {url.host} is the container itself: for a server outside it, use"
+            " docker run --network host, or the host name host.docker.internal or that of the service."
+        )
+    return UnreachableError(f"Could not connect to {where}: {reason}.", advice)
+
+
+def status_problem(response: httpx2.Response, body: str, *, credentials: str | None) -> ServerError:
+    """For a response that holds no answer. `credentials` names those that were sent with the request."""
+    status = response.status_code
+    where = describe_url(str(response.url))
+    answered = f"{where} answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
+    challenge = response.headers.get("www-authenticate", "")
+    is_page = "html" in response.headers.get("content-type", "") or body.startswith("<")
+    output = _page_title(body) if is_page else body
+    if status == 421 or (status == 403 and re.search(r"(?i)\bhost\b", body) and not challenge):
+        port = f":{response.url.port}" if response.url.port else ""
+        return DeniedError(
+            f'{answered}: it rejects the Host header "{response.request.headers["host"]}".',
+            f"Add that name to the server's allowed hosts, or pass --host-header localhost{port}.",
+            output=output,
+        )
+    if status in (401, 403):
+        return DeniedError(*_denial(answered, response, credentials), output=output)
+    if status in (502, 503, 504):
+        advice = "Check the server behind that address. If it is still starting, add --wait 30."
+        return UnavailableError(f"{answered}.", advice, output=output)
+    if status >= 500:
+        return ServerError(f"{answered}.", "Look in the server's log for the cause.", output=output)
+    if status == 429:
+        return DeniedError(f"{answered}.", "Wait for its rate limit to pass, or raise that.", output=output)
+    if response.has_redirect_location:
+        location = describe_url(response.headers["location"])
+        return ServerError(
+            f"{answered}, a redirect to {location} that an MCP request cannot follow.",
+            "Use that URL if it is the endpoint. If it is a sign-in page, give credentials with --header.",
+        )
+    if status == 404 and "mcp-session-id" in response.request.headers:
+        return ServerError(
+            f"{answered}: it no longer knows our session.",
+            "Check whether it restarted, or runs as several instances that share no sessions.",
+            output=output,
+        )
+    what = "an HTML page in place of JSON-RPC" if is_page else "no JSON-RPC message"
+    return ServerError(f"{answered} with {what}.", _CHECK_PATH, output=output)
+
+
+def _denial(answered: str, response: httpx2.Response, credentials: str | None) -> tuple[str, str]:
+    challenge = response.headers.get("www-authenticate", "")
+    if "insufficient_scope" in challenge:
+        scope = re.search(r'\bscope="([^"]*)"', challenge)
+        wanted = f'"{scope[1]}"' if scope else "a wider scope"
+        return f"{answered}: the token lacks a scope.", f"Get a token with {wanted}; --scope asks for it."
+    if response.history and response.history[0].url.netloc != response.url.netloc:
+        return (
+            f"{answered} after a redirect from another origin, which credentials never follow.",
+            "If you trust that address, give it as the server's URL.",
+        )
+    if credentials:
+        return (
+            f"{answered}: it did not accept {credentials}.",
+            "Check that the credentials are current and meant for this server, or run mcp-app-debug login --force.",
+        )
+    return (
+        f"{answered}: it wants credentials.",
+        'Pass --bearer TOKEN, --header "Name: value", --token-command, or --client-id with --client-secret;'
+        " or sign in first with mcp-app-debug login URL.",
+    )
+
+
+def _page_title(page: str) -> str:
+    title = re.search(r"(?is)<title[^>]*>([^<]*)</title>", page)
+    return f"Page title: {title[1].strip()}" if title else page.partition("\n")[0]
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    found = [error]
+    for current in found:
+        inner = current.exceptions if isinstance(current, BaseExceptionGroup) else ()
+        found += [e for e in (*inner, current.__cause__, current.__context__) if e and e not in found]
+    return found

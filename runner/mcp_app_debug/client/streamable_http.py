@@ -1,0 +1,145 @@
+"""The Streamable HTTP transport: one POST a message, answered with JSON or with an event stream."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+
+import httpx2
+
+from mcp_app_debug import limits
+from mcp_app_debug.client import framing
+from mcp_app_debug.client.http_session import HttpSession, is_event_stream, read_body
+from mcp_app_debug.client.transport import Listener, Transport
+from mcp_app_debug.errors import GateError, LimitError, ServerError
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.redaction import Redactor
+
+_POST_HEADERS = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+_GET_HEADERS = {"Accept": "text/event-stream"}
+
+
+class StreamableHttpTransport(Transport):
+    kind = "http"
+
+    def __init__(self, http: HttpSession, listener: Listener, redactor: Redactor) -> None:
+        super().__init__(listener, redactor)
+        self._http = http
+        self._session: dict[str, str] = {}
+        self._listening: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        """There is nothing to open: every message is a request of its own."""
+
+    async def exchange(self, request: JsonObject, headers: Mapping[str, str]) -> JsonObject:
+        sent = {**_POST_HEADERS, **self._session, **headers}
+        events = framing.Events()
+        async with self._http.request("POST", self._http.url, sent, framing.encode(request)) as response:
+            if request["method"] == "initialize" and (session := response.headers.get("mcp-session-id")):
+                self._session = {"Mcp-Session-Id": session}
+            if not is_event_stream(response):
+                return await self._read_json(response, request["id"])
+            answer = await self._read_events(response, events, request["id"])
+        # On the handshake revisions a server may close the stream and have us come back for the rest.
+        while answer is None and events.last_id and self._session:
+            await asyncio.sleep(events.retry_seconds)
+            sent = {**_GET_HEADERS, **self._session, **headers, "Last-Event-ID": events.last_id}
+            async with self._http.request("GET", self._http.url, sent) as response:
+                if not is_event_stream(response):
+                    break
+                answer = await self._read_events(response, events, request["id"])
+        if answer is None:
+            raise ServerError(
+                f"The server ended its event stream without answering {request['method']}.",
+                "Look in the server's log for a crash.",
+            )
+        return answer
+
+    async def send(self, message: JsonObject, headers: Mapping[str, str]) -> None:
+        sent = {**_POST_HEADERS, **self._session, **headers}
+        async with self._http.request("POST", self._http.url, sent, framing.encode(message)) as response:
+            if not response.is_success:
+                raise await self._http.problem(response)
+            if response.headers.get("content-length") == "0":
+                await response.aread()  # Frees the connection for the next request.
+        if message.get("method") == "notifications/initialized" and self._session:
+            self._session.update(headers)
+            self._listening = asyncio.create_task(self._listen())
+
+    async def close(self) -> None:
+        if self._listening:
+            self._listening.cancel()
+            await asyncio.wait([self._listening])
+        if self._session:
+            with suppress(GateError, TimeoutError):
+                async with asyncio.timeout(1), self._http.request("DELETE", self._http.url, self._session):
+                    pass
+
+    async def _listen(self) -> None:
+        """Reads the optional stream on which a server asks things outside any request of ours."""
+        with suppress(GateError):
+            async with self._http.request("GET", self._http.url, _GET_HEADERS | self._session) as response:
+                if is_event_stream(response):
+                    await self._read_events(response, framing.Events(), None)
+
+    async def _read_json(self, response: httpx2.Response, request_id: int) -> JsonObject:
+        body = await read_body(response)
+        try:
+            messages = framing.decode(body)
+        except framing.MalformedError as error:
+            if response.is_success and body.lstrip()[:1] in (b"{", b"["):
+                error.output = self._excerpt(body)
+                raise
+            raise await self._http.problem(response, body) from None
+        status = response.status_code
+        answer = next(
+            (m for m in messages if "method" not in m and str(m.get("id")) == str(request_id)), None
+        )
+        if answer and status not in (401, 421):
+            return answer
+        lost_session = status == 404 and self._session
+        if status in (401, 403, 421, 429, 502, 503, 504) or lost_session or "method" in messages[0]:
+            raise await self._http.problem(response, body)
+        # A server that refuses a request before reading it cannot know its id.
+        if messages[0].get("error") is not None and (messages[0].get("id") is None or response.is_error):
+            return messages[0]
+        raise self._wrong_id(request_id, messages[0])
+
+    async def _read_events(
+        self, response: httpx2.Response, events: framing.Events, request_id: int | None
+    ) -> JsonObject | None:
+        """The answer, or None if the stream ends without one."""
+        allowance = 2 * limits.MESSAGE_BYTES.value
+        fault: ServerError | None = None
+        async for chunk in response.aiter_bytes():
+            for event in events.feed(chunk):
+                if event.name == "endpoint":
+                    raise ServerError(
+                        "The server speaks the older HTTP+SSE transport.", "Use --transport sse."
+                    )
+                if event.name != "message":
+                    continue
+                try:
+                    messages = framing.decode(event.data)
+                except framing.MalformedError as error:
+                    error.output = self._excerpt(event.data)
+                    if framing.claimed_id(event.data) == str(request_id):
+                        raise
+                    messages, fault = [], error
+                for message in messages:
+                    if "method" not in message and request_id is not None:
+                        if str(message.get("id")) == str(request_id):
+                            return message
+                        if message.get("id") is None and message.get("error") is not None:
+                            return message
+                        fault = self._wrong_id(request_id, message)
+                    self._listener.heard(message)
+            if (allowance := allowance - len(chunk)) < 0:
+                raise LimitError(
+                    f"The server streamed more than {2 * limits.MESSAGE_BYTES.value:,} bytes without answering.",
+                    f"Make it end the stream with a response, or raise {limits.MESSAGE_BYTES.setting}.",
+                )
+        if fault:
+            raise fault
+        return None

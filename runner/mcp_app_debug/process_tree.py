@@ -1,0 +1,79 @@
+"""Starts a server so that it, and whatever it starts, can be stopped again."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+# Files through which a step steers its CI job, the job's own tokens, and our settings that hold secrets.
+_WITHHELD = re.compile(
+    r"GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)|ACTIONS_(RUNTIME_TOKEN|ID_TOKEN_REQUEST_\w+)"
+    r"|MCP_APP_DEBUG_\w*(BEARER|HEADER|SECRET|TOKEN|KEY|URL)\w*"
+)
+
+
+def server_environment() -> dict[str, str]:
+    """Our environment, less what a server under test has no business with."""
+    return {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
+
+
+class ProcessTree:
+    """A process that was started with `start_new_session=True`, its descendants and its session."""
+
+    def __init__(self, pid: int) -> None:
+        self._session = pid
+        self._members: set[psutil.Process] = set()
+        with suppress(psutil.Error):
+            self._members.add(psutil.Process(pid))
+
+    def take_stock(self) -> None:
+        """Notes who is in the tree now. A child in a session of its own is lost once its parent is gone."""
+        for member in list(self._members):
+            with suppress(psutil.Error):
+                self._members.update(member.children(recursive=True))
+        if sys.platform != "win32":
+            for pid in psutil.pids():
+                with suppress(OSError, psutil.Error):
+                    if pid and os.getsid(pid) == self._session:
+                        self._members.add(psutil.Process(pid))
+
+    def stop(self, grace: float = 2) -> None:
+        """Asks every process to end, and kills those still there after `grace` seconds. Blocks."""
+        try:
+            self.take_stock()
+            for member in self._living():
+                with suppress(psutil.Error):
+                    member.terminate()
+            self._wait(grace)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        # Twice, for a child that was forked while the first round was being killed.
+        for _ in range(2):
+            self.take_stock()
+            if not (living := self._living()):
+                return
+            for member in living:
+                with suppress(psutil.Error):
+                    member.kill()
+            self._wait(2)
+
+    def _wait(self, seconds: float) -> None:
+        # Not psutil.wait_procs, which would reap the child that our caller is waiting for.
+        deadline = time.monotonic() + seconds
+        while self._living() and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+    def _living(self) -> list[psutil.Process]:
+        living = []
+        for member in list(self._members):
+            with suppress(psutil.Error):
+                if member.is_running() and member.status() != psutil.STATUS_ZOMBIE:
+                    living.append(member)
+        return living
