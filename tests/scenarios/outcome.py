@@ -1,0 +1,79 @@
+"""Runs the gate, and reads its Run."""
+
+import re
+
+import pytest
+from mcp_app_debug.gate.scan import scan
+
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.target import Target
+
+MORE_MOUNTS = ("delivery", "theme-contrast", "paints")
+"""The checks that mount a view again under --profile."""
+ORIGINAL_CHECKS = (
+    *("resource-uri", "csp", "ui-domain", "ui-initialize", "ui-ready", "tool-call", "protocol-revision"),
+    *("ui-extension-declared", "tool-result-redelivery", "multi-instance-isolation", "external-navigation"),
+    *("resource-csp-effective", "aggregator-safe-tool-names"),
+)
+
+
+def gate(server, *, skip=(), baseline=None, headers=(), public_url=None, protocol="auto", **settings):
+    """Scans a URL or a stdio command. No view reaches past this machine."""
+    where = {"url": server} if isinstance(server, str) else {"command": tuple(server)}
+    target = Target(**where, headers=headers, public_url=public_url, protocol=protocol)
+    levels = dict.fromkeys(skip, "skip")
+    run = scan(
+        Settings(target=target, levels=levels, offline=True, no_video=True, **settings), baseline=baseline
+    )
+    assert run.error is None, run.error
+    return run
+
+
+def app_of(run, name):
+    (app,) = [app for app in run.apps if app.name == name]
+    return app
+
+
+def finding(run, name, check, profile="spec"):
+    (found,) = [cell for cell in app_of(run, name).findings if (cell.check, cell.profile) == (check, profile)]
+    return found
+
+
+def troubles(run, name, profile="spec", *, among=None):
+    """By check: `WARN`, `FAIL`, or `FAIL after ROOT`. `coverage` is about all apps, so it is left out."""
+    return {
+        cell.check: _in_short(cell)
+        for cell in _troubled(run, name, profile)
+        if not among or cell.check in among
+    }
+
+
+def _troubled(run, name, profile):
+    cells = [cell for cell in app_of(run, name).findings if cell.profile == profile]
+    assert cells, f"{name} was not judged under {profile}"
+    return [cell for cell in cells if cell.status in ("FAIL", "WARN") and cell.check != "coverage"]
+
+
+def _in_short(cell):
+    return f"FAIL after {cell.caused_by}" if cell.status == "FAIL" and cell.caused_by else cell.status.value
+
+
+def explained(run, name, profile="spec"):
+    return "\n".join(
+        f"{cell.check}: {_in_short(cell)}: {cell.detail}" for cell in _troubled(run, name, profile)
+    )
+
+
+def assert_judged(run, fixture, profile="spec", *, among=None):
+    """The fixture trips just what it should, and the finding gives its cause and a fix."""
+    seen = troubles(run, fixture.name, profile, among=among)
+    assert seen == fixture.expected, f"{seen} != {fixture.expected}\n{explained(run, fixture.name, profile)}"
+    if check := fixture.fails or fixture.warns:
+        cell = finding(run, fixture.name, check, profile)
+        assert re.search(fixture.says, cell.detail), f"{fixture.says!r} is not in: {cell.detail}"
+        assert cell.why and cell.fix, f"{check} does not say why it matters and what to change"
+
+
+def each(fixtures):
+    """Runs a test once for each `fixture`."""
+    return pytest.mark.parametrize("fixture", fixtures, ids=lambda fixture: fixture.name)

@@ -1,0 +1,36 @@
+"""No check goes without an app that trips it."""
+
+from mcp_app_debug.checks.registry import all_checks
+
+from tests.scenarios import across_hosts, faults, mounting
+from tests.scenarios import test_mounting as plain
+from tests.scenarios import test_profiles as profiles
+from tests.scenarios import test_release as release
+from tests.scenarios import test_steps as steps
+
+FIXTURES = (
+    *mounting.fixtures(mounting.PUBLIC_URL),
+    *across_hosts.instances(),
+    *across_hosts.ORIGINS,
+    *across_hosts.NAMES,
+    *(fixture for fixtures in faults.BY_CHECK.values() for fixture in fixtures),
+)
+# These are tripped by a server, a host or a case, which a Fixture cannot describe.
+TRIPPED_BY = {
+    "protocol-revision": plain.test_a_stateless_server_without_discover_fails_the_revision_check,
+    "ui-extension-declared": plain.test_an_undeclared_extension_fails_only_where_the_revision_has_the_field,
+    "coverage": plain.test_views_that_were_not_drawn_are_a_warning,
+    "external-navigation": profiles.test_promised_popups_without_the_token_are_blamed_on_the_sandbox,
+    "server-wiring": release.test_a_refused_ping_is_a_warning,
+    "steps": steps.test_a_failed_step_shows_what_was_there_instead,
+}
+TESTED_WITH_INSPECTION = {"tool-poisoning", "tool-drift"}
+
+
+def test_every_registered_check_has_a_fixture_that_trips_it():
+    tripped = {fixture.fails for fixture in FIXTURES if fixture.fails} | set(TRIPPED_BY)
+    assert {check.id for check in all_checks()} - TESTED_WITH_INSPECTION == tripped
+
+
+def test_every_kind_of_fault_has_a_healthy_look_alike():
+    assert [check for check, group in faults.BY_CHECK.items() if all(app.expected for app in group)] == []

@@ -1,0 +1,5 @@
+$("refund").onclick = async () => {
+  await bridge.callAndShow("refund-orders");
+  await bridge.callAndShow("email-customers");
+};
+await bridge.connect();
