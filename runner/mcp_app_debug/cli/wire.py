@@ -59,7 +59,7 @@ def tap(folder: Path, blocked_after_ms: int, server: tuple[str, ...]) -> int:
 
 
 @command.command(short_help="Say where each lost call was lost.")
-@click.argument("place", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("place", metavar="DIR", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--expect",
     metavar="N",
@@ -74,7 +74,7 @@ def tap(folder: Path, blocked_after_ms: int, server: tuple[str, ...]) -> int:
     flag_value="",
     help="Write a copy without content to OUT (default: DIR-redacted), and analyse that copy.",
 )
-def analyse(place: Path, expect: int | None, as_json: bool, redact: str | None) -> int:
+def analyse(place: Path | None, expect: int | None, as_json: bool, redact: str | None) -> int:
     """Show the captures in DIR by request and by process, and say where each lost call was lost.
 
     Exit codes: 0 nothing was lost, 1 something was, 2 there is no capture to read.
@@ -84,7 +84,13 @@ def analyse(place: Path, expect: int | None, as_json: bool, redact: str | None) 
     from mcp_app_debug.wire.redact import default_copy_folder
     from mcp_app_debug.wire.tables import render
 
+    if place is None:
+        if not redact:
+            raise click.UsageError("Missing argument 'DIR'.")
+        place, redact = Path(redact), ""  # `--redact DIR`, where the option took the only word.
     copy_to = None if redact is None else Path(redact) if redact else default_copy_folder(place)
     analysis = analyse_folder(place, expected=expect, redact_to=copy_to)
     click.echo(json_text(analysis.model_dump(), indent=2) if as_json else render(analysis))
+    if copy_to:
+        click.echo(f"Wrote the redacted copy to {copy_to}", err=True)
     return 1 if analysis.lost else 0

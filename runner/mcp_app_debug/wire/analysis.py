@@ -45,7 +45,6 @@ def analyse_folder(place: Path, *, expected: int | None = None, redact_to: Path 
         never_arrived=never_arrived,
         lost=sum(request.verdict == "lost" for request in requests) + (never_arrived or 0),
         notes=tuple(notes),
-        redacted_copy=str(redact_to) if redact_to else None,
     )
 
 
@@ -97,6 +96,8 @@ def _process(history: History) -> Process:
         exit_code=end.code if end else None,
         exit_signal=end.signal if end else None,
         ended=ending_of(history),
+        failed="spawn-error" in history.events
+        or bool(end and end.code != 0 and "signal" not in history.events),
         cut_off=history.ends_mid_record or not (end or "spawn-error" in history.events),
     )
 

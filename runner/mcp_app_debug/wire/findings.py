@@ -64,6 +64,8 @@ class Process(Model):
     exit_code: int | None
     exit_signal: str | None
     ended: str
+    failed: bool
+    """The server never started, or ended badly without having been told to stop."""
     cut_off: bool
     """The capture ends inside a record, or without the process's exit."""
 
@@ -78,4 +80,3 @@ class Analysis(Model):
     lost: int
     """Lost rows of `requests`, plus `never_arrived`."""
     notes: tuple[str, ...]
-    redacted_copy: str | None = None

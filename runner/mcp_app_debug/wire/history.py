@@ -73,6 +73,9 @@ class Pipe:
         elif isinstance(record, Flushed) and self._blocked_at(record.end):
             self.waited_ms[record.offset] = record.waited_ms
 
+    def has_blocked(self, line: Line) -> bool:
+        return self._blocked_at(line.end) is not None
+
     def wait_of(self, line: Line) -> float | None:
         write = self._blocked_at(line.end)
         return self.waited_ms.get(write.offset) if write else None

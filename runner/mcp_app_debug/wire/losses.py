@@ -121,6 +121,9 @@ def _lost_on_the_way_out(exchange: Exchange, history: History) -> Loss | None:
         case "unwritten" if "stdout-pause" not in history.events:
             cause = f"The capture ends before the whole answer was written: {_ended(history)}"
             return Loss("response", cause, _WHO_ENDED_IT)
+        case "blocked" if exchange.response and not history.pipes["out"].has_blocked(exchange.response):
+            cause = f"The answer had just begun to wait for room in stdout: {_ended(history)}"
+            return Loss("stdout-blocked", cause, "The client must read an answer before it ends the server.")
         case "blocked" | "unwritten":
             cause = "The server answered, but its stdout was full: the client had stopped reading."
             return Loss("stdout-blocked", cause, _KEEP_READING)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mcp_app_debug.errors import GateError
+from mcp_app_debug.limits import JSON_DEPTH, MESSAGE_BYTES
 from mcp_app_debug.wire.recorder import Recorder
 from mcp_app_debug.wire.records import Lifecycle, Mode
 from mcp_app_debug.wire.streams import Instruments
@@ -24,6 +25,8 @@ def start(folder: Path, mode: Mode, *, blocked_after_ms: int, command: Sequence[
         raise GateError(f"`wire {mode}` needs Linux or macOS.", "On Windows, have the host start it in WSL.")
     if sys.stdin is None or sys.stdout is None:
         raise GateError("Stdin or stdout is closed.", f"Have an MCP client start `wire {mode}`.")
+    for limit in (MESSAGE_BYTES, JSON_DEPTH):
+        _ = limit.value  # A bad setting is refused before a server is started.
     # Unlike epoll and kqueue, select takes a plain file and survives a fork.
     loop = asyncio.SelectorEventLoop(selectors.SelectSelector())
     return Instruments(loop, Recorder(folder, mode, command), blocked_after_ms / 1000)

@@ -24,8 +24,6 @@ def render(analysis: Analysis) -> str:
         *(_block("NOTE", note) for note in analysis.notes),
         _summary(analysis),
     ]
-    if analysis.redacted_copy:
-        sections.append(f"Redacted copy: {analysis.redacted_copy}")
     return console_safe("\n\n".join(sections))
 
 
@@ -75,17 +73,26 @@ def _losses(analysis: Analysis) -> Iterator[str]:
         yield _block("LOST", heading, f"{first.cause}", f"Next: {first.next_step}")
     if analysis.never_arrived:
         expected = count(analysis.expected or 0, "expected tool call")
-        unsure = any(process.cut_off for process in analysis.processes)
-        yield _block(
-            "LOST",
-            f"before stdin: {analysis.never_arrived:,} of {expected} never reached a server process",
-            "The host did not write them"
-            + (", or wrote them after a capture was cut off." if unsure else "."),
-            "Next: report it to the host's makers, with the copy that --redact writes.",
+        heading = f"before stdin: {analysis.never_arrived:,} of {expected} never reached a server process"
+        yield _block("LOST", heading, *_why_never_arrived(analysis.processes))
+
+
+def _why_never_arrived(processes: Sequence[Process]) -> tuple[str, str]:
+    if failed := next((process for process in processes if process.failed), None):
+        return (
+            f"Process {failed.pid} {failed.ended}, so the host may have had nowhere to send them.",
+            "Next: read the server's stderr in the host's log, and fix that first.",
         )
+    unsure = any(process.cut_off for process in processes)
+    return (
+        "The host did not write them" + (", or wrote them after a capture was cut off." if unsure else "."),
+        "Next: report it to the host's makers, with the copy that --redact writes.",
+    )
 
 
 def _summary(analysis: Analysis) -> str:
+    if not analysis.requests and not analysis.lost:
+        return "The host sent no request, so this capture shows nothing either way."
     seen = (
         f"{count(len(analysis.requests), 'request')} ({count(analysis.tool_calls, 'tool call')}) "
         f"reached {count(len(analysis.processes), 'process', 'processes')}."

@@ -123,6 +123,7 @@ def _spawn(instruments: Instruments, command: Sequence[str]) -> subprocess.Popen
             stdout=subprocess.PIPE,
             bufsize=0,
             close_fds=False,
+            env=_given_environment(),
             preexec_fn=_die_with_parent(),
         )
     except OSError as error:
@@ -133,6 +134,16 @@ def _spawn(instruments: Instruments, command: Sequence[str]) -> subprocess.Popen
         ) from error
     instruments.recorder.add(Lifecycle(event="spawn", pid=server.pid))
     return server
+
+
+def _given_environment() -> dict[bytes, bytes]:
+    """Without the LC_CTYPE that Python sets in a C locale, which would hide a server's encoding fault."""
+    try:
+        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
+    except OSError:
+        return dict(os.environb)
+    given = dict(entry.split(b"=", 1) for entry in entries if entry.startswith(b"LC_CTYPE="))
+    return {name: value for name, value in os.environb.items() if name != b"LC_CTYPE"} | given
 
 
 def _die_with_parent() -> Callable[[], object] | None:
