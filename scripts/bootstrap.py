@@ -102,8 +102,9 @@ def install_from_conda_forge(*packages: str) -> bool:
         return False
     say(f"installing {' '.join(packages)} from conda-forge into {TOOLS.relative_to(ROOT)}")
     verb = "install" if (TOOLS / "conda-meta").is_dir() else "create"
-    channel = ["--override-channels", "-c", "conda-forge"]
-    return succeeds(conda, verb, "-y", "-q", "-p", TOOLS, *channel, *packages, attempts=3)
+    command = (conda, verb, "-y", "-p", TOOLS, "--override-channels", "-c", "conda-forge", *packages)
+    # The last attempt is loud, because --quiet hides errors too.
+    return succeeds(*command, "--quiet", attempts=2) or succeeds(*command)
 
 
 def restart_with_a_recent_python() -> None:
