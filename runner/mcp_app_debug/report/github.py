@@ -62,10 +62,9 @@ def annotations(run: Run) -> Iterator[str]:
 
 def _note(run: Run, entry: Entry) -> tuple[str, str]:
     finding = entry.finding
-    place = filter(None, [wording.which_views(run, entry), wording.which_profiles(run, entry)])
     lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
     message = "\n".join(filter(None, [*lines, *wording.aftermath(entry), entry.check.spec_url]))
-    return f"{entry.check.id} ({'; '.join(place)})", message
+    return f"{entry.check.id} ({wording.place(run, entry)})", message
 
 
 def _encoded(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from mcp_app_debug.report import wording
 from mcp_app_debug.report.junit_document import JunitCase, JunitSuite, Outcome, junit_document
-from mcp_app_debug.report.matrix import Matrix
+from mcp_app_debug.report.matrix import Matrix, main_mount
 from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
 
 
@@ -56,11 +56,8 @@ def _case(check: CheckInfo, app: AppRun, finding: Finding, folder: PurePath) -> 
         is_problem and check.spec_url and f"Spec: {check.spec_url}",
         *(finding.frames if is_problem else ()),
     ]
-    pictures = list(finding.pictures) or [
-        mount.picture
-        for mount in app.mounts
-        if is_problem and mount.picture and (mount.profile, mount.scenario) == (finding.profile, "main")
-    ]
+    mount = main_mount(app, finding.profile)
+    pictures = finding.pictures or ([mount.picture] if mount and mount.picture else [])
     return JunitCase(
         name=check.id,
         outcome=outcome,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
+from mcp_app_debug.run import AppRun, CheckInfo, Finding, MountRecord, Run, Status
 
 _RANK = {status: rank for rank, status in enumerate(Status)}
 
@@ -87,3 +87,11 @@ class Matrix:
 def standing(app: AppRun, profile: str) -> Finding | None:
     """The finding that sums up an app under one profile."""
     return min((found for found in app.findings if found.profile == profile), key=severity, default=None)
+
+
+def worst_first(apps: Iterable[AppRun]) -> list[AppRun]:
+    return sorted(apps, key=lambda app: min(map(severity, app.findings), default=(True, True, len(Status))))
+
+
+def main_mount(app: AppRun, profile: str) -> MountRecord | None:
+    return next((m for m in app.mounts if (m.profile, m.scenario) == (profile, "main")), None)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from mcp_app_debug.report.json_shapes import both_shapes
 from mcp_app_debug.report.json_text import json_text
-from mcp_app_debug.run import AppRun, MountRecord, Run
+from mcp_app_debug.report.matrix import main_mount
+from mcp_app_debug.run import AppRun, Run
 
 
 def screenshots(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
     for own_path, app, profile in _places(run, path):
-        mount = _main_mount(app, profile)
+        mount = main_mount(app, profile)
         if mount and mount.window in run.media:
             yield own_path, run.media[mount.window]
 
@@ -22,7 +23,7 @@ def screenshots(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
 def videos(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
     """Where the browser could not encode a video, its frames become an animated WebP."""
     for own_path, app, profile in _places(run, path):
-        mount = _main_mount(app, profile)
+        mount = main_mount(app, profile)
         if mount is None or mount.video is None:
             continue
         if mount.video.file in run.media:
@@ -68,10 +69,6 @@ def _places(run: Run, path: Path) -> Iterator[tuple[Path, AppRun, str]]:
 
 def _slug(label: str) -> str:
     return re.sub(r"[^\w-]+", "-", label, flags=re.ASCII).strip("-")[:64] or "view"
-
-
-def _main_mount(app: AppRun, profile: str) -> MountRecord | None:
-    return next((m for m in app.mounts if (m.profile, m.scenario) == (profile, "main")), None)
 
 
 def _animation(frames: list[tuple[int, bytes]]) -> bytes:

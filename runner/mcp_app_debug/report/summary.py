@@ -8,7 +8,7 @@ from urllib.parse import quote
 from mcp_app_debug.report import wording
 from mcp_app_debug.report.digest import Digest, Entry
 from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
-from mcp_app_debug.report.matrix import Matrix, severity, standing
+from mcp_app_debug.report.matrix import Matrix, standing, worst_first
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.run import Finding, Run, Status
 from mcp_app_debug.text import clip, count
@@ -72,7 +72,7 @@ def _blocks(run: Run) -> Iterator[str]:
 
 def _finding(run: Run, entry: Entry) -> str:
     finding = entry.finding
-    place = [wording.which_views(run, entry), wording.which_profiles(run, entry), wording.weight(finding)]
+    place = [wording.place(run, entry), wording.weight(finding)]
     detail = clip(finding.detail, 3000)
     blocks = [
         f"### {finding.status} {code(entry.check.id)}: {escape(entry.check.title)}",
@@ -96,11 +96,7 @@ def _in_brief(run: Run, entries: list[Entry]) -> str:
         [
             _mark(entry.finding),
             escape(entry.check.id),
-            escape(
-                " · ".join(
-                    filter(None, [wording.which_views(run, entry), wording.which_profiles(run, entry)])
-                )
-            ),
+            escape(wording.place(run, entry)),
             escape(clip(entry.finding.detail, 300)),
         ]
         for entry in entries[:_IN_BRIEF]
@@ -131,7 +127,7 @@ def _matrix(run: Run, matrix: Matrix) -> str:
 
 
 def _views(run: Run, matrix: Matrix) -> str:
-    apps = sorted((app for app in run.apps if app.findings), key=lambda app: min(map(severity, app.findings)))
+    apps = worst_first(run.apps)
     rows = [
         [escape(clip(app.name, 80)), *(_mark(standing(app, profile)) for profile in matrix.profiles)]
         for app in apps[:_IN_BRIEF]

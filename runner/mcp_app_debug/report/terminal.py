@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mcp_app_debug.report import wording
 from mcp_app_debug.report.digest import Digest, Entry
-from mcp_app_debug.report.matrix import Matrix, severity, standing
+from mcp_app_debug.report.matrix import Matrix, standing, worst_first
 from mcp_app_debug.report.sheet import Sheet, Span, Style
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.run import Failure, Finding, Run, Status
@@ -117,14 +117,13 @@ def _matrix(sheet: Sheet, matrix: Matrix) -> None:
 
 
 def _views(sheet: Sheet, run: Run, matrix: Matrix) -> None:
-    judged = sorted(
-        (app for app in run.apps if app.findings), key=lambda app: min(map(severity, app.findings))
-    )
+    judged = worst_first(run.apps)
     rows = [(app.name, [_status(standing(app, name)) for name in matrix.profiles]) for app in judged]
     sheet.gap()
     sheet.line(Span("Views, worst first", "bold"))
-    label_width = max((len(check.id) for check in matrix.checks), default=0) if run.profile else 60
-    sheet.grid(matrix.profiles, rows[:_VIEWS], header=False, label_width=label_width if run.profile else None)
+    # As wide as the matrix's labels, to stand under its columns.
+    label_width = max((len(check.id) for check in matrix.checks), default=0) if run.profile else None
+    sheet.grid(matrix.profiles, rows[:_VIEWS], header=False, label_width=label_width)
     if rest := judged[_VIEWS:]:
         blocked = sum(any(found.blocking for found in app.findings) for app in rest)
         sheet.line(Span(f"and {len(rest):,} more, of which {blocked:,} block the release", "dim"))
@@ -148,7 +147,7 @@ def _findings(sheet: Sheet, run: Run, problems: list[Entry], gaps: list[Entry]) 
 def _title(sheet: Sheet, run: Run, entry: Entry) -> None:
     finding = entry.finding
     expected = finding.blocking and finding.status is Status.FAIL
-    weight = "could not run" if finding.status is Status.SKIP else "" if expected else wording.weight(finding)
+    weight = "" if expected else wording.weight(finding)
     parts = [entry.check.id, wording.which_profiles(run, entry), wording.which_views(run, entry)]
     title = "  ".join(filter(None, [*parts, weight and f"({weight})"]))
     style = _status(finding).style

@@ -30,11 +30,13 @@ def outcome(run: Run) -> str:
 
 
 def weight(finding: Finding) -> str:
-    """What a FAIL or WARN means for the release, where its status does not say."""
+    """What a finding means for the release, where its status does not say."""
     if finding.accepted:
         return "accepted in the baseline"
     if finding.blocking:
         return "blocks the release"
+    if finding.skip == "could-not-run":
+        return "could not run"
     if finding.host_limit:
         return "a limit of the host, does not block"
     return "does not block" if finding.status is Status.FAIL else ""
@@ -65,6 +67,20 @@ def which_views(run: Run, entry: Entry) -> str:
     return listed(entry.app_names)
 
 
+def place(run: Run, entry: Entry) -> str:
+    return " · ".join(filter(None, [which_views(run, entry), which_profiles(run, entry)]))
+
+
+def trouble(entries: Sequence[Entry]) -> str:
+    """One app's root causes in a few words."""
+    roots = [entry for entry in entries if not entry.finding.caused_by]
+    by_verb = {
+        verb: list(dict.fromkeys(entry.check.id for entry in roots if entry.finding.status is status))
+        for verb, status in (("fails", Status.FAIL), ("warns on", Status.WARN))
+    }
+    return "; ".join(f"{verb} {listed(checks)}" for verb, checks in by_verb.items() if checks)
+
+
 def aftermath(entry: Entry) -> list[str]:
     """A sentence each on what else failed, warned and could not run because of it."""
     kinds = (("Also fails", Status.FAIL), ("Also warns", Status.WARN), ("Not checked", Status.SKIP))
@@ -79,7 +95,7 @@ def remarks(run: Run) -> list[str]:
     """What a reader needs to know to weigh the verdict."""
     said = []
     if run.shard:
-        said.append(f"This is shard {run.shard[0]} of {run.shard[1]}. `mcp-app-debug merge` joins them.")
+        said.append(f"This is shard {run.shard[0]} of {run.shard[1]}. The merge command joins them.")
     if canned := [app.name for app in run.apps if app.canned]:
         said.append(f"Canned, so tested on answers from the config and not the server's: {listed(canned)}.")
     if run.left_out:

@@ -1,0 +1,110 @@
+"""A run as one web page. This arranges what the page shows; report_templates/scan/ draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.report import wording
+from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.html_log import PageLog
+from mcp_app_debug.report.html_media import PageMedia
+from mcp_app_debug.report.html_timeline import Timeline, timeline_of
+from mcp_app_debug.report.json_text import json_text
+from mcp_app_debug.report.matrix import Matrix, main_mount, standing, worst_first
+from mcp_app_debug.report.summary import finding_markdown
+from mcp_app_debug.report.templating import render
+from mcp_app_debug.run import AppRun, Finding, Picture, Run, Status
+from mcp_app_debug.text import compact_json
+
+_FINDINGS_SHOWN_SEPARATELY = 1500
+"""In a larger run, profiles that gave the same finding share the first one's text and frames."""
+_NOT_KNOBS = {
+    "schema_version",
+    "name",
+    "description",
+    "extends",
+    "sources",
+    "evidence",
+    "disputed",
+    "unobserved",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """One app's part of the page."""
+
+    app: AppRun
+    anchor: str
+    matrix: Matrix
+    entries: list[Entry]
+    timeline: Timeline | None
+
+
+def report_html(run: Run) -> str:
+    digest = Digest(run)
+    apps = worst_first(run.apps)
+    views = [
+        View(app, f"view-{number}", Matrix.of(run, [app]), digest.entries(app), timeline_of(app))
+        for number, app in enumerate(apps, 1)
+    ]
+    problems = digest.problems()
+    return render(
+        "scan/report.html",
+        run=run,
+        matrix=digest.matrix,
+        problems=problems,
+        gaps=digest.gaps(),
+        views=views,
+        anchor_of=_Anchors(views),
+        every_profile=sum(len(app.findings) for app in apps) <= _FINDINGS_SHOWN_SEPARATELY,
+        cover=_cover(apps, problems),
+        media=PageMedia(run.media, apps),
+        log=PageLog(run.server_log, apps),
+        wording=wording,
+        tone=_tone,
+        standing=standing,
+        main_mount=main_mount,
+        knobs=_knobs,
+        as_json=compact_json,
+        as_markdown=partial(finding_markdown, run),
+    )
+
+
+class _Anchors:
+    """The id of the element that shows a finding."""
+
+    def __init__(self, views: Sequence[View]) -> None:
+        self._anchors = {
+            (id(view.app), id(cell.finding)): f"{view.anchor}-{number}"
+            for view in views
+            for number, entry in enumerate(view.entries, 1)
+            for cell in entry.cells
+        }
+
+    def __call__(self, app: AppRun, finding: Finding) -> str:
+        # Apps may share the very same finding of a check on the server.
+        return self._anchors[id(app), id(finding)]
+
+
+def _tone(finding: Finding) -> str:
+    return "warn" if finding.status is Status.FAIL and not finding.blocking else finding.status.lower()
+
+
+def _cover(apps: Sequence[AppRun], problems: Sequence[Entry]) -> tuple[AppRun, str, Picture] | None:
+    """The picture beside the verdict: the view with the first problem, else the first view."""
+    places = [(entry.app, entry.finding.profile) for entry in problems if entry.finding.blocking]
+    places += [(app, mount.profile) for app in apps for mount in app.mounts]
+    for app, profile in places:
+        if (mount := main_mount(app, profile)) and mount.picture:
+            return app, profile, mount.picture
+    return None
+
+
+def _knobs(profile: Profile) -> dict[str, str]:
+    """Where a profile differs from the format's defaults, which are those of `spec`."""
+    changed = profile.model_dump(exclude_defaults=True, exclude=_NOT_KNOBS)
+    return {knob: json_text(value).replace('","', '", "') for knob, value in changed.items()}
