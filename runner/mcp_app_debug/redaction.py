@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus
 
@@ -20,7 +21,7 @@ MASK = "REDACTED"
 
 _SHORTEST_INHERITED_SECRET = 16
 _SECRET_NAME = re.compile(
-    r"(?i)(token|secret|passw(or)?d|bearer|credentials?|authorization|(api|access|private)[-_]?key|[-_]key)$"
+    r"(?i)(token|secret|passw(or)?d|bearer|credentials?|authorization|(api|access|private)[-_]?key|\bkey|_key)$"
 )
 _PUBLIC_HEADER = re.compile(
     r"(?i)accept(-\w+)?|content-type|cache-control|user-agent|host|origin|x-forwarded-\w+|mcp-protocol-version"
@@ -82,12 +83,29 @@ class Redactor:
         error.output = self.text(error.output)
         error.args = (f"{error.cause} {error.next_step}",)
 
+    @contextmanager
+    def redacting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except GateError as error:
+            self.error(error)
+            raise
+
     def restore(self, value: Any) -> Any:
         """Undoes `json`, for a name, URI or argument on its way back to the server that sent it."""
         if not self._found:
             return value
         stand_in = re.compile("|".join(sorted(self._found, key=len, reverse=True)))
         return _rewrite(value, lambda text: stand_in.sub(lambda found: self._found[found[0]], text))
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def is_public_header(name: str) -> bool:
+    """Whether a header is one of the few that never carry a credential."""
+    return bool(_PUBLIC_HEADER.fullmatch(name))
 
 
 def describe_target(target: Target) -> str:
@@ -151,12 +169,12 @@ def _secrets_of(target: Target) -> Iterator[str]:
         yield from _secrets_in_command(target.command)
         # The server inherits these, and may print them as it dies.
         for name, value in sorted(os.environ.items()):
-            if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_INHERITED_SECRET:
+            if is_secret_name(name) and len(value) >= _SHORTEST_INHERITED_SECRET:
                 yield value
 
 
 def _secrets_in_header(name: str, value: str) -> Iterator[str]:
-    if _PUBLIC_HEADER.fullmatch(name):
+    if is_public_header(name):
         return
     if name.lower() == "cookie":
         yield from (cookie.partition("=")[2].strip() for cookie in value.split(";"))
@@ -180,10 +198,10 @@ def _secrets_in_command(command: Sequence[str]) -> Iterator[str]:
     for previous, word in zip(("", *command), command, strict=False):
         yield from _secrets_in_urls(word)
         name, equals, value = word.partition("=")
-        if equals and _SECRET_NAME.search(name):
+        if equals and is_secret_name(name):
             yield value
         elif previous in ("--header", "-H"):
             name, _, value = word.partition(":")
             yield from _secrets_in_header(name, value.strip())
-        elif previous.startswith("-") and "=" not in previous and _SECRET_NAME.search(previous):
+        elif previous.startswith("-") and "=" not in previous and is_secret_name(previous):
             yield word

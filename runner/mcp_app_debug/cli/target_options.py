@@ -52,11 +52,19 @@ def option(name: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(f"--{name}", envvar=f"MCP_APP_DEBUG_{name.upper().replace('-', '_')}", **settings)
 
 
+def named_options(*names: str) -> Callable[[Command], Command]:
+    """Adds these connection and auth options. One that is not given is None, () or False."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            command = option(name, **_OPTIONS[name])(command)
+        return command
+
+    return decorate
+
+
 def connection_options(command: Command) -> Command:
-    """Adds every connection and auth option. One that is not given is None, () or False."""
-    for name, settings in reversed(_OPTIONS.items()):
-        command = option(name, **settings)(command)
-    return command
+    return named_options(*_OPTIONS)(command)
 
 
 def target_options(command: Command) -> Command:

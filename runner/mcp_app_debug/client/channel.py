@@ -112,7 +112,7 @@ class Channel:
     def timed_out(self, method: str, seconds: float) -> ServerTimeoutError:
         return ServerTimeoutError(
             f"The server did not answer {method} within {seconds:g} s.",
-            f"Look for a handler that hangs. If the server is only slow, raise {limits.REQUEST_SECONDS.setting}.",
+            f"Look for a handler that hangs. If it is only slow, raise {limits.REQUEST_SECONDS.setting}.",
             output=self.transport.clues(),
         )
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from mcp_app_debug.client.auth.credentials import Credentials, credentials_for
 from mcp_app_debug.client.channel import ANSWERS, Channel
 from mcp_app_debug.client.negotiation import Negotiator
 from mcp_app_debug.client.targets import check_target
-from mcp_app_debug.errors import GateError, LimitError, ServerTimeoutError
+from mcp_app_debug.errors import LimitError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Listing, Negotiation, Reply, WireMessage
 from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
 from mcp_app_debug.redaction import Redactor
@@ -42,7 +42,7 @@ class Connection:
 
     @property
     def has_credentials(self) -> bool:
-        return self.credentials.description is not None
+        return self.credentials.method != "none"
 
     async def request(
         self, method: str, params: JsonObject | None = None, *, timeout: float | None = None
@@ -95,7 +95,7 @@ class Connection:
         ask = partial(self._channel.request, method, stateless=stateless, tool=tool)
         seconds = limits.REQUEST_SECONDS.value if timeout is None else timeout
         started = time.monotonic()
-        with _redacting_errors(self._redactor):
+        with self._redactor.redacting_errors():
             reply = await ask(params, timeout=seconds)
             for round_ in range(_MOST_INPUT_ROUNDS + 1):
                 if not stateless or dig(reply.result, "resultType") != "input_required":
@@ -141,7 +141,7 @@ async def connect(
     }
     channel = Channel(client_info, redactor, on_message)
     async with AsyncExitStack() as stack:
-        with _redacting_errors(redactor):
+        with redactor.redacting_errors():
             credentials = credentials_for(target, redactor)
             # Imported here so that a run pays only for the transport that it uses.
             if target.url is None:
@@ -160,15 +160,6 @@ async def connect(
                 stack.push_async_callback(channel.close)
                 negotiation = await dial(channel, http, target, redactor)
         yield Connection(channel, negotiation, credentials, redactor)
-
-
-@contextmanager
-def _redacting_errors(redactor: Redactor) -> Iterator[None]:
-    try:
-        yield
-    except GateError as error:
-        redactor.error(error)
-        raise
 
 
 def _inputs_for(result: JsonObject, rounds_done: int) -> JsonObject:

@@ -50,6 +50,7 @@ async def _attempt(channel: Channel, http: HttpSession, target: Target, redactor
             channel, partial(StreamableHttpTransport, http, channel, redactor), target, redactor
         )
 
+    await http.credentials.authorization()  # Now, so that its time does not count as the server's silence.
     if target.transport == "sse":
         return await over_sse(limits.REQUEST_SECONDS.value).negotiate()
     try:

@@ -54,6 +54,18 @@ def decode(data: bytes | Oversized) -> list[JsonObject]:
     """The messages in one frame: several only in a batch, which revision 2025-03-26 allowed."""
     if isinstance(data, Oversized) or len(data) > limits.MESSAGE_BYTES.value:
         raise too_large()
+    value = parse_json(data)
+    messages = value if isinstance(value, list) and value else [value]
+    if not all(map(_is_message, messages)):
+        raise MalformedError(
+            "The server sent JSON that is not a JSON-RPC message.",
+            'A response needs an "id" and either a "result" or an "error".',
+        )
+    return messages
+
+
+def parse_json(data: bytes) -> Any:
+    """As strict as a browser, and no deeper than the limit."""
     try:
         value = json.loads(data.decode("utf-8-sig"), parse_constant=_refuse, parse_float=_finite)
     except UnicodeDecodeError as error:
@@ -68,13 +80,7 @@ def decode(data: bytes | Oversized) -> list[JsonObject]:
     except RecursionError:
         raise _too_deep() from None
     _check_depth(value)
-    messages = value if isinstance(value, list) and value else [value]
-    if not all(map(_is_message, messages)):
-        raise MalformedError(
-            "The server sent JSON that is not a JSON-RPC message.",
-            'A response needs an "id" and either a "result" or an "error".',
-        )
-    return messages
+    return value
 
 
 def claimed_id(data: bytes | Oversized) -> str | None:

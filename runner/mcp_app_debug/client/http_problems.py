@@ -123,7 +123,7 @@ def _denial(answered: str, response: httpx2.Response, credentials: str | None) -
     if credentials:
         return (
             f"{answered}: it did not accept {credentials}.",
-            "Check that the credentials are current and meant for this server, or run mcp-app-debug login --force.",
+            "Check that the credentials are current and meant for this server; login --force renews a login.",
         )
     return (
         f"{answered}: it wants credentials.",

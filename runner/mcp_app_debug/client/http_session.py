@@ -12,6 +12,7 @@ from mcp_app_debug import limits
 from mcp_app_debug.client import framing
 from mcp_app_debug.client.auth.credentials import Credentials
 from mcp_app_debug.client.http_problems import connection_problem, is_loopback, status_problem
+from mcp_app_debug.client.server_address import ServerAddress
 from mcp_app_debug.errors import ServerError, SettingsError
 from mcp_app_debug.redaction import Redactor, describe_url
 from mcp_app_debug.target import Target
@@ -25,15 +26,12 @@ _POOL = httpx2.Limits(max_connections=None, keepalive_expiry=1)
 
 class HttpSession:
     def __init__(self, target: Target, credentials: Credentials, redactor: Redactor, user_agent: str) -> None:
-        try:
-            self.url = httpx2.URL(target.url or "").copy_with(userinfo=b"", fragment=None)
-        except httpx2.InvalidURL as error:
-            raise SettingsError(f"The server's URL is not valid: {error}.", "Check its spelling.") from None
-        self._credentials = credentials
+        self.address = ServerAddress(target)
+        self.url = self.address.url
+        self.credentials = credentials
         self._redactor = redactor
         self._user_agent = user_agent
         self._clients: dict[tuple[str, bytes], httpx2.AsyncClient] = {}
-        self._own_headers = _own_headers(target)
 
     @asynccontextmanager
     async def request(
@@ -41,11 +39,11 @@ class HttpSession:
     ) -> AsyncIterator[httpx2.Response]:
         """The response, with its body still to be read. A network failure in the block is a ServerError."""
         try:
-            authorization = await self._credentials.authorization()
+            authorization = await self.credentials.authorization()
             response = await self._follow(method, url, headers, body, authorization)
-            if response.status_code == 401 and self.is_own(response.url):
+            if response.status_code == 401 and self.address.is_own(response.url):
                 try:
-                    renewed = await self._credentials.renew(authorization, response)
+                    renewed = await self.credentials.renew(authorization)
                 except BaseException:
                     await response.aclose()
                     raise
@@ -59,30 +57,11 @@ class HttpSession:
         except httpx2.RequestError as error:
             raise connection_problem(url, error) from None
 
-    def resolve(self, reference: str, base: httpx2.URL) -> httpx2.URL:
-        """Where a Location or an SSE endpoint leads. A name that we gave the server means the server."""
-        try:
-            url = base.join(reference).copy_with(userinfo=b"")
-        except (httpx2.InvalidURL, ValueError):
-            raise ServerError(
-                f'The server pointed us to "{clip(describe_url(reference))}", which is not a URL.',
-                "Fix its redirect or its endpoint event.",
-            ) from None
-        aliases = {self._own_headers.get("host"), self._own_headers.get("x-forwarded-host")}
-        if "x-forwarded-proto" in self._own_headers:
-            aliases.add(self.url.netloc.decode())
-        if url.netloc.decode() in aliases:
-            return self.url.copy_with(raw_path=url.raw_path)
-        return url
-
-    def is_own(self, url: httpx2.URL) -> bool:
-        return (url.scheme, url.netloc) == (self.url.scheme, self.url.netloc)
-
     async def problem(self, response: httpx2.Response, body: bytes | None = None) -> ServerError:
         if body is None:
             body = await read_body(response)
         text = clip(self._redactor.text(body.decode(errors="replace")).strip(), 2000)
-        error = status_problem(response, text, credentials=self._credentials.description)
+        error = status_problem(response, text, credentials=self.credentials.description)
         error.output = clip(error.output, 300)
         return error
 
@@ -101,10 +80,10 @@ class HttpSession:
         history: list[httpx2.Response] = []
         trusted = True
         while len(history) <= _MOST_REDIRECTS:
-            trusted = trusted and self.is_own(url)
+            trusted = trusted and self.address.is_own(url)
             sent = httpx2.Headers({"User-Agent": self._user_agent, **headers}, encoding="utf-8")
             if trusted:
-                sent.update(self._own_headers)
+                sent.update(self.address.headers)
                 sent.update({"Authorization": authorization} if authorization else {})
             client = self._client(url)
             request = client.build_request(method, url, headers=sent, content=body)
@@ -115,7 +94,7 @@ class HttpSession:
                 return response
             await response.aclose()
             history = [*history, response]
-            url = self.resolve(response.headers["location"], url)
+            url = self.address.resolve(response.headers["location"], url)
         raise ServerError(
             f"{describe_url(str(self.url))} redirected more than {_MOST_REDIRECTS} times.",
             "Look for a redirect loop, such as one that adds and removes a trailing slash.",
@@ -156,15 +135,3 @@ async def read_body(response: httpx2.Response) -> bytes:
 
 def is_event_stream(response: httpx2.Response) -> bool:
     return response.is_success and "text/event-stream" in response.headers.get("content-type", "").lower()
-
-
-def _own_headers(target: Target) -> httpx2.Headers:
-    """What only the server's own origin may see."""
-    headers = httpx2.Headers(encoding="utf-8")
-    if target.public_url:
-        public = httpx2.URL(target.public_url)
-        headers.update({"X-Forwarded-Host": public.netloc.decode(), "X-Forwarded-Proto": public.scheme})
-    headers.update(httpx2.Headers(target.headers, encoding="utf-8"))
-    if target.host_header:
-        headers["Host"] = target.host_header
-    return headers

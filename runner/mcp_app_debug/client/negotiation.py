@@ -239,7 +239,7 @@ class Negotiator:
         offers = clip(", ".join(offered))
         if self._target.protocol == "auto":
             return RevisionError(
-                f"The server offers only MCP {offers}; we speak {STATELESS_REVISION} and {HANDSHAKE_REVISION}.",
+                f"The server offers only MCP {offers}, not {STATELESS_REVISION} or {HANDSHAKE_REVISION}.",
                 "Look for a newer mcp-app-debug, or have the server accept one of those.",
             )
         return RevisionError(

@@ -73,7 +73,7 @@ class SseTransport(SharedStream):
             self._take(event.data)
         elif event.name == "endpoint" and isinstance(event.data, bytes) and not self._endpoint.done():
             self.greeted = True
-            endpoint = self._http.resolve(event.data.decode(errors="replace"), stream_url)
+            endpoint = self._http.address.resolve(event.data.decode(errors="replace"), stream_url)
             if (endpoint.scheme, endpoint.netloc) != (stream_url.scheme, stream_url.netloc):
                 raise ServerError(
                     f"The server wants its messages at another origin, {describe_url(str(endpoint))}.",

@@ -110,7 +110,7 @@ class StreamableHttpTransport(Transport):
         self, response: httpx2.Response, events: framing.Events, request_id: int | None
     ) -> JsonObject | None:
         """The answer, or None if the stream ends without one."""
-        allowance = 2 * limits.MESSAGE_BYTES.value
+        allowance = most = 2 * limits.MESSAGE_BYTES.value
         fault: ServerError | None = None
         async for chunk in response.aiter_bytes():
             for event in events.feed(chunk):
@@ -137,7 +137,7 @@ class StreamableHttpTransport(Transport):
                     self._listener.heard(message)
             if (allowance := allowance - len(chunk)) < 0:
                 raise LimitError(
-                    f"The server streamed more than {2 * limits.MESSAGE_BYTES.value:,} bytes without answering.",
+                    f"The server streamed more than {most:,} bytes without answering.",
                     f"Make it end the stream with a response, or raise {limits.MESSAGE_BYTES.setting}.",
                 )
         if fault:

@@ -89,7 +89,8 @@ class SharedStream(Transport):
         if self._ended:
             raise _copy(self._ended)
         key = str(request["id"])
-        self._waiting[key] = outcome = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[JsonObject | ServerError] = asyncio.Future()
+        self._waiting[key] = outcome
         try:
             await self.send(request, headers)
             response = await outcome

@@ -1,39 +1,146 @@
-"""The Authorization header of a connection."""
+"""The Authorization header of a connection: where it comes from, and how it is renewed."""
 
 from __future__ import annotations
 
+import asyncio
 import base64
-from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
+import importlib
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.client.auth.token_cache import Grant, TokenCache
+from mcp_app_debug.redaction import Redactor, is_public_header, is_secret_name
 from mcp_app_debug.target import Target
 
 if TYPE_CHECKING:
-    import httpx2
+    from mcp_app_debug.client.auth.oauth import OAuthClient
+
+Method = Literal["none", "bearer", "header", "basic", "query", "token-command", "client-credentials", "login"]
+_DESCRIPTIONS: dict[Method, str] = {
+    "bearer": "the bearer token",
+    "header": "the headers given",
+    "basic": "the credentials in the URL",
+    "query": "the key in the URL's query",
+    "token-command": "the token from --token-command",
+    "client-credentials": "the token issued to --client-id",
+    "login": "the token from the last login",
+}
 
 
 class Credentials:
     """Credentials that never change, or none."""
 
-    def __init__(self, description: str | None = None, authorization: str | None = None) -> None:
-        self.description = description
+    grant: Grant | None = None
+    from_cache = False
+
+    def __init__(self, method: Method, header: str | None = None) -> None:
+        self.method = method
+        self.header = header
+        """The Authorization header in use, unless it is one of the target's own headers."""
+
+    @property
+    def description(self) -> str | None:
         """As in "the server did not accept ...". None where there are no credentials."""
-        self._authorization = authorization
+        return _DESCRIPTIONS.get(self.method)
 
     async def authorization(self) -> str | None:
-        return self._authorization
+        return self.header
 
-    async def renew(self, rejected: str | None, response: httpx2.Response) -> str | None:
-        """After a 401: a new header to try, if there can be one."""
+    async def renew(self, rejected: str | None) -> str | None:
+        """After a 401: another header to try, if there can be one."""
         return None
 
 
+class _Renewable(Credentials, ABC):
+    def __init__(self, method: Method, target: Target, redactor: Redactor) -> None:
+        super().__init__(method)
+        self._target = target
+        self._redactor = redactor
+        self._turn = asyncio.Lock()
+
+    async def authorization(self) -> str | None:
+        async with self._turn:
+            if self.header is None or (self.grant and not self.grant.is_fresh):
+                self.header = f"Bearer {await self._next_token(rejected=False)}"
+            return self.header
+
+    async def renew(self, rejected: str | None) -> str | None:
+        async with self._turn:
+            if self.header == rejected:
+                self.header = f"Bearer {await self._next_token(rejected=True)}"
+            return None if self.header == rejected else self.header
+
+    @abstractmethod
+    async def _next_token(self, *, rejected: bool) -> str: ...
+
+
+class _FromCommand(_Renewable):
+    async def _next_token(self, *, rejected: bool) -> str:
+        from mcp_app_debug.client.auth.token_command import run_token_command
+
+        return await run_token_command(
+            self._target.auth.token_command or "", self._target.cwd, self._redactor
+        )
+
+
+class _FromOAuth(_Renewable):
+    def __init__(self, method: Method, target: Target, redactor: Redactor, cache: TokenCache) -> None:
+        super().__init__(method, target, redactor)
+        self._cache = cache
+
+    async def _next_token(self, *, rejected: bool) -> str:
+        async with self._cache.locked():
+            known = filter(None, (self.grant, self._cache.load()))
+            grant = max(known, key=lambda grant: grant.issued_at, default=None)
+            if grant:
+                hide_grant(grant, self._redactor)
+            self.from_cache = bool(grant and grant.is_fresh and not (rejected and grant == self.grant))
+            if grant is None or not self.from_cache:
+                oauth = await load_oauth(self._target, self._redactor)
+                grant = await (oauth.refresh(grant) if self.method == "login" else oauth.client_credentials())
+                with suppress(OSError):  # A read-only home costs only a token request in each run.
+                    self._cache.save(grant)
+        self.grant = grant
+        return grant.access_token
+
+
 def credentials_for(target: Target, redactor: Redactor) -> Credentials:
-    url = urlsplit(target.url or "")
-    if target.auth.bearer:
-        return Credentials("the bearer token", f"Bearer {target.auth.bearer}")
-    if url.username:
-        pair = f"{unquote(url.username)}:{unquote(url.password or '')}"
-        return Credentials("the URL's credentials", f"Basic {base64.b64encode(pair.encode()).decode()}")
-    return Credentials("the headers given" if target.headers else None)
+    """What was given on purpose comes first, then a token that `login` left for this server."""
+    if target.url is None:
+        return Credentials("none")
+    auth, url = target.auth, urlsplit(target.url)
+    if auth.bearer:
+        return Credentials("bearer", f"Bearer {auth.bearer}")
+    if auth.token_command:
+        return _FromCommand("token-command", target, redactor)
+    if auth.client_secret:
+        return _FromOAuth("client-credentials", target, redactor, TokenCache.of_client(target))
+    if any(name.lower() == "authorization" for name, _ in target.headers):
+        return Credentials("header")
+    if url.username or url.password:
+        pair = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
+        return Credentials("basic", f"Basic {base64.b64encode(pair.encode()).decode()}")
+    if TokenCache.of_login(target).load():
+        return login_credentials(target, redactor)
+    if not all(is_public_header(name) for name, _ in target.headers):
+        return Credentials("header")
+    return Credentials("query" if any(is_secret_name(name) for name, _ in parse_qsl(url.query)) else "none")
+
+
+def login_credentials(target: Target, redactor: Redactor) -> Credentials:
+    return _FromOAuth("login", target, redactor, TokenCache.of_login(target))
+
+
+def hide_grant(grant: Grant, redactor: Redactor) -> None:
+    for secret in filter(None, (grant.access_token, grant.refresh_token, grant.client_secret)):
+        redactor.add(secret)
+
+
+async def load_oauth(target: Target, redactor: Redactor) -> OAuthClient:
+    # The SDK takes a second to import, which must not stall the mounts that share our event loop.
+    await asyncio.to_thread(importlib.import_module, "mcp_app_debug.client.auth.oauth")
+    from mcp_app_debug.client.auth.oauth import OAuthClient
+
+    return OAuthClient(target, redactor)

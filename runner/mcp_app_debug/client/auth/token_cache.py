@@ -1,0 +1,130 @@
+"""OAuth tokens between runs: one file for each server and grant, which only the user can read."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.state import state_folder
+from mcp_app_debug.target import Target
+
+_VERSION = 1
+_EXPIRY_MARGIN_SECONDS = 60
+
+
+class Grant(Model):
+    """An access token, with what it takes to refresh it and to say where it came from."""
+
+    version: Literal[1] = 1
+    server: str
+    """For a person who looks into the folder."""
+    access_token: str = Field(repr=False, pattern=r"^[ -~]*[!-~]$")
+    refresh_token: str | None = Field(default=None, repr=False)
+    issued_at: float
+    expires_at: float | None = None
+    scopes: tuple[str, ...] = ()
+    resource: str | None = None
+    issuer: str
+    authorization_endpoint: str | None = None
+    token_endpoint: str
+    client_id: str
+    client_secret: str | None = Field(default=None, repr=False)
+    client_auth_method: str | None = None
+    registered_dynamically: bool = False
+
+    @property
+    def is_fresh(self) -> bool:
+        if self.expires_at is None:
+            return True
+        margin = min(_EXPIRY_MARGIN_SECONDS, (self.expires_at - self.issued_at) / 2)
+        return time.time() < self.expires_at - margin
+
+
+class TokenCache:
+    def __init__(self, *key: str | None) -> None:
+        name = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
+        self.path = state_folder() / "tokens" / f"{name}.json"
+
+    @classmethod
+    def of_login(cls, target: Target) -> TokenCache:
+        return cls(_server_key(target))
+
+    @classmethod
+    def of_client(cls, target: Target) -> TokenCache:
+        """Keyed by the secret too: a wrong one must not pass on the strength of an earlier run."""
+        auth = target.auth
+        asked = (auth.client_id, auth.client_secret, auth.token_url, auth.scope, target.public_url)
+        return cls(_server_key(target), *asked)
+
+    def load(self) -> Grant | None:
+        """None for a file that is missing or damaged."""
+        try:
+            stored: JsonObject = json.loads(self.path.read_bytes())
+            version = dig(stored, "version")
+            if isinstance(version, int) and version > _VERSION:
+                raise SettingsError(
+                    f"The token in {self.path} was stored by a newer mcp-app-debug (format {version}).",
+                    "Upgrade mcp-app-debug, or delete that file.",
+                )
+            return Grant.model_validate(stored)
+        except (OSError, ValueError, RecursionError):
+            return None
+
+    def save(self, grant: Grant) -> None:
+        """Raises OSError."""
+        self.prepare()
+        descriptor, draft = tempfile.mkstemp(dir=self.path.parent)  # Mode 0600 from the start.
+        try:
+            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                file.write(grant.model_dump_json(indent=2, exclude_none=True))
+            Path(draft).replace(self.path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+    def clear(self) -> bool:
+        """Whether there was a token. Raises OSError."""
+        existed = self.path.exists()
+        self.path.unlink(missing_ok=True)
+        return existed
+
+    def prepare(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.chmod(0o700)
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """A refresh token may work only once, so runs that share it take turns where locks exist."""
+        with ExitStack() as stack:
+            if sys.platform != "win32":
+                import fcntl
+
+                with suppress(OSError):
+                    self.prepare()
+                    lock = stack.enter_context(self.path.with_suffix(".lock").open("w"))
+                    while True:
+                        with suppress(BlockingIOError):
+                            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                            break
+                        await asyncio.sleep(0.05)
+            yield
+
+
+def _server_key(target: Target) -> str:
+    url = urlsplit(target.url or "")
+    host = url.netloc.rpartition("@")[2].lower()
+    return f"{url.scheme}://{host}{url.path.rstrip('/')}?{url.query}"
