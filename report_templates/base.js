@@ -22,7 +22,7 @@ async function copyText(text) {
     // Artifact viewers on plain http have no clipboard API.
     const focused = document.activeElement;
     const field = Object.assign(document.createElement("textarea"), { value: text, className: "visually-hidden" });
-    document.body.append(field);
+    (document.querySelector("dialog[open]") ?? document.body).append(field); // The rest is inert under a dialog.
     field.select();
     const copied = document.execCommand("copy");
     field.remove();
@@ -42,7 +42,13 @@ document.addEventListener("click", async (event) => {
   const link = event.target.closest('a[href^="#"]');
   if (link) reveal(link.hash);
   const button = event.target.closest("[data-copy]");
-  if (button) announce((await copyText(button.dataset.copy)) ? "Copied" : "The browser refused to copy");
+  if (!button) return;
+  const outcome = (await copyText(button.dataset.copy)) ? "Copied" : "The browser refused to copy";
+  if (!button.closest("dialog")) return announce(outcome);
+  // A dialog covers the announcement, so the button says it.
+  const label = (button.dataset.label ??= button.textContent);
+  button.textContent = outcome;
+  button.addEventListener("blur", () => (button.textContent = label), { once: true });
 });
 addEventListener("hashchange", () => reveal(location.hash));
 addEventListener("DOMContentLoaded", () => reveal(location.hash));

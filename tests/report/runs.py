@@ -1,6 +1,7 @@
 """Builds Runs by hand, so that reports are tested without a server or a browser."""
 
 import io
+from functools import cache
 
 from PIL import Image
 
@@ -32,6 +33,7 @@ TWO = ("spec", "grok")
 NINE = tuple(builtin_names())
 
 
+@cache
 def image(colour, format="PNG", size=(320, 200)):
     encoded = io.BytesIO()
     Image.new("RGB", size, colour).save(encoded, format)

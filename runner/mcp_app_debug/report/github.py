@@ -27,7 +27,7 @@ def publish(run: Run, written: Mapping[str, Path], environ: Mapping[str, str]) -
         used = Path(summary_file).stat().st_size if Path(summary_file).is_file() else 0
         _append(summary_file, "\n" * bool(used) + summary_markdown(run, limit=SUMMARY_BYTES - used))
     if environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in annotations(run):
+        for annotation in annotation_lines(run):
             print(annotation, file=sys.stderr, flush=True)
 
 
@@ -44,7 +44,7 @@ def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
     }
 
 
-def annotations(run: Run) -> Iterator[str]:
+def annotation_lines(run: Run) -> Iterator[str]:
     problems = [entry for entry in Digest(run).problems() if not entry.finding.accepted]
     notes: dict[str, list[tuple[str, str]]] = {"error": [], "warning": []}
     if run.error:

@@ -37,10 +37,11 @@ class Sheet:
     def line(self, *spans: Span, fit: bool = False) -> None:
         """One line, however long; with `fit`, the last span is cut to the width."""
         texts = [_one_line(span.text) for span in spans]
+        texts[-1] = texts[-1].rstrip()
         if fit:
             texts[-1] = _cut(texts[-1], max(20, self._width - sum(map(len, texts[:-1]))))
         painted = (self._paint(text, span.style) for text, span in zip(texts, spans, strict=True))
-        self._lines.append("".join(painted).rstrip())
+        self._lines.append("".join(painted))
 
     def lines(self, text: str, *, lead: Span | None = None) -> None:
         for number, line in enumerate(printable(text).split("\n")):
@@ -107,7 +108,7 @@ class Sheet:
             self.line(Span(" " * margin + rails, "dim"), Span(name, "bold"))
 
     def _paint(self, text: str, style: Style) -> str:
-        return f"\x1b[{_ESCAPES[style]}m{text}\x1b[0m" if self._colour and style != "plain" else text
+        return f"\x1b[{_ESCAPES[style]}m{text}\x1b[0m" if self._colour and text and style != "plain" else text
 
 
 def _one_line(text: str) -> str:

@@ -45,9 +45,9 @@ def _blocks(run: Run) -> Iterator[str]:
     verdict = f" ({run.verdict})" if run.verdict else ""
     yield f"## {('✅', '❌', '🛑')[run.exit_code]} {wording.outcome(run)}{verdict}"
     if run.error:
-        yield f"**{escape(clip(run.error.cause, 2000))}**"
+        yield escape(clip(run.error.cause, 2000))
         yield run.error.output and code_block(clip(run.error.output, 4000))
-        yield escape(clip(run.error.next_step, 2000))
+        yield f"**Next:** {escape(clip(run.error.next_step, 2000))}"
     else:
         yield escape(clip(run.headline, 2000))
     yield from (_finding(run, entry) for entry in blocking[:_IN_FULL])

@@ -1,0 +1,164 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from mcp_app_debug.report.terminal import print_run, results_text
+from mcp_app_debug.run import Cause, StaleEntry
+from tests.report.runs import (
+    MANY_CHECKS,
+    NINE,
+    TWO,
+    aborted,
+    app,
+    failing,
+    never_connects,
+    run_of,
+    skipped,
+)
+
+
+def titles(run):
+    """The first line of each finding."""
+    findings = results_text(run, width=200).split("\n\n", 2)[2]
+    return re.findall(r"^(?:FAIL|WARN|SKIP)  .*", findings, re.MULTILINE)
+
+
+def test_the_root_cause_comes_first_with_its_consequences_under_it():
+    assert results_text(never_connects()) == (
+        """\
+Results — server http://localhost:3001/mcp, tool stock, mode trusted
+
+                            spec  grok
+resource-uri                PASS  PASS
+csp                         WARN  WARN
+ui-initialize               FAIL  FAIL
+ui-ready                    FAIL  FAIL
+sizing                      SKIP  SKIP
+aggregator-safe-tool-names  PASS  PASS
+
+FAIL  ui-initialize  all profiles  stock
+      ui-initialize broke.
+      Users see nothing.
+      Fix: mend ui-initialize.
+      Also fails because of this: ui-ready.
+      Not checked because of this: sizing.
+
+WARN  csp  all profiles  stock
+      csp broke.
+      Users see nothing.
+      Fix: mend csp.
+
+Reproduce: mcp-app-debug --profile spec --tool stock http://localhost:3001/mcp
+
+VERDICT: APP-FAULT — 1 of 1 views drawn.
+Release blocked: the app needs a fix (exit 1, 2.3 s)."""
+    )
+
+
+def test_a_plain_run_lists_each_check_with_what_was_seen():
+    text = results_text(never_connects(["spec"]))
+    assert "PASS  resource-uri                fine in 40 ms\n" in text
+    assert "FAIL  ui-ready                    follows from ui-initialize\n" in text
+
+
+def test_findings_that_differ_only_in_timing_port_or_profile_name_are_one():
+    spec = failing("csp", ["spec"], detail="spec blocked http://127.0.0.1:4001/a after 3,004 ms")
+    grok = failing("csp", ["grok"], detail="grok blocked http://127.0.0.1:4777/a after 12 ms")
+    assert titles(run_of(app("a", spec, grok, profiles=TWO))) == ["FAIL  csp  all profiles  a"]
+
+
+def test_findings_with_different_causes_stay_apart():
+    spec = failing("csp", ["spec"], causes=[Cause(fingerprint="1", label="img")])
+    grok = failing("csp", ["grok"], causes=[Cause(fingerprint="2", label="font")])
+    assert titles(run_of(app("a", spec, grok, profiles=TWO))) == ["FAIL  csp  spec  a", "FAIL  csp  grok  a"]
+
+
+def test_what_blocks_comes_before_what_does_not():
+    limit = failing("resource-uri", ["grok"], blocking=False, host_limit=True)
+    accepted = failing("csp", TWO, blocking=False, accepted=True)
+    run = run_of(app("a", limit, accepted, skipped("ui-ready"), failing("sizing", ["grok"]), profiles=TWO))
+    assert titles(run) == [
+        "FAIL  sizing  grok  a",
+        "FAIL  resource-uri  grok  a  (a limit of the host, does not block)",
+        "FAIL  csp  all profiles  a  (accepted in the baseline)",
+        "SKIP  ui-ready  spec  a  (could not run)",
+    ]
+    assert re.search(r"^csp +fail  fail$", results_text(run), re.MULTILINE)
+
+
+def test_a_blocking_failure_never_hides_under_an_accepted_one():
+    accepted = failing("ui-initialize", blocking=False, accepted=True)
+    run = run_of(app("a", accepted, failing("ui-ready", caused_by="ui-initialize")))
+    assert titles(run)[0] == "FAIL  ui-ready  a"
+
+
+def test_a_failure_stands_alone_when_its_cause_is_missing_or_circular():
+    orphan = failing("csp", caused_by="left-out")
+    circle = failing("ui-ready", caused_by="sizing"), failing("sizing", caused_by="ui-ready")
+    assert len(titles(run_of(app("a", orphan, *circle)))) == 3
+
+
+def test_fifty_apps_under_nine_profiles_fit_eighty_columns_and_a_few_screens():
+    shape = {"profiles": NINE, "checks": MANY_CHECKS, "mounts": ()}
+    apps = [app(f"a-tool-with-quite-a-long-name-{n}", failing("sizing", NINE), **shape) for n in range(50)]
+    lines = results_text(run_of(*apps), width=80).splitlines()
+    assert max(len(line) for line in lines if not line.startswith("Reproduce:")) <= 80
+    assert len(lines) < 80
+    assert "FAIL  sizing  all profiles  all 50 views" in lines
+    assert "and 38 more, of which 38 block the release" in lines
+
+
+def test_more_profiles_than_fit_go_into_a_second_table():
+    text = results_text(never_connects(NINE), width=60)
+    rows = re.findall(r"^ui-ready +(.*)", text, re.MULTILINE)
+    assert [len(row.split()) for row in rows] == [6, 3]
+
+
+def test_many_different_findings_are_counted_and_not_all_printed():
+    text = results_text(run_of(*(app(f"t{n}", failing("csp", detail=f"#{n}"), mounts=()) for n in range(50))))
+    assert text.count("Fix: mend csp.") == 15
+    assert "And 10 more." in text
+
+
+def test_what_weakens_a_pass_is_said():
+    stale = StaleEntry(tool="old", check="csp", profile="spec", label="img")
+    run = run_of(app(canned=True), left_out=["paints"], stale=[stale], notes=["A note."], credentials=True)
+    text = " ".join(results_text(run).split())
+    for expected in ("Canned", "Left out on request: paints", "csp on old", "A note.", "--evidence shapes"):
+        assert expected in text
+
+
+def test_the_command_never_names_a_tool_that_the_run_would_not_call():
+    assert "--tool" not in results_text(run_of(app("delete-all", failing("csp"), drawn=False)))
+
+
+def test_the_command_names_a_descriptor_by_its_path_and_keeps_a_stdio_command_last():
+    run = run_of(
+        app("a", failing("csp", ["grok"]), profiles=TWO),
+        profile="my hosts/grok.json",
+        reproduce=["--stdio", "--", "node", "server.js"],
+    )
+    expected = "mcp-app-debug --profile 'my hosts/grok.json' --tool a --stdio -- node server.js\n"
+    assert expected in results_text(run)
+
+
+def test_a_failed_run_explains_itself_on_stderr_and_gives_no_verdict(capsys):
+    print_run(aborted(app()), {"report-html": Path("out/report.html")})
+    out, err = capsys.readouterr()
+    assert err == "Error: The server went away.\n  | out of memory\nStart it again.\n"
+    assert "VERDICT" not in out
+    assert out.endswith("Report: out/report.html\n")
+
+
+def test_colour_changes_nothing_but_colour():
+    coloured = results_text(never_connects(), colour=True)
+    assert "\x1b[1;31mFAIL" in coloured
+    assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == results_text(never_connects())
+
+
+def test_a_run_without_a_report_folder_loads_no_heavy_library():
+    modules = ", ".join(f"mcp_app_debug.report.{name}" for name in ("terminal", "outputs", "github"))
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"jinja2", "junit_xml", "rich", "PIL", "mcp", "playwright"} & set(loaded.split())
