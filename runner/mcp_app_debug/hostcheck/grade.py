@@ -1,0 +1,80 @@
+"""Runs `mcp-app-debug host` from its options to its exit code."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from contextlib import suppress
+
+from mcp_app_debug.errors import GateError
+from mcp_app_debug.hostcheck import names
+from mcp_app_debug.hostcheck.conclude import conclude
+from mcp_app_debug.hostcheck.journal import Journal
+from mcp_app_debug.hostcheck.options import HostOptions
+from mcp_app_debug.hostcheck.reports import write_reports
+from mcp_app_debug.hostcheck.result import HostRun
+from mcp_app_debug.hostcheck.saved_profile import save_profiles
+from mcp_app_debug.hostcheck.terminal import Terminal
+from mcp_app_debug.report.files import require_writable_file, require_writable_folder
+from mcp_app_debug.report.json_text import json_text
+
+
+def grade_host(options: HostOptions, *, as_json: bool) -> int:
+    if options.report_dir:
+        require_writable_folder(options.report_dir, "--report-dir")
+    if options.save_profile:
+        require_writable_file(options.save_profile, "--save-profile")
+    from mcp_app_debug.hostcheck.serving import listen, origin_of, serve  # Importing mcp takes a second.
+
+    results = sys.stderr if options.stdio else sys.stdout
+    terminal = Terminal(results)
+    journal = Journal()
+    runs: list[HostRun] = []
+
+    def finish(connected: bool) -> None:
+        run = _concluded(journal, options, fixture, connected)
+        runs.append(run)
+        try:
+            if options.report_dir:
+                write_reports(run, options.report_dir)
+        finally:
+            with suppress(BrokenPipeError):
+                if as_json:
+                    print(json_text(run.model_dump(mode="json", exclude={"log"})), file=results, flush=True)
+                else:
+                    terminal.show_result(run, options.report_dir)
+
+    with listen(options) as listener:
+        fixture = "stdio" if options.stdio else (options.public_url or origin_of(listener)) + names.MCP_PATH
+        serving = serve(
+            options,
+            journal,
+            listener,
+            on_ready=lambda: None if as_json and options.stdio else terminal.announce(fixture, options),
+            on_tick=lambda: None if as_json else terminal.show_progress(journal),
+            on_end=finish,
+        )
+        asyncio.run(serving)
+    if error := runs[0].error:
+        raise GateError(error.cause, error.next_step)
+    return runs[0].exit_code
+
+
+def _concluded(journal: Journal, options: HostOptions, fixture: str, connected: bool) -> HostRun:
+    saved: list[str] = []
+    error = None
+    if not journal.clients:
+        step = "Have the host start this command" if options.stdio else f"Point the host at {fixture}"
+        error = GateError(
+            f"After {journal.now_ms / 1000:.0f} s, no client connected.",
+            " ".join(journal.notes[:3])
+            or f"{step} and ask it to run {names.PROBE_TOOL}; --window sets the wait.",
+        )
+    elif options.save_profile:
+        try:
+            saved = [
+                str(path) for path in save_profiles(journal, options.save_profile, options.save_profile_for)
+            ]
+        except GateError as failure:
+            error = failure
+    return conclude(journal, options, fixture=fixture, connected=connected, saved_profiles=saved, error=error)

@@ -1,0 +1,105 @@
+"""What a host's bridge is expected to offer. The probe view does the asserting."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import ConfigDict, Field, StrictBool, ValidationError, field_validator
+
+from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.hosts.descriptor import HostMessage
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import JsonObject
+
+WEB = Path(__file__).with_name("web")
+
+QUIET_METHODS = (
+    "ping",
+    "tools/list",
+    "tools/call",
+    "resources/list",
+    "resources/read",
+    "prompts/list",
+    "ui/request-display-mode",
+)
+"""Nobody notices these: the mode that the probe asks for is the one that it has."""
+NOTICEABLE_METHODS = (
+    "sampling/createMessage",
+    "ui/open-link",
+    "ui/download-file",
+    "ui/message",
+    "ui/update-model-context",
+)
+"""Tried only under --active."""
+
+
+class Preset(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    schema_version: Literal[1] = 1
+    name: str
+    methods: dict[str, StrictBool] = Field(default_factory=dict)
+    capabilities: dict[str, Any] = Field(default_factory=dict)
+    context: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("methods", "capabilities", "context", mode="before")
+    @classmethod
+    def _listed_names_are_present(cls, given: object) -> object:
+        if isinstance(given, list) and all(isinstance(name, str) for name in given):
+            return dict.fromkeys(given, True)
+        return given
+
+
+def builtin_presets() -> dict[str, JsonObject]:
+    presets: dict[str, JsonObject] = json.loads((WEB / "presets.json").read_text("utf-8"))
+    return presets
+
+
+def load_preset(name_or_path: str) -> Preset:
+    builtin = builtin_presets()
+    if name_or_path in builtin:
+        return Preset.model_validate({"name": name_or_path, **builtin[name_or_path]})
+    path = Path(name_or_path)
+    if not path.suffix and not path.exists():
+        raise SettingsError(f'There is no preset "{name_or_path}".', suggest(name_or_path, builtin))
+    preset = _read(path)
+    known = (*QUIET_METHODS, *NOTICEABLE_METHODS, *get_args(HostMessage))
+    for method in preset.methods:
+        if method not in known:
+            raise SettingsError(
+                f'The preset {path} names the unknown method "{method}".', suggest(method, known)
+            )
+    if not (preset.methods or preset.capabilities or preset.context):
+        raise SettingsError(f"The preset {path} expects nothing.", _SHAPE)
+    return preset
+
+
+_SHAPE = 'A preset is a JSON object with "methods", "capabilities" or "context", each a list or an object.'
+
+
+def _read(path: Path) -> Preset:
+    try:
+        content = json.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(
+            f"The preset {path} cannot be read: {error.strerror}.",
+            f"Give --preset a JSON file or one of: {', '.join(builtin_presets())}.",
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"The preset {path} is not JSON: {error}.", _SHAPE) from error
+    if not isinstance(content, dict):
+        raise SettingsError(f"The preset {path} is not a JSON object.", _SHAPE)
+    version = content.get("schemaVersion", 1)
+    if isinstance(version, int) and version > 1:
+        raise SettingsError(
+            f"The preset {path} has version {version}, and this release reads version 1.",
+            "Upgrade mcp-app-debug.",
+        )
+    try:
+        return Preset.model_validate({"name": path.stem, **content})
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise SettingsError(f'The preset {path} is wrong at "{where}": {first["msg"]}.', _SHAPE) from error

@@ -1,0 +1,199 @@
+"""`--save-profile`: writes what the probe view saw of a host as a descriptor that `--profile` loads."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import get_args
+
+from pydantic.alias_generators import to_camel
+
+from mcp_app_debug.errors import GateError, suggest
+from mcp_app_debug.hostcheck import names
+from mcp_app_debug.hostcheck.hosts_seen import SeenHost, hosts_seen, hosts_under_test, short_name
+from mcp_app_debug.hostcheck.journal import Journal
+from mcp_app_debug.hostcheck.measured_csp import csp_knobs
+from mcp_app_debug.hostcheck.view_report import Layout, Snapshot, ViewReport
+from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD
+from mcp_app_debug.hosts.descriptor import ClientInfo, DisplayMode, HostMessage, Profile, ViewRequest
+from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.report.files import write_atomically
+from mcp_app_debug.report.json_text import json_text
+from mcp_app_debug.version import __version__
+
+_NOT_KNOBS = (
+    "schema_version",
+    "name",
+    "description",
+    "extends",
+    "sources",
+    "evidence",
+    "disputed",
+    "unobserved",
+)
+_MOST_PIXELS = 100_000
+
+
+def save_profiles(journal: Journal, path: Path, wanted: str | None) -> list[Path]:
+    """Several hosts get a file each, with the host's name before the suffix."""
+    hosts = [host for host in hosts_under_test(journal, wanted) if host.fullest.measured_from]
+    if not hosts:
+        raise _nothing_to_save(journal, wanted)
+    written: list[Path] = []
+    for host in hosts:
+        slug = _slug(host.name)
+        target = path if len(hosts) == 1 else path.with_stem(f"{path.stem}.{slug}")
+        if target in written:
+            target = path.with_stem(f"{path.stem}.{slug}-{len(written) + 1}")
+        descriptor = measured_profile(host, journal).model_dump(mode="json", exclude={"extends", "disputed"})
+        write_atomically(target, json_text(descriptor, indent=2) + "\n")
+        written.append(target)
+    return written
+
+
+def measured_profile(host: SeenHost, journal: Journal) -> Profile:
+    """An unobserved knob keeps its value in `spec`, and an untried method follows the host's claim."""
+    report = host.fullest
+    container, unseen_sizes = _container(report.layout)
+    methods, untried = _methods(report.bridge)
+    sends, unseen_messages = _sends(host)
+    knobs = {
+        **_sandbox_knobs(report),
+        **csp_knobs(report.sandbox, report.measured_from or ""),
+        **_context_knobs(report.bridge.host_context),
+        **_delivery_knobs(report),
+        **_identity_knobs(report, journal),
+        "container": container,
+        "methods": methods,
+        "sends": sends,
+    }
+    unobserved = [to_camel(field) for field in Profile.model_fields if field not in (*knobs, *_NOT_KNOBS)]
+    if report.sandbox.origin == "null" and "sandbox_tokens" not in knobs:
+        knobs["sandbox_tokens"] = ["allow-scripts"]  # The rest is out of sight, but not allow-same-origin.
+    today = datetime.now(UTC).date().isoformat()
+    version = report.bridge.host_info.get("version")
+    subject = f"{host.name} {version}" if isinstance(version, str) else host.name
+    return Profile.model_validate(
+        {
+            "name": f"measured-{_slug(host.name)}",
+            "description": f"{subject}, as the probe view saw it.",
+            "sources": [f"mcp-app-debug {__version__} host --save-profile, run against {subject} on {today}"],
+            "evidence": [
+                {"kind": "probe", "date": today, "about": "Every knob that is not listed as unobserved."}
+            ],
+            "unobserved": [*unobserved, *unseen_sizes, *untried, *unseen_messages],
+            **knobs,
+        }
+    )
+
+
+def _nothing_to_save(journal: Journal, wanted: str | None) -> GateError:
+    seen = [short_name(host.name) for host in hosts_seen(journal) if host.fullest.bridge.connected]
+    if wanted and seen and not hosts_under_test(journal, wanted):
+        return GateError(f'No profile was saved: no host was named "{wanted}".', suggest(wanted, seen))
+    return GateError(
+        "No profile was saved: no view of this run completed its handshake and reported.",
+        f"Ask the host to run {names.PROBE_TOOL}, and keep this command running until the view has appeared.",
+    )
+
+
+def _slug(host_name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", short_name(host_name).lower())[:50].strip("-") or "host"
+
+
+def _sandbox_knobs(report: ViewReport) -> JsonObject:
+    sandbox = report.sandbox
+    knobs: JsonObject = {"window_openai": sandbox.window_openai}
+    if sandbox.tokens is not None:
+        tokens = [token.lower() for token in sandbox.tokens if re.fullmatch(r"allow-[a-z-]+", token.lower())]
+        knobs |= {"sandbox_tokens": tokens, "popups_allowed": "allow-popups" in tokens}
+    if sandbox.permissions is not None:
+        knobs["permissions"] = [name for name in names.PERMISSIONS if name in sandbox.permissions]
+    return knobs
+
+
+def _context_knobs(context: JsonObject) -> JsonObject:
+    tool = dig(context, "toolInfo", "tool", "name")
+    knobs: JsonObject = {"tool_info": isinstance(tool, str)}
+    if isinstance(tool, str) and tool.endswith(names.PROBE_TOOL):
+        knobs["tool_name_rewrite"] = tool.removesuffix(names.PROBE_TOOL) or None
+    if isinstance(offered := context.get("availableDisplayModes"), list):
+        knobs["display_modes"] = [mode for mode in get_args(DisplayMode) if mode in offered] or ["inline"]
+    if isinstance(variables := dig(context, "styles", "variables"), dict):
+        knobs["light_dark_colors"] = any("light-dark(" in str(value) for value in variables.values())
+    return knobs
+
+
+def _delivery_knobs(report: ViewReport) -> JsonObject:
+    knobs: JsonObject = {}
+    if report.data_before_initialized is not None:
+        knobs["sends_data_before_initialized"] = report.data_before_initialized
+    if report.result and not report.result.is_error:
+        kept = {*report.result.fields} - {"_meta"} | ({"_meta"} if report.result.token else set())
+        knobs["dropped_result_fields"] = [
+            key for key in ("_meta", "structuredContent", "content") if key not in kept
+        ]
+    if report.bridge.notifications.get("tool-result", 0) > 1:
+        knobs["redelivers_tool_result"] = True
+    return knobs
+
+
+def _identity_knobs(report: ViewReport, journal: Journal) -> JsonObject:
+    """Of the client that read the view. Our own scan's name is what a profile gets by naming none."""
+    if report.reader is None or not 0 <= report.reader < len(journal.clients):
+        return {}
+    client = journal.clients[report.reader]
+    named = client.name and not client.name.startswith("mcp-app-debug")
+    knobs: JsonObject = {
+        "client_info": ClientInfo(name=client.name, version=client.version) if named else None
+    }
+    if client.user_agent and re.fullmatch(r"[ -~]+", client.user_agent):
+        knobs["user_agent"] = None if client.user_agent.startswith("mcp-app-debug") else client.user_agent
+    return knobs
+
+
+def _container(layout: Layout) -> tuple[JsonObject, list[str]]:
+    sizes: JsonObject = {}
+    if layout.dimensions is not None:
+        sizes = {
+            key: _pixels(layout.dimensions.get(key)) for key in ("width", "maxWidth", "height", "maxHeight")
+        }
+    if layout.smallest_height is not None:
+        sizes["minHeight"] = _pixels(layout.smallest_height)
+    if not sizes.get("height") and (initial := _pixels(layout.initial_height)):
+        sizes["initialHeight"] = initial
+    every = ("width", "maxWidth", "height", "maxHeight", "minHeight", "initialHeight")
+    return sizes, [f"container.{key}" for key in every if key not in sizes]
+
+
+def _pixels(value: object) -> int | None:
+    return round(value) if isinstance(value, int | float) and 1 <= value <= _MOST_PIXELS else None
+
+
+def _methods(bridge: Snapshot) -> tuple[list[str], list[str]]:
+    supported, untried = [], []
+    for method in get_args(ViewRequest):
+        status = bridge.outcome(method).status
+        if status == "not-tried":
+            untried.append(f"methods.{method}")
+            if method in CAPABILITY_OF_METHOD and bridge.host_capabilities.get(
+                CAPABILITY_OF_METHOD[method]
+            ) in (None, False):
+                continue
+        if status in ("supported", "not-tried"):
+            supported.append(method)
+    return supported, untried
+
+
+def _sends(host: SeenHost) -> tuple[list[str], list[str]]:
+    """A message that needs an occasion and never came may still be one that the host sends."""
+    seen = {
+        name for mount in host.mounts for name, times in mount.report.bridge.notifications.items() if times
+    }
+    due = {"tool-input", "tool-result"} if host.fullest.finished else set()
+    messages = get_args(HostMessage)
+    return (
+        [name for name in messages if name in seen or name not in due],
+        [f"sends.{name}" for name in messages if name not in seen | due],
+    )

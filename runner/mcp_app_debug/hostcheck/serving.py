@@ -1,0 +1,150 @@
+"""Keeps the fixture up, over HTTP or stdio, until the window ends or there is nothing left to wait for."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, cast
+
+import uvicorn
+from mcp.server.stdio import stdio_server
+
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.hostcheck.conclude import may_end_early
+from mcp_app_debug.hostcheck.fixture import Fixture
+from mcp_app_debug.hostcheck.http_app import FixtureApp
+from mcp_app_debug.hostcheck.journal import Journal
+from mcp_app_debug.hostcheck.options import HostOptions
+
+_TICK_SECONDS = 0.1
+_SHUTDOWN_SECONDS = 0.5
+
+
+def listen(options: HostOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.bind else socket.AF_INET
+    try:
+        return socket.create_server((options.bind, options.port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SettingsError(
+                f"Port {options.port} is in use.", "Choose another with --port, or --port 0 for any free one."
+            ) from error
+        raise SettingsError(
+            f"Cannot listen on {options.bind}, port {options.port}: {error.strerror or error}.",
+            "Give --bind an address of this machine and --port one that you may use.",
+        ) from error
+
+
+def origin_of(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    name = "localhost" if address in ("127.0.0.1", "0.0.0.0", "::") else address
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+class _WebServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """A signal ends the run with its report, so it is not uvicorn's to handle."""
+        yield
+
+
+async def serve(
+    options: HostOptions,
+    journal: Journal,
+    listener: socket.socket,
+    *,
+    on_ready: Callable[[], None],
+    on_tick: Callable[[], None],
+    on_end: Callable[[bool], None],
+) -> None:
+    """`on_end` is told whether a client is still connected. It runs first, as a host may not wait for us."""
+    for name in ("mcp", "uvicorn", "sse_starlette", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    fixture = Fixture(options, journal, options.public_url or origin_of(listener))
+    config = uvicorn.Config(
+        FixtureApp(fixture, options, journal),
+        log_config=None,
+        access_log=False,
+        ws="none",
+        lifespan="on",
+        timeout_keep_alive=24 * 3600,
+    )
+    web = _WebServer(config)
+    stop = asyncio.Event()
+    tasks = [asyncio.create_task(web.serve([listener]))]
+    if options.stdio:
+        tasks.append(asyncio.create_task(_serve_stdio(fixture)))
+    for task in tasks:
+        task.add_done_callback(lambda _: stop.set())
+
+    def connected() -> bool:
+        return not tasks[-1].done() if options.stdio else bool(web.server_state.connections)
+
+    with _stopping_on_signals(stop):
+        on_ready()
+        deadline_ms = journal.now_ms + options.window * 1000
+        while not stop.is_set() and journal.now_ms < deadline_ms:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), _TICK_SECONDS)
+            on_tick()
+            if options.end_early and may_end_early(journal, options, connected=connected()):
+                break
+        for task in filter(asyncio.Task.done, tasks):
+            _raise_unless_pipe_closed(task.exception())
+        on_end(connected())
+        for connection in list(web.server_state.connections):
+            connection.transport.close()
+        web.should_exit = True
+        for task in tasks[1:]:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=_SHUTDOWN_SECONDS)
+
+
+def _raise_unless_pipe_closed(error: BaseException | None) -> None:
+    if isinstance(error, BaseExceptionGroup):
+        error = error.split(ConnectionError)[1]
+    if error is not None and not isinstance(error, ConnectionError):
+        raise error
+
+
+@contextmanager
+def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set)) for number in numbers
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+async def _serve_stdio(fixture: Fixture) -> None:
+    async with stdio_server(stdin=cast(Any, _stdin_lines())) as (read, write):
+        await fixture.server.run(read, write, fixture.server.create_initialization_options())
+
+
+async def _stdin_lines() -> AsyncIterator[str]:
+    """The SDK's own reader cannot be cancelled, and would hold the process past its window."""
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def read() -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            with suppress(OSError), os.fdopen(os.dup(0), "rb") as stdin:
+                for line in stdin:
+                    loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    while line := await lines.get():
+        yield line.decode(errors="replace")
