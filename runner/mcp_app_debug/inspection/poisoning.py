@@ -66,13 +66,17 @@ class _Hit(NamedTuple):
     excerpt: str
 
 
-def poisoning_of(tools: Sequence[Any], further: Iterable[PoisonFinding] = ()) -> Poisoning:
-    findings = sorted([*further, *scan_tools(tools)], key=lambda finding: -PENALTIES[finding.severity])
+def poisoning_of(tools: Sequence[Any]) -> Poisoning:
+    return scored(_findings(tools))
+
+
+def scored(found: Iterable[PoisonFinding]) -> Poisoning:
+    findings = sorted(found, key=lambda finding: -PENALTIES[finding.severity])
     score = max(0, 100 - sum(PENALTIES[finding.severity] for finding in findings))
     return Poisoning(score=score, grade=grade_of(score), findings=tuple(findings))
 
 
-def scan_tools(tools: Sequence[Any]) -> Iterator[PoisonFinding]:
+def _findings(tools: Sequence[Any]) -> Iterator[PoisonFinding]:
     """For each tool, the worst finding of each category."""
     known: dict[str, list[_Hit]] = {}
     for position, tool in enumerate(tools, 1):

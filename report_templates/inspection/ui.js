@@ -1,0 +1,167 @@
+// Sends what the user asks for to the backend, and shows the HTML that it renders from the report's templates.
+"use strict";
+
+const TOKEN = new URLSearchParams(location.search).get("token");
+const byId = (id) => document.getElementById(id);
+const [inspectStatus, compareStatus] = document.querySelectorAll(".status");
+let session = null;
+let connectedTo = null;
+
+class Refusal extends Error {}
+
+async function ask(action, body) {
+  const response = await fetch(`/api/${action}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "X-Token": TOKEN },
+    body: JSON.stringify(body),
+  });
+  const answer = await response.json();
+  if (answer.messages && body.session === session) showMessages(answer.messages);
+  if (!response.ok) throw new Refusal(answer.html);
+  return answer;
+}
+
+function notice(text, tone = "info") {
+  return Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: text });
+}
+
+// Shows `label` in `place` while `work` runs, then the HTML that it returns or why it failed.
+// `work` is given a function that says whether later work has taken the place over.
+async function whileShowing(place, label, work) {
+  const turn = (place.turn = Symbol());
+  const overtaken = () => place.turn !== turn;
+  place.replaceChildren(notice(label));
+  try {
+    const html = await work(overtaken);
+    if (!overtaken()) place.innerHTML = html ?? "";
+  } catch (error) {
+    if (overtaken()) return;
+    if (error instanceof Refusal) place.innerHTML = error.message;
+    else place.replaceChildren(notice("mcp-app-debug ui does not answer this page. Start it again and open the URL that it prints.", "fail"));
+  }
+}
+
+function showMessages(html) {
+  byId("messages").innerHTML = html;
+  byId("tab-messages").querySelector(".chip").textContent = byId("messages").firstElementChild.dataset.count;
+}
+
+function showInspection(html) {
+  const tab = document.querySelector('[role="tab"][aria-selected="true"]')?.id;
+  byId("inspection").innerHTML = html;
+  if (tab) selectTab(byId(tab));
+}
+
+async function signIn(server, force) {
+  const { signInUrl } = await ask("sign-in", { server, force });
+  if (!signInUrl) return;
+  const message = notice("Sign in in the window that has opened. ");
+  message.append(Object.assign(document.createElement("a"), { href: signInUrl, target: "_blank", textContent: "Open it again" }));
+  inspectStatus.replaceChildren(message);
+  open(signInUrl, "_blank", "popup,noopener,width=560,height=720");
+  await ask("signed-in", {});
+}
+
+function connect(server, force = false) {
+  return whileShowing(inspectStatus, "Connecting…", async (overtaken) => {
+    const previous = session;
+    session = null;
+    byId("inspection").replaceChildren();
+    if (force || (server.source === "url" && server.method === "login")) await signIn(server, force);
+    const started = performance.now();
+    const answer = await ask("connect", { server, previous });
+    if (overtaken()) return;
+    [session, connectedTo] = [answer.session, server];
+    showInspection(answer.html);
+    const ms = performance.now() - started;
+    const overhead = Math.max(0, ms - byId("round-trip").dataset.fetchMs);
+    byId("round-trip").textContent = `From the click to this page: ${ms.toFixed(0)} ms, ${overhead.toFixed(0)} ms of it ours.`;
+    if (server.source === "url") rememberServer({ ...server, url: answer.server });
+    if (byId("counting").elements.method.value.endsWith("_base")) await update("tokens");
+  });
+}
+
+async function update(action, method) {
+  const asked = { session, ...Object.fromEntries(new FormData(byId("counting"))), ...(method && { method }) };
+  const answer = await ask(action, asked);
+  if (asked.session === session) showInspection(answer.html);
+}
+
+function countTokens(method) {
+  if (!session) return inspectStatus.replaceChildren(notice("Connect to a server first."));
+  return whileShowing(inspectStatus, "Counting…", () => update("tokens", method));
+}
+
+function runItem(form, action) {
+  const filled = [...form.querySelectorAll("[data-field]")].filter((field) => field.value !== "");
+  const asked = {
+    session,
+    kind: form.dataset.kind,
+    position: Number(form.dataset.position),
+    fields: Object.fromEntries(filled.map((field) => [field.dataset.field, field.value])),
+    argumentsJson: form.elements.json?.closest("details").open ? form.elements.json.value : "",
+    profile: form.elements.profile?.value,
+  };
+  const place = form.querySelector("[data-answer]");
+  if (action === "run") return whileShowing(place, "Waiting for the server…", async () => (await ask("run", asked)).html);
+  // A browser opens a tab only on a click, and the gate takes longer than that.
+  const tab = open("about:blank");
+  if (tab) tab.document.body.textContent = "Running the gate…";
+  return whileShowing(place, "Running the gate…", async () => {
+    try {
+      const answer = await ask("gate", asked);
+      if (tab && !tab.closed) tab.location = new URL(answer.report, location.href);
+      return answer.html;
+    } catch (error) {
+      tab?.close();
+      throw error;
+    }
+  });
+}
+
+const FORMS = {
+  connect: async (form) => connect(await serverIn(form.querySelector("[data-server]"))),
+  counting: (form) => countTokens((form.elements.method.value = "claude")),
+  comparing: (form) =>
+    whileShowing(compareStatus, "Inspecting both…", async (overtaken) => {
+      const [a, b] = await Promise.all([...form.querySelectorAll("[data-server]")].map(serverIn));
+      const answer = await ask("compare", { a, b });
+      if (!overtaken()) byId("comparison").innerHTML = answer.html;
+    }),
+};
+
+const ACTIONS = {
+  "deep-scan": () => whileShowing(inspectStatus, "Claude is reviewing the definitions…", () => update("deep-scan")),
+  reveal: () => whileShowing(byId("revealed"), "…", async () => (await ask("headers", { session })).html),
+  "sign-in-again": () => connect(connectedTo, true),
+  forget: () => keepRecent([]),
+};
+
+function showPage() {
+  if (location.hash === "#main") return;
+  const chosen = location.hash === "#compare" ? "#compare" : "#inspect";
+  for (const page of document.querySelectorAll("[data-page]")) page.hidden = page.dataset.page !== chosen;
+  for (const link of document.querySelectorAll(".topbar nav a")) link.ariaCurrent = link.hash === chosen ? "page" : null;
+}
+
+document.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const { target: form, submitter } = event;
+  if (!form.dataset.kind) return FORMS[form.id](form);
+  submitter.disabled = true; // A second click would call the tool twice.
+  await runItem(form, submitter.value);
+  submitter.disabled = false;
+});
+document.addEventListener("click", ({ target }) => ACTIONS[target.closest("[data-action]")?.dataset.action]?.());
+byId("counting").elements.method.addEventListener("change", ({ target }) => {
+  // Nothing goes to Anthropic until its own button is pressed.
+  if (target.value === "claude") byId("claude-settings").open = true;
+  else if (session) countTokens(target.value);
+});
+addEventListener("hashchange", showPage);
+addEventListener("pagehide", () => {
+  const headers = { "Content-Type": "application/json", "X-Token": TOKEN };
+  if (session) fetch("/api/close", { method: "POST", headers, body: JSON.stringify({ session }), keepalive: true });
+});
+showPage();
+if (byId("connect").elements.source.value === "started") byId("connect").requestSubmit();

@@ -1,0 +1,71 @@
+// The fields that name a server, and the list of recent ones.
+"use strict";
+
+const RECENT_KEY = "mcp-app-debug.recent.1";
+const MOST_RECENT = 8;
+
+function showRelevantFields(fieldset) {
+  for (const part of fieldset.querySelectorAll("[data-when]")) {
+    const [name, value] = part.dataset.when.split("=");
+    part.hidden = fieldset.elements[name].value !== value;
+  }
+  for (const field of fieldset.querySelectorAll("input")) field.disabled = Boolean(field.closest("[data-when][hidden]"));
+}
+
+async function serverIn(fieldset) {
+  const server = {};
+  for (const field of fieldset.elements) {
+    if (!field.disabled && field.value) server[field.name] = field.files ? await field.files[0].text() : field.value;
+    if (!field.disabled && field.files?.length) server.savedAs = field.files[0].name;
+  }
+  return server;
+}
+
+function recentServers() {
+  try {
+    return JSON.parse(localStorage.getItem(RECENT_KEY)).filter((server) => server.url);
+  } catch {
+    return [];
+  }
+}
+
+// Credentials are never kept, and `url` comes from the backend with its secrets masked.
+function rememberServer({ url, transport, method }) {
+  const others = recentServers().filter((server) => server.url !== url);
+  keepRecent([{ url, transport, method }, ...others].slice(0, MOST_RECENT));
+}
+
+function keepRecent(servers) {
+  try {
+    localStorage.setItem(RECENT_KEY, JSON.stringify(servers));
+  } catch {
+    // Storage is switched off; the list lasts until the page is left.
+  }
+  showRecent(servers);
+}
+
+function showRecent(servers) {
+  const section = document.getElementById("recent");
+  section.hidden = !servers.length;
+  section.querySelector("ul").replaceChildren(...servers.map(recentEntry));
+}
+
+function recentEntry(server) {
+  const button = Object.assign(document.createElement("button"), { className: "quiet", textContent: server.url, title: server.url });
+  button.addEventListener("click", () => {
+    const fieldset = document.querySelector("#connect [data-server]");
+    fieldset.form.reset(); // What was typed for another server must not be sent to this one.
+    for (const [name, value] of Object.entries({ ...server, source: "url" })) fieldset.elements[name].value = value;
+    showRelevantFields(fieldset);
+    fieldset.form.requestSubmit();
+  });
+  const entry = document.createElement("li");
+  entry.append(button);
+  return entry;
+}
+
+for (const fieldset of document.querySelectorAll("[data-server]")) {
+  fieldset.addEventListener("change", () => showRelevantFields(fieldset));
+  showRelevantFields(fieldset);
+}
+showRecent(recentServers());

@@ -1,0 +1,124 @@
+"""`inspect` and `compare` from start to end. Each returns its exit code."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcp_app_debug.errors import GateError, as_gate_error
+from mcp_app_debug.inspection import reports, terminal
+from mcp_app_debug.inspection.claude import Claude, claude_for
+from mcp_app_debug.inspection.collect import failure_of, inspect_once
+from mcp_app_debug.inspection.comparison import Comparison, Side, compare, side_of
+from mcp_app_debug.inspection.export import ExportFormat, exported
+from mcp_app_debug.inspection.extras import with_deep_scan, with_tokens
+from mcp_app_debug.inspection.pin_store import PinStore
+from mcp_app_debug.inspection.result import Inspection
+from mcp_app_debug.inspection.tokens import TokenMethod
+from mcp_app_debug.redaction import describe_target
+from mcp_app_debug.report.files import require_writable_folder
+from mcp_app_debug.report.json_text import json_text
+from mcp_app_debug.run import Failure
+from mcp_app_debug.target import Target
+from mcp_app_debug.text import console_safe
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectOptions:
+    as_json: bool = False
+    report_dir: Path | None = None
+    export: ExportFormat | None = None
+    tokens: TokenMethod = "estimate"
+    model: str | None = None
+    deep_scan: bool = False
+    pins: bool = True
+    messages: bool = False
+
+
+@dataclass(frozen=True)
+class Saved:
+    name: str
+    inspection: Inspection
+
+
+def run_inspect(target: Target, options: InspectOptions) -> int:
+    claude = claude_for(options.model) if options.deep_scan or options.tokens == "claude" else None
+    if options.report_dir:
+        require_writable_folder(options.report_dir, "--report-dir")
+    store = PinStore(target)
+    inspection = asyncio.run(inspect_once(target))
+    # An export alone shows no finding, so it must not move the pins.
+    if options.pins and (not options.export or options.report_dir):
+        inspection = store.compared(inspection)
+    inspection = asyncio.run(_with_extras(inspection, options, claude))
+
+    if options.export:
+        print(json_text(exported(inspection.tools, options.export), indent=2))
+        for problem in inspection.problems:
+            _tell(problem.line)
+    elif options.as_json:
+        print(json_text(inspection.model_dump()))
+    else:
+        print(terminal.inspection_text(inspection, payloads=options.messages))
+    sys.stdout.flush()
+    if options.report_dir:
+        _tell(f"Report: {reports.write_inspection(inspection, options.report_dir)}")
+    if note := store.save():
+        _tell(note)
+    return _exit_code(inspection.error)
+
+
+async def _with_extras(inspection: Inspection, options: InspectOptions, claude: Claude | None) -> Inspection:
+    """If one fails, the rest of the inspection is still worth showing."""
+    try:
+        if options.tokens != "estimate":
+            inspection = await with_tokens(inspection, options.tokens, claude)
+        if claude and options.deep_scan:
+            inspection = await with_deep_scan(inspection, claude)
+    except GateError as error:
+        return inspection.model_copy(update={"error": inspection.error or failure_of(error)})
+    return inspection
+
+
+def run_compare(a: Target | Saved, b: Target | Saved, *, as_json: bool, report_dir: Path | None) -> int:
+    if report_dir:
+        require_writable_folder(report_dir, "--report-dir")
+    comparison = asyncio.run(compare_sources(a, b))
+    print(json_text(comparison.model_dump()) if as_json else terminal.comparison_text(comparison), flush=True)
+    if report_dir:
+        _tell(f"Report: {reports.write_comparison(comparison, report_dir)}")
+    return max(_exit_code(comparison.a.error, "A: "), _exit_code(comparison.b.error, "B: "))
+
+
+async def compare_sources(a: Target | Saved, b: Target | Saved) -> Comparison:
+    first, second = await asyncio.gather(_side(a), _side(b))
+    return compare(*first, *second)
+
+
+async def _side(source: Target | Saved) -> tuple[Side, Inspection | None]:
+    if isinstance(source, Saved):
+        side, inspection = side_of(source.inspection, source.name), source.inspection
+    else:
+        try:
+            inspection = await inspect_once(source)
+        except Exception as error:
+            return Side(server=describe_target(source), error=failure_of(as_gate_error(error))), None
+        side = side_of(inspection)
+    # Tools that could not be listed would look as if they had been removed.
+    if not inspection.tools_complete:
+        return side.model_copy(update={"error": inspection.error}), None
+    return side, inspection
+
+
+def _exit_code(failure: Failure | None, lead: str = "") -> int:
+    if failure is None:
+        return 0
+    quoted = [f"  | {line}" for line in failure.output.splitlines()]
+    _tell("\n".join([f"Error: {lead}{failure.cause}", *quoted, failure.next_step]))
+    return 2
+
+
+def _tell(text: str) -> None:
+    print(console_safe(text), file=sys.stderr)

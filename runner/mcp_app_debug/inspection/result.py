@@ -1,0 +1,82 @@
+"""The result of an inspection. The tables, the JSON, the report and the local page all show this."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from mcp_app_debug.client.auth.view import AuthView
+from mcp_app_debug.inspection.claude import DeepScan
+from mcp_app_debug.inspection.definitions import Problem
+from mcp_app_debug.inspection.history import Message
+from mcp_app_debug.inspection.poisoning import Poisoning
+from mcp_app_debug.inspection.readiness import Readiness
+from mcp_app_debug.inspection.tokens import Tokens
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.run import Failure
+
+
+class ServerInfo(Model):
+    name: str = ""
+    version: str = ""
+    revision: str
+    transport: str
+    capabilities: JsonObject | None = None
+    instructions: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name or '(unnamed server)'} {self.version}".strip()
+
+
+class Phase(Model):
+    name: str
+    start_ms: float
+    ms: float
+
+
+class Timing(Model):
+    total_ms: float
+    phases: tuple[Phase, ...]
+    """The lists are fetched at the same time, so their phases overlap."""
+
+
+class Pins(Model):
+    """How the tools compare with the last inspection of this server. Each change is also a finding."""
+
+    last_inspected_at: str | None = None
+    """None at the first inspection."""
+    changed: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+
+class Inspection(Model):
+    schema_version: Literal[1] = 1
+    kind: Literal["inspection"] = "inspection"
+    server: str
+    """The URL or command line, without secrets."""
+    inspected_at: str
+    server_info: ServerInfo
+    auth: AuthView
+    error: Failure | None = None
+    """Why a part that was asked for is missing."""
+
+    tools: tuple[JsonObject, ...]
+    """As the server sent them. An entry without a name is only in `problems`."""
+    resources: tuple[JsonObject, ...]
+    resource_templates: tuple[JsonObject, ...]
+    prompts: tuple[JsonObject, ...]
+    tools_complete: bool = True
+    """False if the server refused a page of the list."""
+    problems: tuple[Problem, ...] = ()
+
+    tokens: Tokens
+    timing: Timing
+    readiness: Readiness
+    poisoning: Poisoning
+    pins: Pins | None = None
+    deep_scan: DeepScan | None = None
+    messages: tuple[Message, ...] = ()
+    messages_dropped: int = 0
+    notes: tuple[str, ...] = ()

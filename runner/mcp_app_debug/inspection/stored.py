@@ -1,0 +1,53 @@
+"""Reads back what an inspection stored."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.inspection.result import Inspection
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import dig
+
+_Stored = TypeVar("_Stored", bound=Model)
+_NEXT_STEP = "Give a URL, or what `inspect --json` printed, or the folder of `inspect --report-dir`."
+
+
+def read_inspection(path: Path) -> Inspection:
+    try:
+        file = path / "report.json" if path.is_dir() else path
+        content = file.read_bytes()
+    except OSError as error:
+        raise SettingsError(f"Cannot read {error.filename}: {error.strerror}.", _NEXT_STEP) from error
+    return parse_inspection(content, str(file))
+
+
+def parse_inspection(content: str | bytes, name: str) -> Inspection:
+    inspection = parse_stored(Inspection, content, name, "a saved inspection", _NEXT_STEP)
+    if not all(isinstance(tool.get("name"), str) for tool in inspection.tools):
+        raise SettingsError(f"{name} is damaged: a tool has no name.", _NEXT_STEP)
+    return inspection
+
+
+def parse_stored(model: type[_Stored], content: str | bytes, name: str, what: str, next_step: str) -> _Stored:
+    try:
+        stored = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{name} is not valid JSON: {error}.", next_step) from error
+    if dig(stored, "kind") != model.model_fields["kind"].default:
+        raise SettingsError(f"{name} is not {what}.", next_step)
+    if isinstance(version := stored.get("schemaVersion"), int) and version > 1:
+        raise SettingsError(
+            f"{name} has schemaVersion {version}, and this mcp-app-debug reads version 1.",
+            "Upgrade mcp-app-debug.",
+        )
+    try:
+        return model.model_validate(stored)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise SettingsError(f"{name} is damaged at {place}: {first['msg']}.", next_step) from error

@@ -1,0 +1,1 @@
+"""The local web page: the same inspection, with forms that run things."""

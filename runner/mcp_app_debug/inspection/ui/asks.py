@@ -1,0 +1,101 @@
+"""What the page may ask for. No field names a command or a file, and an unknown one is refused."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from mcp_app_debug.client.auth.login_options import LoginOptions
+from mcp_app_debug.client.targets import make_target
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.inspection.tokens import TokenMethod
+from mcp_app_debug.model import Model
+from mcp_app_debug.target import Target
+
+
+class Ask(Model):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ServerChoice(Ask):
+    source: Literal["url", "started", "saved"] = "url"
+    """`started`: the server on the command line of `ui`."""
+    url: str = ""
+    transport: Literal["auto", "http", "sse"] = "auto"
+    method: Literal["none", "bearer", "header", "client-credentials", "login"] = "none"
+    bearer: str | None = None
+    header_name: str | None = None
+    header_value: str = ""
+    client_id: str | None = None
+    client_secret: str | None = None
+    token_url: str | None = None
+    scope: str | None = None
+    issuer: str | None = None
+    authorize_url: str | None = None
+    registration_url: str | None = None
+    redirect_uri: str | None = None
+    saved: str = ""
+    """The content of a saved inspection."""
+    saved_as: str = "the file"
+
+    def target(self, started: Target | None, *, signing_in: bool = False) -> Target:
+        if self.source == "started" and started:
+            return started
+        if self.source != "url":
+            raise SettingsError("There is no such server to connect to.", "Enter a URL.")
+        # After a sign-in the cached grant knows its client; a secret here would mean client credentials.
+        with_client = signing_in or self.method != "login"
+        return make_target(
+            [self.url],
+            transport=self.transport,
+            header=[f"{self.header_name}: {self.header_value}"] if self.header_name else [],
+            bearer=self.bearer,
+            client_id=self.client_id if with_client else None,
+            client_secret=self.client_secret if with_client else None,
+            token_url=self.token_url if with_client else None,
+            scope=self.scope if with_client else None,
+        )
+
+    def login_options(self, *, force: bool) -> LoginOptions:
+        return LoginOptions(
+            force=force,
+            issuer=self.issuer,
+            authorize_url=self.authorize_url,
+            registration_url=self.registration_url,
+            redirect_uri=self.redirect_uri,
+        )
+
+
+class Connect(Ask):
+    server: ServerChoice
+    previous: str | None = None
+
+
+class SignIn(Ask):
+    server: ServerChoice
+    force: bool = False
+
+
+class Compare(Ask):
+    a: ServerChoice
+    b: ServerChoice
+
+
+class InSession(Ask):
+    session: str
+
+
+class Counting(InSession):
+    method: TokenMethod = "estimate"
+    model: str = ""
+    api_key: str = ""
+
+
+class RunItem(InSession):
+    kind: Literal["tool", "resource", "template", "prompt"]
+    position: int = Field(ge=0)
+    fields: dict[str, str] = Field(default_factory=dict)
+    arguments_json: str = ""
+    """Stands in for `fields`."""
+    profile: str = "spec"
