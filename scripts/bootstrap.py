@@ -102,7 +102,7 @@ def install_from_conda_forge(*packages: str) -> bool:
         return False
     say(f"installing {' '.join(packages)} from conda-forge into {TOOLS.relative_to(ROOT)}")
     verb = "install" if (TOOLS / "conda-meta").is_dir() else "create"
-    command = (conda, verb, "-y", "-p", TOOLS, "--override-channels", "-c", "conda-forge", *packages)
+    command = (conda, verb, "-y", "-p", str(TOOLS), "--override-channels", "-c", "conda-forge", *packages)
     # The last attempt is loud, because --quiet hides errors too.
     return succeeds(*command, "--quiet", attempts=2) or succeeds(*command)
 

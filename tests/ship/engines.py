@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import zlib
 
 from tests.ship.project import ROOT
@@ -47,6 +48,9 @@ class Docker:
     def run(self, *arguments, mounts=None, user=None, network="host", entrypoint=None):
         options = [*run_options(mounts, user), *([f"--entrypoint={entrypoint}"] if entrypoint else [])]
         return captured(["docker", "run", "--rm", f"--network={network}", *options, TAG, *arguments])
+
+    def docker_environment(self):
+        return {}
 
     def clean_up(self):
         captured(["docker", "image", "rm", TAG])
@@ -95,6 +99,17 @@ class Buildah:
         alone = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
         run = [*self.buildah, "run", "--isolation=chroot", *run_options(mounts, user), self.container, "--"]
         return captured([*(alone if network == "none" else []), *run, *program, *arguments])
+
+    def docker_environment(self):
+        """Variables under which `docker run` runs this image."""
+        docker = self.folder / "bin/docker"
+        docker.parent.mkdir(exist_ok=True)
+        docker.write_text(
+            f"#!{sys.executable}\n{(ROOT / 'tests/ship/docker_through_buildah.py').read_text()}"
+        )
+        docker.chmod(0o755)
+        command = [[*self.buildah, "run", "--isolation=chroot"], [self.container, "--", *self.entrypoint()]]
+        return {"PATH": f"{docker.parent}:{os.environ['PATH']}", "BUILDAH_COMMAND": json.dumps(command)}
 
     def clean_up(self):
         shutil.rmtree(self.folder)

@@ -19,6 +19,8 @@ if verb == "venv":
     python.parent.mkdir(parents=True)
     python.symlink_to(called_as)
 if verb in ("run", "gate"):
+    if pipe := os.environ.get("AWAIT_PIPE"):
+        print("read", Path(pipe).read_text())
     if os.environ.get("AWAIT_SIGNAL"):
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
         print("waiting", flush=True)

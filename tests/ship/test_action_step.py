@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.ship.action_step import finish_step, run_step, start_step
@@ -185,6 +188,35 @@ def test_docker_gets_the_files_and_the_variables_that_the_run_needs_and_no_other
     assert {"--env=WANTED", "--env=MCP_APP_DEBUG_URL", "--env=GITHUB_OUTPUT"} <= set(options)
     assert not {"--env=OTHER", "--env=PATH", "--env=MCP_APP_DEBUG_BROWSER_PATH"} & set(options)
     assert options[options.index("--user") + 1] == f"{os.getuid()}:{os.getgid()}"
+
+
+def test_under_docker_the_server_is_started_on_the_runner_and_stopped_with_its_children(runner):
+    os.mkfifo(started := runner.folder / "started")
+    start = f'{shutil.which("sleep")} 600 & echo "$! [$GITHUB_OUTPUT]" > {started}; wait'
+
+    step = runner.run({"url": URL, "start": start, "image": "mine:1"}, {"AWAIT_PIPE": str(started)})
+
+    assert "START" not in ours(runner.gate["environ"])
+    child = int(re.search(r"read (\d+) \[\]", step.log)[1])
+    assert has_ended(child)
+
+
+def test_under_docker_the_last_words_of_a_server_that_died_are_shown_as_text(runner):
+    os.mkfifo(started := runner.folder / "started")
+    start = f"exec 3> {started}; echo '::error::no such script'; exit 3"
+
+    step = runner.run({"url": URL, "start": start, "image": "mine:1"}, {"AWAIT_PIPE": str(started)})
+
+    assert "Last output of the start command\n:\\:error::no such script" in step.log
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+        if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+            process.wait(5)
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """Builds the Dockerfile and runs servers through the image: `make image-test`."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.ship.engines import available_engine
+from tests.ship.action_step import run_step
+from tests.ship.engines import TAG, available_engine
 from tests.ship.servers import broken_server
 from tests.support.app_server import healthy_server
 from tests.support.command import run_command
@@ -102,6 +104,17 @@ def test_a_folder_that_the_uid_cannot_write_is_explained(image, folder):
 
     assert_exits(finished, 2)
     assert "--user" in finished.stderr
+
+
+def test_the_action_runs_the_image_and_gets_its_outputs_summary_and_annotations(image, tmp_path):
+    with broken_server(token="token-of-the-server").serving() as url:
+        inputs = {"url": url, "image": TAG, "bearer": "token-of-the-server", "profiles": "spec"}
+        step = run_step(tmp_path, inputs, env=image.docker_environment())
+
+    assert (step.outputs.get("verdict"), step.outputs["exit-code"]) == ("APP-FAULT", "1"), step.log
+    assert report_in(Path(step.outputs["report-dir"]))["verdict"] == "APP-FAULT"
+    assert "resource-uri" in step.summary
+    assert "\n::error title=resource-uri" in step.log
 
 
 @pytest.mark.parametrize("character", ["🌤", "東", "あ", "한"])

@@ -5,16 +5,19 @@ from __future__ import annotations
 import os
 import re
 import sys
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from mcp_app_debug.action import programs, workflow
 from mcp_app_debug.action.inputs import Inputs
 from mcp_app_debug.action.job import Job
+from mcp_app_debug.action.server import server_on_runner
 from mcp_app_debug.errors import GateError
 
 _RUNNER_FILES = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
 _SHARED_VARIABLES = re.compile(
-    r"CI|NO_COLOR|FORCE_COLOR|(?i:(https?|no)_proxy)|MCP_APP_DEBUG_(?!BROWSER_PATH)\w+"
+    r"CI|NO_COLOR|FORCE_COLOR|(?i:(https?|no)_proxy)|MCP_APP_DEBUG_(?!BROWSER_PATH$)\w+"
     r"|GITHUB_(ACTIONS|OUTPUT|STEP_SUMMARY|WORKSPACE|SERVER_URL|REPOSITORY|RUN_ID|SHA)"
 )
 _CONFIG_VARIABLE = re.compile(rb"\$\{(\w+)")
@@ -33,7 +36,7 @@ def run(inputs: Inputs, job: Job) -> int:
             "Use a Linux runner with Docker, or set runtime: native.",
         )
     image = inputs.image or _build(job)
-    environ = {**job.environ, **inputs.variables()}
+    environ = {**job.environ, **replace(inputs, start="").variables()}
     options = [
         *("--network", _network(inputs, job)),
         *("--user", f"{os.getuid()}:{os.getgid()}"),
@@ -42,7 +45,8 @@ def run(inputs: Inputs, job: Job) -> int:
         # A name without a value makes docker read it from its environment.
         *(f"--env={name}" for name in _variable_names(inputs, environ)),
     ]
-    return programs.run_gate(["docker", "run", "--rm", *options, "--", image, *arguments], environ)
+    with server_on_runner(inputs.start, job) if inputs.start else nullcontext():
+        return programs.run_gate(["docker", "run", "--rm", *options, "--", image, *arguments], environ)
 
 
 def _build(job: Job) -> str:
