@@ -1,0 +1,44 @@
+"""Reads a baseline, and replaces it in one step."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.config.reading import read_json_object, refuse_newer, validated
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.report.files import require_writable_file, write_atomically
+from mcp_app_debug.settings import Settings
+
+
+def baseline_for(settings: Settings) -> Baseline | None:
+    """The baseline to judge against. An update that could not be saved fails here, before the run."""
+    path = settings.baseline
+    updating = settings.update_baseline or settings.update_drift
+    if path is None:
+        if updating:
+            option = "--update-baseline" if settings.update_baseline else "--update-drift"
+            raise SettingsError(
+                f"{option} has no file to update.", "Add --baseline FILE, or set baseline in the config."
+            )
+        return None
+    if updating:
+        require_writable_file(path, "--baseline")
+    if path.exists():
+        return read_baseline(path)
+    if updating:
+        return Baseline()
+    raise SettingsError(
+        f"The baseline {path} does not exist.", "Check the path, or create it with --update-baseline."
+    )
+
+
+def read_baseline(path: Path) -> Baseline:
+    data = read_json_object(path, "baseline")
+    refuse_newer(data.get("schemaVersion"), f"The baseline {path}")
+    return validated(Baseline, data, f"The baseline {path}")
+
+
+def write_baseline(path: Path, baseline: Baseline) -> None:
+    write_atomically(path, json.dumps(baseline.model_dump(mode="json"), indent=2, ensure_ascii=False) + "\n")

@@ -1,0 +1,142 @@
+"""`--start`: runs the user's HTTP server for as long as the gate needs it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from mcp_app_debug.config.values import is_local
+from mcp_app_debug.errors import ServerError, SettingsError
+from mcp_app_debug.process_tree import ProcessTree, server_environment
+from mcp_app_debug.settings import Settings
+
+_DEFAULT_WAIT_SECONDS = 60
+_KEPT_CHUNKS = 64
+_SHOWN_LINES = 20
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class StartedServer:
+    def __init__(self, settings: Settings) -> None:
+        self.target = replace(settings.target, wait=settings.target.wait or _DEFAULT_WAIT_SECONDS)
+        """Its `wait` is what is left of the user's once the port is open."""
+        self._process = subprocess.Popen(
+            settings.start or "",
+            shell=True,
+            cwd=settings.start_dir,
+            env=server_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
+        )
+        self._tree = ProcessTree(self._process.pid)
+        self._output: deque[bytes] = deque(maxlen=_KEPT_CHUNKS)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def wait_for_port(self, address: tuple[str, int]) -> None:
+        deadline = time.monotonic() + self.target.wait
+        while not _listens(address):
+            if death := self.death():
+                raise death
+            if time.monotonic() > deadline:
+                ended = ", which has exited" if self._process.poll() is not None else ""
+                raise ServerError(
+                    f"Nothing listens on port {address[1]} after {self.target.wait:g} s of --start{ended}.",
+                    "Check that the command serves the URL's port, or allow more time with --wait SECONDS.",
+                    output=self._last_lines(),
+                )
+            self._tree.take_stock()
+            time.sleep(0.05)
+        self._tree.take_stock()
+        self.target = replace(self.target, wait=max(1, deadline - time.monotonic()))
+
+    def death(self) -> ServerError | None:
+        """Why the command failed, if it has. Exit 0 is no failure: it may have left a server running."""
+        if not (code := self._process.poll()):
+            return None
+        self._reader.join(timeout=1)
+        ending = f"exited with code {code}" if code > 0 else f"was killed by signal {-code}"
+        return ServerError(
+            f"The --start command {ending}.",
+            "Run it by hand to see why; it must keep running and serve the URL.",
+            output=self._last_lines(),
+        )
+
+    def stop(self) -> None:
+        self._tree.stop()
+        self._process.wait()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while chunk := os.read(pipe.fileno(), 16_384):
+                self._output.append(chunk)
+
+    def _last_lines(self) -> str:
+        # Lines are not clipped, since half a secret would escape redaction; an overlong one is left out.
+        lines = b"".join(self._output.copy()).decode(errors="replace").splitlines()
+        return "\n".join([line for line in lines if 0 < len(line) <= 2000][-_SHOWN_LINES:])
+
+
+@contextmanager
+def started_server(settings: Settings, progress: Callable[[str], None] | None) -> Iterator[StartedServer]:
+    address = _local_address(settings.target.url or "")
+    if address and _listens(address):
+        raise SettingsError(
+            f"Something already listens on port {address[1]}, and would be tested in place of --start.",
+            "Stop that server, or leave --start out to test it.",
+        )
+    if progress:
+        progress("Starting the server")
+    with _on_stop_signals(signal.default_int_handler):
+        server = StartedServer(settings)
+        try:
+            if address:
+                server.wait_for_port(address)
+            yield server
+        finally:
+            with _on_stop_signals(signal.SIG_IGN):
+                server.stop()
+
+
+def _local_address(url: str) -> tuple[str, int] | None:
+    """A remote URL may be behind a proxy, so only the connection itself can wait for it."""
+    if not is_local(url):
+        return None
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    return "localhost" if host.endswith(".localhost") else host, parts.port or (
+        443 if parts.scheme == "https" else 80
+    )
+
+
+def _listens(address: tuple[str, int]) -> bool:
+    with suppress(OSError), socket.create_connection(address, timeout=1) as connection:
+        # A client that keeps trying a free local port can be given that very port, and reach itself.
+        return bool(connection.getsockname() != connection.getpeername())
+    return False
+
+
+@contextmanager
+def _on_stop_signals(handler: Any) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, handler) for number in heeded if on_main_thread}
+    try:
+        yield
+    finally:
+        for number, previous in before.items():
+            signal.signal(number, previous or signal.SIG_DFL)

@@ -1,0 +1,165 @@
+"""What the commands that end in a Run share: where each option came from, and how a run is shown."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from mcp_app_debug.cli.scan_options import output_options
+from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer, is_web_url
+from mcp_app_debug.errors import SettingsError, suggest
+
+if TYPE_CHECKING:
+    from mcp_app_debug.run import Run
+    from mcp_app_debug.settings import Settings
+
+DEFAULTS_PREFIX = "MCP_APP_DEBUG_DEFAULT_"
+
+
+class GateCommand(click.Command):
+    """Reports whatever stops it, a mistyped option included, as a failed run."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["words"] = _with_bare_aggregator(args)
+        try:
+            return super().parse_args(ctx, list(ctx.meta["words"]))
+        except click.UsageError as error:
+            ctx.exit(_refuse(ctx, self._explained(error, ctx)))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (Exception, KeyboardInterrupt) as error:
+            return _refuse(ctx, error)
+
+    def _explained(self, error: click.UsageError, ctx: click.Context) -> SettingsError:
+        see_help = f"See `mcp-app-debug {ctx.info_name} --help`."
+        if isinstance(error, click.NoSuchOption):
+            near = suggest(error.option_name, [flag for param in self.params for flag in param.opts])
+            hint = near if near.startswith("Did") else f"{see_help} A server's command goes after --."
+            return SettingsError(f"There is no option {error.option_name}.", hint)
+        return SettingsError(error.format_message().rstrip(".") + ".", see_help)
+
+
+def asked_layers(ctx: click.Context, *, leave_out: tuple[str, ...] = ()) -> list[Layer]:
+    """What the variables set, then what the flags set."""
+    from mcp_app_debug.config.options import layer_from
+
+    return [
+        layer_from(
+            {
+                name: value
+                for name, value in ctx.params.items()
+                if ctx.get_parameter_source(name) is source and name not in ("server", "stdio", *leave_out)
+            }
+        )
+        for source in (ParameterSource.ENVIRONMENT, ParameterSource.COMMANDLINE)
+    ]
+
+
+def default_layer(ctx: click.Context) -> Layer:
+    """What holds unless a flag, a variable or the config says otherwise."""
+    from mcp_app_debug.config.options import layer_from
+
+    options = {}
+    for param in ctx.command.params:
+        variable = f"{DEFAULTS_PREFIX}{param.name}".upper()
+        if param.name in ("profile", "report_dir", "wait") and (text := os.environ.get(variable, "").strip()):
+            try:
+                options[param.name] = param.type_cast_value(
+                    ctx, text.splitlines() if param.multiple else text
+                )
+            except click.BadParameter as error:
+                raise SettingsError(f"{variable} is wrong: {error.message}", "Correct or unset it.") from None
+    return layer_from(options) | {"headed": not ctx.params.get("json") and _can_show_window()}
+
+
+def run_and_show(ctx: click.Context, settings: Settings) -> int:
+    from mcp_app_debug.adoption.release_gate import run_gate
+
+    return run_gate(settings, progress=progress, show=shower(ctx.params["json"])).exit_code
+
+
+def progress(text: str) -> None:
+    from mcp_app_debug.text import console_safe
+
+    click.echo(console_safe(text), err=True)
+
+
+def shower(as_json: bool) -> Callable[[Run, Mapping[str, Path]], None]:
+    def show(run: Run, written: Mapping[str, Path]) -> None:
+        # First, so that a closed stdout costs a CI job none of its outputs.
+        if any(name.startswith("GITHUB_") for name in os.environ):
+            from mcp_app_debug.report.github import publish
+
+            publish(run, written, os.environ)
+        if not as_json:
+            from mcp_app_debug.report.terminal import print_run
+
+            return print_run(run, written)
+        from mcp_app_debug.report.json_shapes import stdout_json
+        from mcp_app_debug.report.json_text import json_text
+
+        if run.error:
+            quoted = [f"  | {line}" for line in run.error.output.splitlines()]
+            progress("\n".join([f"Error: {run.error.cause}", *quoted, run.error.next_step]))
+        return click.echo(json_text(stdout_json(run)))
+
+    return show
+
+
+def _can_show_window() -> bool:
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false") or any(
+        os.environ.get(name) for name in ("GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION")
+    )
+    if sys.platform in ("darwin", "win32"):
+        display = "SSH_CONNECTION" not in os.environ
+    else:
+        display = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return display and not in_ci and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def _with_bare_aggregator(words: list[str]) -> list[str]:
+    """In `--aggregator URL` the URL is the server, not the prefix."""
+    end = words.index("--") if "--" in words else len(words)
+    words = list(words)
+    for index in range(end - 1):
+        if words[index] == "--aggregator" and is_web_url(words[index + 1]):
+            words[index] = "--aggregator=true"
+    return words
+
+
+@click.command(add_help_option=False)
+@output_options
+@click.option("--config", envvar="MCP_APP_DEBUG_CONFIG")
+def _outputs_only() -> None:
+    """Picks out of any command line the options that say where a failure should be reported."""
+
+
+def _refuse(ctx: click.Context, error: BaseException) -> int:
+    from mcp_app_debug.adoption.release_gate import deliver, failed_run
+    from mcp_app_debug.config.sources import report_dir_in
+    from mcp_app_debug.settings import Settings
+    from mcp_app_debug.target import Target
+
+    found = _outputs_only.make_context(
+        None,
+        list(ctx.meta["words"]),
+        resilient_parsing=True,
+        ignore_unknown_options=True,
+        allow_extra_args=True,
+    ).params
+    config = found["config"] or (DEFAULT_CONFIG if ctx.info_name == "scan" else None)
+    folder = (
+        found["report_dir"]
+        or (config and report_dir_in(Path(config)))
+        or os.environ.get(f"{DEFAULTS_PREFIX}REPORT_DIR")
+    )
+    settings = Settings(target=Target(), report_dir=Path(folder) if folder else None)
+    return deliver(failed_run(error, settings), settings, shower(bool(found["json"]))).exit_code

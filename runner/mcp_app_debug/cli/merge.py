@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from mcp_app_debug.cli.gate_command import GateCommand, shower
+from mcp_app_debug.cli.scan_options import output_options
+
+
+@click.command(cls=GateCommand)
+@click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
+@output_options
+def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int:
+    """Join the reports of all shards into the verdict that one run would give.
+
+    A REPORT is a shard's report folder, its report.json, or a folder that holds such folders.
+    """
+    from mcp_app_debug.adoption.release_gate import deliver
+    from mcp_app_debug.adoption.shards import merge_reports
+    from mcp_app_debug.settings import Settings
+    from mcp_app_debug.target import Target
+
+    output = Path(report_dir) if report_dir else None
+    run = merge_reports([Path(report) for report in reports], output=output)
+    return deliver(run, Settings(target=Target(), report_dir=output), shower(json)).exit_code

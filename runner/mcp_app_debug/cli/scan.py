@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from mcp_app_debug.cli.gate_command import GateCommand, asked_layers, default_layer, progress, run_and_show
+from mcp_app_debug.cli.scan_options import scan_options, start_option
+from mcp_app_debug.cli.target_options import target_options
+from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer
+from mcp_app_debug.errors import SettingsError
+
+
+@click.command(cls=GateCommand)
+@target_options
+@start_option
+@scan_options
+@click.pass_context
+def command(ctx: click.Context, /, **_: Any) -> int:
+    """Mount each of a server's views in Chromium and judge it.
+
+    Any option can also come from MCP_APP_DEBUG_<OPTION>. Flags beat variables, which beat the config.
+
+    Exit codes: 0 passed, 1 the release is blocked, 2 the run itself failed.
+    """
+    from mcp_app_debug.config.sources import gather
+
+    variables, flags = asked_layers(ctx)
+    if url := os.environ.get("MCP_APP_DEBUG_URL", "").strip():
+        variables["url"] = url
+    defaults = default_layer(ctx)
+    if DEFAULT_CONFIG.exists():
+        defaults["config"] = DEFAULT_CONFIG
+    return run_and_show(ctx, gather([variables, flags | _server(ctx)], defaults=defaults, note=progress))
+
+
+def _server(ctx: click.Context) -> Layer:
+    words: tuple[str, ...] = ctx.params["server"]
+    stdio_flag = ctx.get_parameter_source("stdio") is ParameterSource.COMMANDLINE
+    if ctx.params["stdio"] and (words or stdio_flag):
+        return {"command": words}
+    if len(words) > 1:
+        raise SettingsError(
+            f"Expected one URL but got {len(words)} arguments.",
+            "Quote a value that holds spaces. For a command, write: --stdio -- node server.js",
+        )
+    return {"url": words[0]} if words else {}

@@ -1,0 +1,1 @@
+"""From flags, environment and mcp-app-debug.toml to one Settings."""

@@ -1,0 +1,46 @@
+"""Gathers the sources of one invocation into its Settings."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from mcp_app_debug.config.reading import read_text
+from mcp_app_debug.config.reproduce import reproduce
+from mcp_app_debug.config.resolve import overlay, settings_from
+from mcp_app_debug.config.values import Layer
+from mcp_app_debug.errors import GateError
+from mcp_app_debug.settings import Settings
+
+
+def gather(
+    asked: Sequence[Layer],
+    *,
+    defaults: Layer | None = None,
+    note: Callable[[str], None] = lambda text: None,
+    server_words: tuple[str, ...] | None = None,
+) -> Settings:
+    """`asked` beats the config file that it names, the last of it most; the file beats `defaults`."""
+    defaults = defaults or {}
+    from_file: Layer = {}
+    if path := overlay([defaults, *asked]).get("config"):
+        from mcp_app_debug.config.file import load_config
+
+        from_file = load_config(path, os.environ)
+    settings = settings_from(overlay([defaults, from_file, *asked], note))
+    return replace(settings, reproduce=reproduce(overlay(asked), settings, server_words))
+
+
+def report_dir_in(config: Path) -> Path | None:
+    """The report folder of a config that may be wrong elsewhere, so that the reports can say why."""
+    from mcp_app_debug.config.variables import Variables
+
+    with suppress(GateError, ValueError, RecursionError):
+        written = tomllib.loads(read_text(config, "config")).get("report_dir")
+        if isinstance(written, str) and (folder := Variables(os.environ, "").expand(written)):
+            return config.parent / Path(folder)
+    return None
