@@ -33,14 +33,34 @@ class ProcessTree:
 
     def take_stock(self) -> None:
         """Notes who is in the tree now. A child in a session of its own is lost once its parent is gone."""
-        for member in list(self._members):
-            with suppress(psutil.Error):
-                self._members.update(member.children(recursive=True))
+        self._members.update(self._in_session())
+        descendants: set[psutil.Process] = set()
+        for member in sorted(self._living(), key=lambda process: process.pid):
+            if member not in descendants:
+                with suppress(psutil.Error):
+                    descendants.update(member.children(recursive=True))
+        self._members |= descendants
+
+    def _in_session(self) -> list[psutil.Process]:
+        found = []
         if sys.platform != "win32":
             for pid in psutil.pids():
                 with suppress(OSError, psutil.Error):
                     if pid and os.getsid(pid) == self._session:
-                        self._members.add(psutil.Process(pid))
+                        found.append(psutil.Process(pid))
+        # A leader that is not ours means that our session ended and its number was given out again.
+        reused = any(process.pid == self._session and process not in self._members for process in found)
+        return [] if reused else found
+
+    def cpu_seconds(self) -> float:
+        """Of the processes that are alive now."""
+        self.take_stock()
+        total = 0.0
+        for member in self._living():
+            with suppress(psutil.Error):
+                times = member.cpu_times()
+                total += times.user + times.system
+        return total
 
     def stop(self, grace: float = 2) -> None:
         """Asks every process to end, and kills those still there after `grace` seconds. Blocks."""

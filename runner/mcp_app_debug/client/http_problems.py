@@ -15,6 +15,7 @@ from mcp_app_debug.client.transport import DeniedError, UnavailableError, Unreac
 from mcp_app_debug.errors import ServerError
 from mcp_app_debug.redaction import describe_url
 
+_CONTAINER_MARKERS = ("/.dockerenv", "/run/.containerenv")
 _CHECK_PATH = "Check the URL's path: the MCP endpoint usually ends in /mcp, or in /sse on older servers."
 
 
@@ -27,8 +28,8 @@ def is_loopback(host: str) -> bool:
 
 
 def in_container() -> bool:
-    markers = ("/.dockerenv", "/run/.containerenv")
-    return bool(os.environ.get("container")) or any(Path(marker).exists() for marker in markers)  # noqa: SIM112
+
+    return bool(os.environ.get("container")) or any(Path(marker).exists() for marker in _CONTAINER_MARKERS)  # noqa: SIM112
 
 
 def connection_problem(url: httpx2.URL, error: httpx2.RequestError) -> ServerError:
@@ -38,6 +39,11 @@ def connection_problem(url: httpx2.URL, error: httpx2.RequestError) -> ServerErr
         return DeniedError(
             f"The proxy would not connect to {where}: {error}.",
             "Check HTTPS_PROXY, or add the host to NO_PROXY.",
+        )
+    if isinstance(error, httpx2.DecodingError):
+        return ServerError(
+            f"The answer from {where} does not match its Content-Encoding.",
+            "Look for a proxy that decompresses the body and keeps the header.",
         )
     if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
         return UnavailableError(

@@ -4,20 +4,30 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from typing import Any, Literal
 
 from mcp_app_debug import limits
 from mcp_app_debug.client.channel import CLIENT_CAPABILITIES, META_PREFIX, Channel
+from mcp_app_debug.client.greetings import (
+    Outcome,
+    agreed_revision,
+    describe,
+    is_discovery,
+    offered_revisions,
+    result_of,
+)
 from mcp_app_debug.client.transport import DeniedError, Transport, UnavailableError, UnreachableError
 from mcp_app_debug.errors import LimitError, ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Negotiation, Reply
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.target import Target
-from mcp_app_debug.text import clip, compact_json
+from mcp_app_debug.text import clip
 
-Outcome = Reply | ServerError
+_IDLE_SHARE = 0.01
+"""A process that uses less of a core than this is idle."""
 
 
 class RevisionError(ServerError):
@@ -42,45 +52,40 @@ class Negotiator:
     async def negotiate(self) -> Negotiation:
         await self._reopen()
         self._opened = time.monotonic()
-        if self._target.protocol == STATELESS_REVISION:
-            return await self._force_stateless()
         if self._target.protocol == HANDSHAKE_REVISION:
             return await self._force_handshake()
         return await self._detect()
 
     async def _detect(self) -> Negotiation:
-        # HTTP+SSE is older than the stateless revision.
-        greeting = await (self._initialize() if self._channel.transport.kind == "sse" else self._probe())
+        forced = self._target.protocol == STATELESS_REVISION
+        predates_probe = self._channel.transport.kind == "sse" and not forced
+        greeting = await (self._initialize() if predates_probe else self._probe())
         if greeting is None:
             return self._discovered()
-        if _revision(greeting):
-            return await self._finish_handshake(greeting)
+        if revision := agreed_revision(greeting):
+            return await (self._insist_on_stateless(revision) if forced else self._finish_handshake(greeting))
         if isinstance(greeting, ServerTimeoutError) or self._is_broken(greeting):
             raise self._failure(greeting)
         if isinstance(self._probed, ServerTimeoutError):
-            # It answers now, so it was only slow to start.
+            # It answers now, so perhaps it was only slow to start.
             self._probed = await self._ask("server/discover", timeout=limits.PROBE_SECONDS.value)
-            if _is_discovery(self._probed):
+            if is_discovery(self._probed):
                 return self._discovered()
-        if _result(listed := await self._ask("tools/list", timeout=limits.PROBE_SECONDS.value)) is not None:
+        if result_of(listed := await self._ask("tools/list")) is not None:
             return self._half_migrated(listed)
         raise self._failure(greeting)
 
     async def _probe(self) -> Outcome | None:
         """None if `server/discover` settles the matter, else the outcome of `initialize`."""
         patience = limits.PROBE_SECONDS.value
-        probe = asyncio.create_task(self._ask("server/discover"))
-        try:
+        async with _running(self._ask("server/discover", timeout=self._first_answer_seconds())) as probe:
             await asyncio.wait([probe], timeout=patience)
             if not probe.done():
                 return await self._outwait(probe)
-        finally:
-            probe.cancel()
-            await asyncio.gather(probe, return_exceptions=True)
         self._probed = probe.result()
-        if _is_discovery(self._probed):
+        if is_discovery(self._probed):
             return None
-        self._channel.note(f"server/discover {self._describe(self._probed)}; trying initialize.")
+        self._channel.note(f"server/discover {describe(self._probed, self._redactor)}; trying initialize.")
         if self._is_broken(self._probed):
             await self._reopen()
             return await self._initialize()
@@ -97,49 +102,54 @@ class Negotiator:
         self._channel.note(f"server/discover got no answer within {patience} s; trying initialize.")
         self._probed = self._channel.timed_out("server/discover", patience)
         is_process = self._channel.transport.kind == "stdio"
-        greeting = await self._initialize(max(2 * patience, self._target.wait) if is_process else None)
+        greeting = await (self._initialize_unless_stuck() if is_process else self._initialize())
         if isinstance(greeting, Reply):
-            await asyncio.wait([probe], timeout=patience / 10)
+            # A process reads in order, so its answer to the probe would be close by.
+            await asyncio.wait([probe], timeout=patience / 10 if is_process else patience)
         if probe.done() and isinstance(probe.result(), Reply):
             self._probed = probe.result()
-        if _is_discovery(self._probed):
-            if _revision(greeting):
+        if is_discovery(self._probed):
+            if agreed_revision(greeting):
                 await self._reopen()  # The handshake may have tied this connection to the older revision.
             return None
         if self._is_broken(greeting):
+            self._channel.note("The server did not get over server/discover; starting it again.")
             await self._reopen()
             return await self._initialize()
         return greeting
 
-    async def _force_stateless(self) -> Negotiation:
-        self._probed = await self._ask("server/discover", timeout=self._first_answer_seconds())
-        if _is_discovery(self._probed):
-            return self._discovered()
-        listed: Outcome | None = None
-        if self._is_broken(self._probed):
-            await self._reopen()
-        else:
-            listed = await self._ask("tools/list", timeout=limits.PROBE_SECONDS.value)
-        # Older servers may list their tools without a handshake, but do not mark the result.
-        if listed and dig(_result(listed), "resultType"):
+    async def _initialize_unless_stuck(self) -> Outcome:
+        """Gives up early on a process that is idle as well as silent. One that is starting works at it."""
+        window = max(2 * limits.PROBE_SECONDS.value, self._target.wait)
+        async with _running(self._initialize(self._first_answer_seconds())) as greeting:
+            while True:
+                before = self._channel.transport.cpu_seconds()
+                await asyncio.wait([greeting], timeout=window)
+                if greeting.done():
+                    return greeting.result()
+                if abs(self._channel.transport.cpu_seconds() - before) < window * _IDLE_SHARE:
+                    return self._channel.timed_out("initialize", window)
+
+    async def _insist_on_stateless(self, offered: str) -> Negotiation:
+        await self._reopen()
+        listed = await self._ask("tools/list", timeout=2 * limits.PROBE_SECONDS.value)
+        # Older servers may list their tools without a handshake too, but do not mark the result.
+        if dig(result_of(listed), "resultType"):
             return self._half_migrated(listed)
-        greeting = await self._initialize()
-        if revision := _revision(greeting):
-            raise self._not_offered([revision])
-        if listed and _result(listed) is not None:
-            return self._half_migrated(listed)
-        raise self._failure(greeting)
+        raise self._not_offered([offered])
 
     async def _force_handshake(self) -> Negotiation:
         greeting = await self._initialize(self._first_answer_seconds())
-        if revision := _revision(greeting):
+        if revision := agreed_revision(greeting):
             if revision != HANDSHAKE_REVISION:
                 raise self._not_offered([revision])
             return await self._finish_handshake(greeting)
         if not isinstance(greeting, ServerTimeoutError) and not self._is_broken(greeting):
             patience = limits.PROBE_SECONDS.value
             self._probed = await self._ask("server/discover", timeout=patience)
-            if not _offered(self._probed) and _result(await self._ask("tools/list", timeout=patience)):
+            if not offered_revisions(self._probed) and result_of(
+                await self._ask("tools/list", timeout=patience)
+            ):
                 raise self._not_offered([STATELESS_REVISION])
         raise self._failure(greeting)
 
@@ -175,17 +185,17 @@ class Negotiator:
             return error
 
     async def _finish_handshake(self, greeting: Outcome) -> Negotiation:
-        revision = _revision(greeting) or HANDSHAKE_REVISION
+        revision = agreed_revision(greeting) or HANDSHAKE_REVISION
         self._channel.handshake_headers = {"MCP-Protocol-Version": revision}
         await self._channel.send("notifications/initialized", {"method": "notifications/initialized"})
-        return self._conclusion(revision, "initialize", _result(greeting) or {})
+        return self._conclusion(revision, "initialize", result_of(greeting) or {})
 
     def _discovered(self) -> Negotiation:
-        return self._conclusion(STATELESS_REVISION, "discover", _result(self._probed) or {})
+        return self._conclusion(STATELESS_REVISION, "discover", result_of(self._probed) or {})
 
     def _half_migrated(self, listed: Outcome) -> Negotiation:
         return self._conclusion(
-            STATELESS_REVISION, "stateless-request", {"_meta": dig(_result(listed), "_meta")}
+            STATELESS_REVISION, "stateless-request", {"_meta": dig(result_of(listed), "_meta")}
         )
 
     def _conclusion(
@@ -203,34 +213,28 @@ class Negotiator:
             capabilities=capabilities if isinstance(capabilities, dict) else None,
             instructions=instructions if isinstance(instructions, str) else None,
             discover_result=result if via == "discover" else None,
-            discover_problem=self._describe(self._probed) if self._probed and via != "discover" else None,
+            discover_problem=describe(self._probed, self._redactor)
+            if self._probed and via != "discover"
+            else None,
             connect_ms=(self._opened - self._started) * 1000,
             negotiate_ms=(time.monotonic() - self._opened) * 1000,
         )
 
-    def _describe(self, outcome: Outcome) -> str:
-        if isinstance(outcome, ServerTimeoutError):
-            return "got no answer"
-        if isinstance(outcome, ServerError):
-            return f"failed ({self._redactor.text(outcome.cause).rstrip('.')})"
-        if outcome.error is not None:
-            said = f"returned {outcome.error.get('code')} {outcome.error.get('message')}"
-        elif offered := _offered(outcome):
-            said = f"offered only {', '.join(offered)}"
-        else:
-            said = f"returned a result that names no revision: {compact_json(outcome.result)}"
-        return clip(self._redactor.text(said))
-
     def _failure(self, greeting: Outcome) -> ServerError:
-        offered = _offered(self._probed) or _offered(greeting)
+        offered = offered_revisions(self._probed) or offered_revisions(greeting)
         wanted = {HANDSHAKE_REVISION, STATELESS_REVISION} if self._target.protocol == "auto" else set()
         if offered and not {self._target.protocol, *wanted}.intersection(offered):
             return self._not_offered(offered)
+        if isinstance(greeting, ServerTimeoutError) and self._channel.transport.kind == "stdio":
+            greeting.next_step = (
+                "Check that the command serves MCP on stdin and stdout; it may need a flag for that."
+                " If it is only slow to start, add --wait 120."
+            )
         if isinstance(greeting, ServerError):
             return greeting
-        probed = f", and server/discover {self._describe(self._probed)}" if self._probed else ""
+        probed = f", and server/discover {describe(self._probed, self._redactor)}" if self._probed else ""
         return ServerError(
-            f"The server agreed to no MCP revision: initialize {self._describe(greeting)}{probed}.",
+            f"The server agreed to no MCP revision: initialize {describe(greeting, self._redactor)}{probed}.",
             "Check that this is an MCP server, and look in its log for why it refused.",
             output=self._channel.transport.clues(),
         )
@@ -248,22 +252,11 @@ class Negotiator:
         )
 
 
-def _result(outcome: Outcome | None) -> JsonObject | None:
-    return outcome.result if isinstance(outcome, Reply) and isinstance(outcome.result, dict) else None
-
-
-def _revision(greeting: Outcome) -> str | None:
-    revision: Any = dig(_result(greeting), "protocolVersion")
-    usable = isinstance(revision, str) and revision.isascii() and revision.isprintable()
-    return revision.strip() if usable else None
-
-
-def _offered(outcome: Outcome | None) -> list[str]:
-    if not isinstance(outcome, Reply):
-        return []
-    versions = dig(outcome.result, "supportedVersions") or dig(outcome.error, "data", "supported")
-    return [str(version) for version in versions] if isinstance(versions, list) else []
-
-
-def _is_discovery(outcome: Outcome | None) -> bool:
-    return _result(outcome) is not None and STATELESS_REVISION in _offered(outcome)
+@asynccontextmanager
+async def _running(asking: Coroutine[Any, Any, Outcome]) -> AsyncIterator[asyncio.Task[Outcome]]:
+    task = asyncio.create_task(asking)
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -33,11 +33,14 @@ class ServerAddress:
         """Where a Location or an SSE endpoint leads. A name that we gave the server means the server."""
         try:
             url = base.join(reference).copy_with(userinfo=b"")
+            usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536
         except (httpx2.InvalidURL, ValueError):
+            usable = False
+        if not usable:
             raise ServerError(
-                f'The server pointed us to "{clip(describe_url(reference))}", which is not a URL.',
+                f'The server pointed us to "{clip(describe_url(reference))}", not an http or https URL.',
                 "Fix its redirect or its endpoint event.",
-            ) from None
+            )
         aliases = {self.headers.get("host"), self.headers.get("x-forwarded-host")}
         if "x-forwarded-proto" in self.headers:
             aliases.add(self.url.netloc.decode())

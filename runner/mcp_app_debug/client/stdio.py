@@ -22,6 +22,7 @@ _STDIN, _STDOUT, _STDERR = range(3)
 _STDERR_BYTES = 64 * 1024
 _STDERR_LINES = 20
 _EXIT_SECONDS = 0.5
+_STOCK_SECONDS = 1
 
 
 class StdioTransport(SharedStream, asyncio.SubprocessProtocol):
@@ -51,6 +52,13 @@ class StdioTransport(SharedStream, asyncio.SubprocessProtocol):
         except (OSError, ValueError) as error:
             raise _cannot_start(name, error) from None
         self._tree = ProcessTree(self._process.get_pid())
+        asyncio.get_running_loop().call_later(_STOCK_SECONDS, self._keep_stock)
+
+    def _keep_stock(self) -> None:
+        """Should the server crash, this is how we know of the children that it had detached."""
+        if self._process and not self._exited.is_set():
+            self._tree.take_stock()
+            asyncio.get_running_loop().call_later(_STOCK_SECONDS, self._keep_stock)
 
     async def send(self, message: JsonObject, headers: Mapping[str, str]) -> None:
         if (stdin := self._stdin()) and not stdin.is_closing():
@@ -83,6 +91,9 @@ class StdioTransport(SharedStream, asyncio.SubprocessProtocol):
             lines[0] = "…" + lines[0][-200:] if len(lines[0]) > 4096 else ""
         last = [clip(line, 300) for line in lines if line.strip()][-_STDERR_LINES:]
         return "\n".join(filter(None, [*last, super().clues()]))
+
+    def cpu_seconds(self) -> float:
+        return self._tree.cpu_seconds()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == _STDERR:

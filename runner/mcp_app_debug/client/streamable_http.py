@@ -88,7 +88,7 @@ class StreamableHttpTransport(Transport):
         try:
             messages = framing.decode(body)
         except framing.MalformedError as error:
-            if response.is_success and body.lstrip()[:1] in (b"{", b"["):
+            if response.is_success and body.lstrip()[:1] in (b"{", b"[") and b"jsonrpc" in body:
                 error.output = self._excerpt(body)
                 raise
             raise await self._http.problem(response, body) from None

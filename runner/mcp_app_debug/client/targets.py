@@ -13,7 +13,6 @@ from urllib.parse import urlsplit
 
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.protocol import Revision
-from mcp_app_debug.redaction import describe_url
 from mcp_app_debug.target import Auth, Target
 
 HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
@@ -102,12 +101,12 @@ def check_url(url: str, what: str) -> None:
         usable = False
     if usable:
         return
-    shown = describe_url(url if "://" in url else f"http://{url}")
+    # A broken URL cannot be trusted to parse, so all that might be a secret goes.
+    shown = re.sub(r"(?s)(^|(?<=://))(?!\w+://).*@|\?.*", "", url)
     if "://" in url:
         advice = "Write it like http://localhost:3001/mcp, with any spaces percent-encoded."
     else:
-        advice = f"Did you mean {shown}?" if re.match(r"[\w.-]+(:\d+|/)", url) else _USAGE
-        shown = shown.removeprefix("http://")
+        advice = f"Did you mean http://{shown}?" if re.match(r"[\w.-]+(:\d+|/)", url) else _USAGE
     raise SettingsError(f'{what} is "{shown}", which is not an http or https URL.', advice)
 
 

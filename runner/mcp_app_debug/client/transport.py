@@ -60,6 +60,10 @@ class Transport(ABC):
         """What the server said that might explain a silence."""
         return ""
 
+    def cpu_seconds(self) -> float:
+        """What the server has used so far, where it is a process of ours."""
+        return 0
+
     def _excerpt(self, data: bytes | framing.Oversized) -> str:
         # Redacted before it is cut: half a secret would no longer be recognised.
         if isinstance(data, framing.Oversized):
