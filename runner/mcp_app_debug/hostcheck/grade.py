@@ -64,12 +64,7 @@ def _concluded(journal: Journal, options: HostOptions, fixture: str, connected: 
     saved: list[str] = []
     error = None
     if not journal.clients:
-        step = "Have the host start this command" if options.stdio else f"Point the host at {fixture}"
-        error = GateError(
-            f"After {journal.now_ms / 1000:.0f} s, no client connected.",
-            " ".join(journal.notes[:3])
-            or f"{step} and ask it to run {names.PROBE_TOOL}; --window sets the wait.",
-        )
+        error = _no_client(journal, options, fixture)
     elif options.save_profile:
         try:
             saved = [
@@ -78,3 +73,12 @@ def _concluded(journal: Journal, options: HostOptions, fixture: str, connected: 
         except GateError as failure:
             error = failure
     return conclude(journal, options, fixture=fixture, connected=connected, saved_profiles=saved, error=error)
+
+
+def _no_client(journal: Journal, options: HostOptions, fixture: str) -> GateError:
+    cause = f"After {journal.now_ms / 1000:.0f} s, no client connected."
+    if journal.turned_away:
+        cause += f" One tried, and its {journal.turned_away}"
+    step = "Have the host start this command" if options.stdio else f"Point the host at {fixture}"
+    usual = f"{step} and ask it to run {names.PROBE_TOOL}; --window sets the wait."
+    return GateError(cause, " ".join(journal.notes[:3]) or usual)

@@ -64,13 +64,27 @@ class FixtureApp:
         except ClientDisconnect:
             return None
         if body is None:
-            response: Response | None = PlainTextResponse("The request is too large.", 413)
-        else:
-            response = self._own_response(request, body)
-        if response is not None:
+            return await PlainTextResponse("The request is too large.", 413)(scope, receive, send)
+        if response := self._own_response(request, body):
             return await response(scope, receive, send)
-        assert body is not None
-        return await self._endpoint(self._reconciled(scope, body), _replaying(body, receive), send)
+        reconciled = self._reconciled(scope, body)
+        return await self._endpoint(reconciled, _replaying(body, receive), self._noting_errors(request, send))
+
+    def _noting_errors(self, request: Request, send: Send) -> Send:
+        """The SDK turns a malformed request away before the fixture sees it."""
+        status = 200
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            if status >= 400 and message.get("body") and request.scope["path"] == names.MCP_PATH:
+                answer = clip(message["body"].decode(errors="replace"))
+                self._journal.saw_turned_away(
+                    f"{request.method} {names.MCP_PATH} got HTTP {status}: {answer}"
+                )
+            await send(message)
+
+        return noting
 
     def _own_response(self, request: Request, body: bytes) -> Response | None:
         path = request.scope["path"]

@@ -58,6 +58,8 @@ class Journal:
     mounts: dict[str, Mount] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    turned_away: str | None = None
+    """The last request that was answered with an HTTP error."""
     active_ms: int = 0
 
     def __post_init__(self) -> None:
@@ -80,6 +82,11 @@ class Journal:
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < _MOST_KEPT:
             self.notes.append(text)
+
+    def saw_turned_away(self, text: str) -> None:
+        if text != self.turned_away:
+            self.log(text)
+        self.turned_away = text
 
     def saw_client(self, client: Client) -> None:
         if not self.clients:
