@@ -65,18 +65,17 @@ def test_a_host_that_only_lists_tools_is_inconclusive_and_its_two_revisions_are_
     assert "header says 2026-07-28, but the initialize body says 2025-11-25" in note
 
 
-@pytest.mark.parametrize(
-    "first", [initialize(), stateless("server/discover")], ids=["2025-11-25", "2026-07-28"]
-)
-def test_over_stdio_stdout_is_the_transport_and_the_verdict_is_on_stderr(first):
+def test_over_stdio_both_revisions_are_served_and_the_verdict_is_on_stderr():
     with started("--stdio", "--json") as process:
-        print(json.dumps(first), file=process.stdin, flush=True)
-        reply = json.loads(process.stdout.readline())
+        for message in (stateless("server/discover"), initialize()):
+            print("not JSON", json.dumps(message), sep="\n", file=process.stdin, flush=True)
+            reply = json.loads(process.stdout.readline())
+            assert "io.modelcontextprotocol/ui" in reply["result"]["capabilities"]["extensions"]
         rest, verdict = process.communicate()
 
-    assert "io.modelcontextprotocol/ui" in reply["result"]["capabilities"]["extensions"]
     result = json.loads(verdict)
     assert (rest, process.returncode) == ("", 0)
+    assert [client["revision"] for client in result["clients"]] == ["2026-07-28", "2025-11-25"]
     assert (result["fixture"], ids_with("pass", result)) == ("stdio", ["client-advertises-ui"])
 
 

@@ -5,16 +5,13 @@ from __future__ import annotations
 import asyncio
 import errno
 import logging
-import os
 import signal
 import socket
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, cast
 
 import uvicorn
-from mcp.server.stdio import stdio_server
 
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.hostcheck.conclude import may_end_early
@@ -22,6 +19,7 @@ from mcp_app_debug.hostcheck.fixture import Fixture
 from mcp_app_debug.hostcheck.http_app import FixtureApp
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.options import HostOptions
+from mcp_app_debug.hostcheck.stdio import serve_stdio
 
 _TICK_SECONDS = 0.1
 _SHUTDOWN_SECONDS = 0.5
@@ -80,7 +78,7 @@ async def serve(
     stop = asyncio.Event()
     tasks = [asyncio.create_task(web.serve([listener]))]
     if options.stdio:
-        tasks.append(asyncio.create_task(_serve_stdio(fixture)))
+        tasks.append(asyncio.create_task(serve_stdio(fixture)))
     for task in tasks:
         task.add_done_callback(lambda _: stop.set())
 
@@ -126,25 +124,3 @@ def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-
-
-async def _serve_stdio(fixture: Fixture) -> None:
-    async with stdio_server(stdin=cast(Any, _stdin_lines())) as (read, write):
-        await fixture.server.run(read, write, fixture.server.create_initialization_options())
-
-
-async def _stdin_lines() -> AsyncIterator[str]:
-    """The SDK's own reader cannot be cancelled, and would hold the process past its window."""
-    loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[bytes] = asyncio.Queue()
-
-    def read() -> None:
-        with suppress(RuntimeError):  # The loop has closed.
-            with suppress(OSError), os.fdopen(os.dup(0), "rb") as stdin:
-                for line in stdin:
-                    loop.call_soon_threadsafe(lines.put_nowait, line)
-            loop.call_soon_threadsafe(lines.put_nowait, b"")
-
-    threading.Thread(target=read, daemon=True).start()
-    while line := await lines.get():
-        yield line.decode(errors="replace")
