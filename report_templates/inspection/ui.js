@@ -75,7 +75,7 @@ function connect(server, force = false) {
     showInspection(answer.html);
     const ms = performance.now() - started;
     const overhead = Math.max(0, ms - byId("round-trip").dataset.fetchMs);
-    byId("round-trip").textContent = `From the click to this page: ${ms.toFixed(0)} ms, ${overhead.toFixed(0)} ms of it ours.`;
+    byId("round-trip").textContent = `The round trip from this page took ${ms.toFixed(0)} ms, with ${overhead.toFixed(0)} ms of overhead.`;
     if (server.source === "url") rememberServer({ ...server, url: answer.server });
     if (byId("counting").elements.method.value.endsWith("_base")) await update("tokens");
   });

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,7 +22,7 @@ class PrimitiveCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
-def primitive_options(what: str) -> Any:
+def primitive_options(what: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         command = connection_options(command)
         command = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)

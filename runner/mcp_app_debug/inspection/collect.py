@@ -66,7 +66,8 @@ async def inspected(target: Target) -> AsyncIterator[Inspected]:
         async with asyncio.TaskGroup() as group:
             tasks = {kind: group.create_task(_listing(connection, kind)) for kind in kinds}
         listings = {kind: task.result() for kind, task in tasks.items()}
-        inspection = _inspection(target, connection, listings, history)
+        # In a thread, or scoring a large server would count against the other side of a comparison.
+        inspection = await asyncio.to_thread(_inspection, target, connection, listings, history)
         yield Inspected(inspection=inspection, connection=connection, history=history)
 
 

@@ -129,7 +129,7 @@ def _are_parallel_objects(before: list[Any], after: list[Any]) -> bool:
 def _lines(value: Any, as_text: bool) -> list[str]:
     if value is _ABSENT:
         return []
-    return value.split("\n") if as_text else [compact_json(value)]  # type: ignore[no-any-return]
+    return value.split("\n") if as_text else [compact_json(value)]
 
 
 def _line_differences(before: list[str], after: list[str]) -> Iterator[str]:

@@ -28,8 +28,8 @@ PENALTIES: dict[Severity, int] = {"high": 30, "medium": 12, "low": 5}
 
 _UNREAD_BY_MODELS = ("_meta", "icons")
 _SENTENCE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n[ \t]{0,40}(?=\n|[-*•] |\d{1,2}[.)] )|。")
-# Letters of other scripts that pass for Latin ones, curly quotes, and Markdown's emphasis.
-_LOOK_ALIKES = str.maketrans("аеорсухіѕјοαινρ’‘“”", "aeopcyxisjoaivp''\"\"", "*")  # noqa: RUF001
+# Cyrillic and Greek letters that pass for Latin ones, and curly quotes.
+_LOOK_ALIKES = str.maketrans("аеорсухіѕјАЕОРСХІТНοαινρΙΟ’‘“”", "aeopcyxisjAEOPCXITHoaivpIO''\"\"")  # noqa: RUF001
 _HIDDEN_CONTENT = re.compile(
     r"<!--|^\[(?://|comment)\]: ?(?:#|<>)|style=['\"][^'\"]{0,80}display: ?none"
     r"|(?<!\s)\s{200,}+(?=\S)|\n{20}",
@@ -126,19 +126,24 @@ def _hits(text: str) -> Iterator[_Hit]:
 
 
 def _phrase_hits(text: str) -> Iterator[_Hit]:
-    readings = [text.lower().replace("*", "")]
-    if not text.isascii():
-        plain = unicodedata.normalize("NFKC", revealed(text)).lower()
-        readings = list(dict.fromkeys([plain.translate(_LOOK_ALIKES), plain]))
-    elif "_" in text and " " not in text and "/" not in text:
-        readings.append(readings[0].replace("_", " "))
-    for reading in readings:
-        if not (phrases := phrases_for(" ".join(reading.split()))):
+    for reading in _readings(text):
+        if not (phrases := phrases_for(" ".join(reading.lower().split()))):
             continue
         for sentence in dict.fromkeys(" ".join(part.split()) for part in _SENTENCE_BREAK.split(reading)):
+            lowered = sentence.lower()
             for phrase in phrases:
-                if found := find_phrase(phrase, sentence):
+                if found := find_phrase(phrase, lowered):
                     yield _Hit(phrase.category, found[0], phrase.message, _excerpt(sentence, found[1]))
+
+
+def _readings(text: str) -> list[str]:
+    """The text without its disguises: emphasis, look-alike letters, or being one long identifier."""
+    text = text.replace("*", "")
+    if not text.isascii():
+        plain = unicodedata.normalize("NFKC", revealed(text))
+        return list(dict.fromkeys([plain, plain.translate(_LOOK_ALIKES)]))
+    is_identifier = "_" in text and " " not in text and "/" not in text
+    return [text, text.replace("_", " ")] if is_identifier else [text]
 
 
 def _blob_hits(blob: str) -> Iterator[_Hit]:

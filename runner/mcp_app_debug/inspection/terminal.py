@@ -105,6 +105,9 @@ def _table(
     texts = [[printable(span.text) for span in row] for row in spans]
     widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*texts, strict=True)]
     for row, row_texts in zip(spans, texts, strict=True):
+        if not any(row_texts):
+            sheet.gap()
+            continue
         padded = map(_padded, row_texts[:-1], widths, aligns)
         cells = [Span(f"{text}  ", span.style) for text, span in zip(padded, row, strict=False)]
         sheet.line(Span(" " * indent), *cells, row[-1], fit=True)

@@ -122,7 +122,8 @@ class Actions:
         self._signing_in = task = asyncio.create_task(
             login(target, options, open_url=url.set_result, redactor=Redactor())
         )
-        await asyncio.wait([url, task], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[object]] = [url, task]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return {"signInUrl": url.result()} if url.done() else await _outcome(task)
 
     async def signed_in(self, ask: asks.Ask) -> JsonObject:
