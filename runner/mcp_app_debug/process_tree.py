@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import sys
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
 
 import psutil
 
@@ -20,6 +24,38 @@ _WITHHELD = re.compile(
 def server_environment() -> dict[str, str]:
     """Our environment, less what a server under test has no business with."""
     return {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
+
+
+_interruptible_blocks: set[object] = set()
+
+
+@contextmanager
+def termination_as_interrupt() -> Iterator[None]:
+    """In the block, a SIGTERM or SIGHUP that would end us on the spot acts as Ctrl-C, so that we clean up.
+
+    A handler that the program has set stays. Blocks may overlap in any order.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    _interruptible_blocks.add(block := object())
+    _swap_handlers(signal.SIG_DFL, _interrupt)
+    try:
+        yield
+    finally:
+        _interruptible_blocks.remove(block)
+        if not _interruptible_blocks:
+            _swap_handlers(_interrupt, signal.SIG_DFL)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    raise KeyboardInterrupt
+
+
+def _swap_handlers(old: object, new: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is old:
+            signal.signal(number, new)
 
 
 class ProcessTree:

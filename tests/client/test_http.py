@@ -166,15 +166,19 @@ def test_a_stream_that_the_server_closes_is_resumed_and_the_session_is_ended():
     assert [r.headers["Mcp-Session-Id"] for r in server.requests if r.command == "DELETE"] == ["s1"]
 
 
-def test_a_request_on_the_standalone_stream_is_answered():
-    answered = threading.Event()
+def test_the_standalone_stream_is_open_before_a_tool_runs_and_its_requests_are_answered():
+    called, answered = threading.Event(), threading.Event()
 
     def then(request):
         if request.command == "GET":
-            return events(request, b"data: " + frame(id="p", method="ping") + b"\n\n")
+            lost = called.wait(0.05)
+            return events(request, b"" if lost else b"data: " + frame(id="p", method="ping") + b"\n\n")
         if b'"id":"p"' in request.body:
             answered.set()
-        return b"tools/call" in request.body and not answered.wait(30) and request.reply(500)
+        if b"tools/call" in request.body:
+            called.set()
+            return not answered.wait(30) and request.reply(500)
+        return False
 
     with serving(intercept=with_session(then)) as server:
         assert call(Target(url=f"{server.url}/json"), "echo").succeeded

@@ -1,4 +1,5 @@
 import asyncio
+import subprocess
 import sys
 
 import psutil
@@ -64,6 +65,21 @@ def test_no_process_outlives_a_run_that_is_cancelled_again_and_again():
         return survivors(pids)
 
     assert asyncio.run(run()) == []
+
+
+def test_no_process_outlives_a_program_that_is_terminated():
+    program = (
+        "from tests.client.harness import *\n"
+        "async def hold(connection):\n"
+        "    print(*(await connection.call_tool('spawn', {})).result['pids'], flush=True)\n"
+        "    await connection.call_tool('never', {})\n"
+        "use(Target(command=scripted.command()), hold)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
+        pids = list(map(int, process.stdout.readline().split()))
+        process.terminate()
+    assert len(pids) == 3 and survivors(pids) == []
 
 
 def test_the_server_gets_our_environment_less_our_secrets_and_the_jobs_files(monkeypatch, tmp_path):

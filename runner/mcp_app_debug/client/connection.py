@@ -146,7 +146,9 @@ async def connect(
             # Imported here so that a run pays only for the transport that it uses.
             if target.url is None:
                 from mcp_app_debug.client.stdio import StdioTransport
+                from mcp_app_debug.process_tree import termination_as_interrupt
 
+                stack.enter_context(termination_as_interrupt())
                 stack.push_async_callback(channel.close)
                 start = partial(StdioTransport, target, channel, redactor)
                 negotiation = await Negotiator(channel, start, target, redactor).negotiate()

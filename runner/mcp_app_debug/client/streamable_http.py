@@ -18,6 +18,7 @@ from mcp_app_debug.redaction import Redactor
 
 _POST_HEADERS = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
 _GET_HEADERS = {"Accept": "text/event-stream"}
+_LISTEN_SECONDS = 1
 
 
 class StreamableHttpTransport(Transport):
@@ -28,6 +29,7 @@ class StreamableHttpTransport(Transport):
         self._http = http
         self._session: dict[str, str] = {}
         self._listening: asyncio.Task[None] | None = None
+        self._listening_settled = asyncio.Event()
 
     async def open(self) -> None:
         """There is nothing to open: every message is a request of its own."""
@@ -35,6 +37,11 @@ class StreamableHttpTransport(Transport):
     async def exchange(self, request: JsonObject, headers: Mapping[str, str]) -> JsonObject:
         sent = {**_POST_HEADERS, **self._session, **headers}
         events = framing.Events()
+        if self._listening and request["method"] == "tools/call":
+            # A question that the tool asks is lost unless the stream for it is open by then.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._listening_settled.wait(), _LISTEN_SECONDS)
+            self._listening_settled.set()
         async with self._http.request("POST", self._http.url, sent, framing.encode(request)) as response:
             if request["method"] == "initialize" and (session := response.headers.get("mcp-session-id")):
                 self._session = {"Mcp-Session-Id": session}
@@ -80,8 +87,10 @@ class StreamableHttpTransport(Transport):
         """Reads the optional stream on which a server asks things outside any request of ours."""
         with suppress(GateError):
             async with self._http.request("GET", self._http.url, _GET_HEADERS | self._session) as response:
+                self._listening_settled.set()
                 if is_event_stream(response):
                     await self._read_events(response, framing.Events(), None)
+        self._listening_settled.set()
 
     async def _read_json(self, response: httpx2.Response, request_id: int) -> JsonObject:
         body = await read_body(response)
