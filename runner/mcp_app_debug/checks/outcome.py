@@ -32,6 +32,8 @@ class Outcome:
     host_limit: bool = False
     by_design: bool = False
     """A SKIP in a column where the check never runs, which --require leaves alone."""
+    promoted: bool = False
+    """A WARN or SKIP that --require made a FAIL."""
     ms: float | None = None
     log_labels: tuple[str, ...] = ()
     """Picks the log lines behind it: those with one of these labels or kinds."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
@@ -12,6 +13,7 @@ from mcp_app_debug.run import LogEntry
 INITIALIZE_DEADLINE_MS = 3000
 READY_DEADLINE_MS = 5000
 NARROW_WIDTH = 320
+FAINT_RATIO = 1.5
 INSTANCE_MARKER = "io.github.mcp-app-debug/instance"
 
 Scenario = Literal[
@@ -19,8 +21,20 @@ Scenario = Literal[
 ]
 Phase = Literal["load", "result", "use", "resize", "redelivery", "probe", "second", "switch", "teardown"]
 """`load` and `use` are the view as a user meets it. In the others we are trying something on it."""
-Extra = Literal["sizing", "redelivery", "origins", "navigation", "second", "teardown", "contrast"]
+Extra = Literal[
+    "sizing", "steps", "links", "redelivery", "origins", "navigation", "second", "teardown", "contrast"
+]
 """Work in the main mount that only some check needs."""
+
+
+_TRIVIAL_CODE = re.compile(r"(?:\(functionanonymous\()?(?:\)\{)?(?:return)?(?:this|true|!0|\d+)?;?(?:\}\)?)?")
+_LOADING = re.compile(
+    r"\W*(?:(?:loading|connecting|initiali[sz]ing|please wait|one moment)\W*"
+    r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait|waiting|awaiting)\b.*(?:\.\.\.|…)"
+    r"|(?:loading|fetching|waiting for|awaiting) (?:the |your |tool )*(?:data|results?|response|content|input)\W*"
+    r"|(?:cargando|chargement|carregando|caricamento|wird geladen|lädt|laden|загрузка|加载中|載入中|読み込み中|로딩 중)\W*)",
+    re.IGNORECASE,
+)
 
 
 class _Phased(Protocol):
@@ -44,7 +58,7 @@ class ViewMessage:
     params: Any = None
     is_request: bool = True
     early: bool = False
-    """Sent before `initialized`."""
+    """Sent before `initialized`, and not in answer to data that a host sent as early."""
     problem: str | None = None
     """What is wrong with its params."""
     framing: Literal["ok", "string", "unversioned"] = "ok"
@@ -88,6 +102,11 @@ class Violation:
     sample: str = ""
     phase: Phase = "load"
 
+    @property
+    def is_feature_test(self) -> bool:
+        """An eval of nothing, or of a constant: the code only wants to know whether eval works."""
+        return self.blocked == "eval" and _TRIVIAL_CODE.fullmatch(re.sub(r"\s", "", self.sample)) is not None
+
 
 @dataclass(frozen=True, kw_only=True)
 class PageError:
@@ -118,13 +137,12 @@ class Request:
     failure: str | None = None
     relative: bool = False
     """It went to the sandbox's own origin, where a host serves nothing of the app's."""
-    routed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class ApiUse:
     api: str
-    """popup, new-tab link, download, dialog, or the name of a permission whose use was rejected."""
+    """popup, new-tab link, same-frame link, download or dialog."""
     target: str = ""
     phase: Phase = "load"
     at_ms: float = 0
@@ -152,8 +170,6 @@ class Snapshot:
     """Visible pictures, canvases, frames and form controls."""
     boxes: int = 0
     """Elements that paint a background or border."""
-    links: tuple[tuple[str, str], ...] = ()
-    """The kind (`new-tab link` or `download`) and address of links that no handler takes over."""
     width: int = 0
     height: int = 0
     scroll_width: int = 0
@@ -163,6 +179,16 @@ class Snapshot:
     """Every pixel has the colour of the page behind the content."""
     digest: str = ""
     contrast: Contrast | None = None
+
+    @property
+    def blank(self) -> bool:
+        """One painted box with nothing in it is an empty card. Several may be a chart."""
+        empty = not (self.texts or self.media or self.busy) and self.boxes <= 1
+        return self.height < 2 or self.flat or empty
+
+    @property
+    def loading_texts(self) -> tuple[str, ...]:
+        return tuple(text for text in self.prose if len(text) < 80 and _LOADING.fullmatch(text))
 
 
 @dataclass(kw_only=True)
@@ -174,7 +200,9 @@ class Handshake:
     accepted: bool = False
     ready_ms: float | None = None
     excused_ms: float = 0
-    """Time for which the machine kept the page from running."""
+    """How long `initialized` had to wait for our own reply."""
+    starved_ms: float = 0
+    """How long the machine kept the page from running, where that was measured."""
     by_openai: bool = False
     """The view used the host's `window.openai` and no handshake."""
 
@@ -185,8 +213,15 @@ class Handshake:
     @property
     def overdue_ms(self) -> float:
         """How far past its deadline the later of the two messages came."""
-        late = ((self.initialize_ms or 0) - INITIALIZE_DEADLINE_MS, (self.ready_ms or 0) - READY_DEADLINE_MS)
-        return max(0, *late)
+        return max(0, self.initialize_overdue_ms, self.ready_overdue_ms)
+
+    @property
+    def initialize_overdue_ms(self) -> float:
+        return (self.initialize_ms or 0) - self.starved_ms - INITIALIZE_DEADLINE_MS
+
+    @property
+    def ready_overdue_ms(self) -> float:
+        return (self.ready_ms or 0) - self.starved_ms - self.excused_ms - READY_DEADLINE_MS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,6 +229,7 @@ class SizeLoop:
     start: int
     end: int
     steps: int
+    grows: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -217,12 +253,15 @@ class Observation:
     """What was still going on when --timeout ran out."""
     lost: Literal["frozen", "memory", "navigated"] | None = None
     lost_in: Phase | None = None
+    sent_to: str = ""
+    """Where the view tried to navigate itself."""
 
     messages: list[ViewMessage] = field(default_factory=list)
     calls: list[ViewCall] = field(default_factory=list)
     dropped: dict[str, int] = field(default_factory=dict)
     """How much of a flood was counted and not relayed, by method or `console`."""
-    oversized: list[str] = field(default_factory=list)
+    oversized: list[tuple[str, str]] = field(default_factory=list)
+    """Messages that were not relayed: the method, and `size`, `depth` or `encoding`."""
     violations: list[Violation] = field(default_factory=list)
     errors: list[PageError] = field(default_factory=list)
     console: list[ConsoleMessage] = field(default_factory=list)
@@ -241,6 +280,8 @@ class Observation:
 
     clicked: str | None = None
     """The label of what we clicked."""
+    bare_links: list[ApiUse] = field(default_factory=list)
+    """Links in the view that no handler takes over."""
     steps_run: bool = False
     step_failure: StepFailure | None = None
     step_pictures: list[tuple[str, bytes]] = field(default_factory=list, repr=False)

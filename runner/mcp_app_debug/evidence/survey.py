@@ -123,3 +123,10 @@ class AppSurvey:
     @property
     def name(self) -> str:
         return str(self.tool["name"])
+
+
+def text_of(result: object) -> str:
+    """The text blocks of a tool's result."""
+    blocks = dig(result, "content")
+    texts = [dig(block, "text") for block in blocks] if isinstance(blocks, list) else []
+    return "\n".join(text for text in texts if isinstance(text, str))

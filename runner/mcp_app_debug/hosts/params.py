@@ -15,7 +15,7 @@ _LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "
 _BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
 
 
-def _is_block(block: object) -> bool:
+def is_content_block(block: object) -> bool:
     if not isinstance(block, dict) or block.get("type") not in _BLOCK_TYPES:
         return False
     return block["type"] != "text" or isinstance(block.get("text"), str)
@@ -32,7 +32,7 @@ _NUMBER: _Rule = ("a number", lambda value: isinstance(value, int | float) and n
 _STATE: _Rule = ("an object or null", lambda value: value is None or isinstance(value, dict))
 _BLOCKS: _Rule = (
     "an array of content blocks",
-    lambda value: isinstance(value, list) and all(map(_is_block, value)),
+    lambda value: isinstance(value, list) and all(map(is_content_block, value)),
 )
 
 # A name that ends in "?" is optional.

@@ -1,0 +1,151 @@
+"""What hosts do differently once a view is up: further results, further instances, and popups."""
+
+from __future__ import annotations
+
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.hindrances import missing_result
+from mcp_app_debug.checks.no_crash import crash_line, crashes
+from mcp_app_debug.checks.outcome import (
+    Outcome,
+    Problem,
+    could_not_run,
+    failed,
+    info,
+    not_applicable,
+    passed,
+    warned,
+)
+from mcp_app_debug.checks.tool_result import refusal_of
+from mcp_app_debug.hosts.context import is_too_large
+
+_REPORT = "https://github.com/modelcontextprotocol/ext-apps/issues/750"
+_RESULT = "ui/notifications/tool-result"
+
+
+def _gone(e: Evidence) -> Outcome:
+    return could_not_run("The view was gone before this could be tried.", root=e.root_among("no-crash"))
+
+
+@check(
+    "tool-result-redelivery",
+    "Tool-result redelivery",
+    fix="Let the tool be called more than once, and have the view fetch fresh data itself.",
+    spec_url=_REPORT,
+    needs="connection",
+    only_with="profile",
+    extras=("redelivery",),
+)
+def tool_result_redelivery(e: Evidence) -> Outcome:
+    """A second call of the tool, with other arguments, succeeds and its result reaches the mounted view."""
+    second = e.app.second_call
+    if second is None:
+        return could_not_run(
+            f"No second call was made: {missing_result(e)}.", root=e.root_among("tool-result")
+        )
+    if second.withheld:
+        return not_applicable(f"No second call was made: {second.withheld}.")
+    arguments = e.show.json(second.arguments)
+    if not second.succeeded:
+        seen = f"The first call succeeded. The second, with {arguments}, {refusal_of(e, second)}."
+        fix = "Mend whatever the first call uses up, or give the case second_arguments that work."
+        return failed(Problem(seen, "The view is left showing stale data.", fix, "second call"))
+    if not e.profile.redelivers_tool_result:
+        seen = f"{e.profile.name} does not send a later result to a view that is already mounted."
+        why = "Any view goes on showing its first result there."
+        return failed(
+            Problem(seen, why, "Have the view call the tool itself for fresh data.", "withheld"),
+            host_limit=True,
+        )
+    if is_too_large(e.profile, second.result) or "tool-result" not in e.profile.sends:
+        return could_not_run("This host does not deliver that result.", root=e.root_among("tool-result"))
+    if e.main.redelivered_ms is None:
+        return _gone(e)
+    if errors := crashes(e, e.main, "redelivery"):
+        why = "Hosts that send a view later results leave it broken."
+        fix = "Let the result handler run more than once."
+        return warned(
+            Problem(f"A second result makes it throw {crash_line(e, errors[0])}.", why, fix)
+        ).citing("exception")
+    return (
+        passed(f"A second result, for {arguments}, reached the view.")
+        .after(e.main.redelivered_ms)
+        .citing(_RESULT)
+    )
+
+
+@check(
+    "multi-instance-isolation",
+    "Multi-instance isolation",
+    fix="Keep a result in the instance that received it. Key any shared storage by the tool call.",
+    spec_url=_REPORT,
+    needs="mount",
+    only_with="profile",
+    extras=("second",),
+)
+def multi_instance_isolation(e: Evidence) -> Outcome:
+    """Two copies of the view in one page each complete a handshake, and neither reads the other's result."""
+    if e.profile.max_concurrent_instances < 2:
+        return not_applicable("This host mounts one instance at a time.", by_design=True)
+    if not e.resource.reads_twice:
+        return not_applicable("The resource can be read only once, so there can be no second instance.")
+    twice = "A chat that calls the tool twice shows two of them."
+    if not e.main.handshake.connected:
+        if not (root := e.root_among("ui-initialize", "ui-ready")):
+            return could_not_run("The first instance never connected.")
+        return failed(
+            Problem("Not even one instance connects.", twice, "Mend the handshake.", "first")
+        ).because_of(root)
+    second = e.main.second
+    if second is None:
+        return _gone(e)
+    if not second.connected:
+        stage = "sent no ui/initialize" if second.initialize_ms is None else "did not complete its handshake"
+        fix = "Do not make the handshake depend on storage or a lock that instances share."
+        return failed(
+            Problem(f"A second instance {stage} while the first was mounted.", twice, fix, "second")
+        )
+    if e.main.leaks:
+        seen = f"The first instance took in the second one's result, through {e.main.leaks[0]}."
+        return failed(
+            Problem(
+                seen,
+                f"{twice} The older then shows the newer one's data.",
+                multi_instance_isolation.fix,
+                "leak",
+            )
+        )
+    marked = e.app.call.result is not None and "_meta" not in e.profile.dropped_result_fields
+    return passed("Two handshakes" + (", and no result crossed between the instances." if marked else "."))
+
+
+@check(
+    "external-navigation",
+    "External navigation",
+    fix="Open links with ui/open-link, which needs no popup.",
+    needs="connection",
+    only_with="profile",
+    extras=("navigation",),
+)
+def external_navigation(e: Evidence) -> Outcome:
+    """Records whether window.open and new-tab links work in the sandbox. Fails only if the host says they do."""
+    if e.main.navigation is None:
+        return _gone(e)
+    blocked = {way: blocker for way, blocker in e.main.navigation.items() if blocker != "opened"}
+    if not blocked:
+        opened = "window.open and a new-tab link both open"
+        return (
+            passed(f"{opened}.")
+            if e.profile.popups_allowed
+            else info(f"{opened}, though the host does not promise it.")
+        )
+    by_sandbox = "sandbox" in blocked.values()
+    seen = f"The {'sandbox' if by_sandbox else 'browser'} blocks {' and '.join(blocked)}."
+    if not e.profile.popups_allowed:
+        return info(f"{seen} This host allows no popups; ui/open-link is the way out.")
+    why = f"{e.profile.name} is meant to allow popups, but "
+    why += (
+        "its sandbox lacks the allow-popups token."
+        if by_sandbox
+        else "the browser stopped what the sandbox let through."
+    )
+    return failed(Problem(seen, why, external_navigation.fix, "blocked"), host_limit=True)

@@ -1,0 +1,153 @@
+"""What the view says to its host."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcp_app_debug import limits
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, worst
+from mcp_app_debug.evidence.observation import ViewMessage, own
+from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, host_capabilities
+from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
+from mcp_app_debug.text import clip, count
+
+_KNOWN = (*REQUESTS, *NOTIFICATIONS)
+_OPENAI = re.compile(r"(window|globalThis|self)\??\.openai\b|\bopenai\??\.(toolOutput|callTool)")
+
+
+@check(
+    "bridge-messages",
+    "Bridge messages are valid",
+    fix="Use the method names and params of the specification, and wait for the handshake before any request.",
+    needs="mount",
+)
+def bridge_messages(e: Evidence) -> Outcome:
+    """Every message has a known method and valid params, and no request comes before the handshake ends."""
+    messages = own(e.main.messages)
+    sent = {message.method for message in messages if message.framing == "ok"}
+    failures = [*_only_openai(e, sent), *(p for message in messages if (p := _fault(message, sent)))]
+    warnings = [*(p for message in messages if (p := _doubt(e, message))), *_excess(e)]
+    if sum(m.method == INITIALIZE and not m.problem and m.framing == "ok" for m in messages) > 1:
+        why = "A host may send the data to the first connection alone, or drop the view."
+        warnings.append(
+            Problem(
+                "The view sent ui/initialize more than once.",
+                why,
+                "Connect once, outside any component that can mount twice.",
+            )
+        )
+    if not (messages or failures or warnings):
+        return could_not_run("The view sent no message.")
+    outcome = worst(failures, warnings, f"{count(len(messages), 'message')}, all valid and in order.")
+    return outcome.citing(*(problem.key.partition(" ")[0] for problem in outcome.problems))
+
+
+def _only_openai(e: Evidence, sent: set[str]) -> Iterator[Problem]:
+    html = e.resource.html or ""
+    if (
+        INITIALIZE not in sent
+        and not e.profile.window_openai
+        and INITIALIZE not in html
+        and _OPENAI.search(html)
+    ):
+        why = "Only ChatGPT and Microsoft 365 Copilot provide it. Elsewhere the view gets no data."
+        yield Problem(
+            "The view uses window.openai as its only bridge.",
+            why,
+            "Speak the MCP Apps bridge, which ChatGPT speaks too.",
+            "window.openai",
+        )
+
+
+def _fault(message: ViewMessage, sent: set[str]) -> Problem | None:
+    method = message.method
+    if message.framing != "ok":
+        seen = f"{clip(method)} was sent {'as a JSON string' if message.framing == 'string' else 'without jsonrpc'}."
+        fix = 'Post an object with "jsonrpc": "2.0".'
+        return None if method in sent else Problem(seen, "Hosts ignore it.", fix, f"{method} framing")
+    if method not in _KNOWN:
+        meant = _meant(method)
+        if meant is None or meant in sent:
+            return None
+        return Problem(
+            f'"{clip(method)}" is not a method; {meant} is.',
+            "No host acts on it.",
+            f"Send {meant}.",
+            f"{method} name",
+        )
+    if method == INITIALIZE:
+        return None
+    if message.problem:
+        return Problem(
+            f"{method} has invalid params: {message.problem}.",
+            "Hosts on the official SDK reject it.",
+            "Send the params that the specification gives.",
+            f"{method} params",
+        )
+    if message.early and message.is_request and method != "ping":
+        why = "Some hosts drop or refuse a request that comes before ui/notifications/initialized."
+        return Problem(
+            f"{method} was sent before the handshake ended.",
+            why,
+            "Wait for app.connect() first.",
+            f"{method} early",
+        )
+    return None
+
+
+def _doubt(e: Evidence, message: ViewMessage) -> Problem | None:
+    method = message.method
+    if method not in _KNOWN:
+        return Problem(
+            f'"{clip(method)}" is not a method of MCP Apps.',
+            "Most hosts refuse or ignore it.",
+            "Remove it, or make sure that the view works without it.",
+            f"{method} unknown",
+        )
+    capability = CAPABILITY_OF_METHOD.get(method)
+    if capability and capability not in host_capabilities(e.profile, e.settings.mode, None):
+        seen = f"The view sent {method}, and this host does not advertise {capability}."
+        return Problem(
+            seen,
+            "That feature does nothing here.",
+            f"Look at hostCapabilities.{capability} first.",
+            f"{method} capability",
+        )
+    return None
+
+
+def _excess(e: Evidence) -> Iterator[Problem]:
+    for kind in e.main.dropped.keys() - {"console", "violation", "api", "handled", "leak"}:
+        seen = f"The view floods the bridge with {clip(kind)}: {e.main.dropped[kind]:,} were dropped."
+        yield Problem(
+            seen,
+            "Hosts throttle or remove such a view.",
+            "Send it only when something has changed.",
+            f"{kind} flood",
+        )
+    limit_of = {"size": limits.MESSAGE_BYTES, "depth": limits.JSON_DEPTH}
+    for method, excess in e.main.oversized:
+        limit = limit_of.get(excess)
+        what = f"is past the {excess} limit of {limit.value:,} ({limit.setting})" if limit else "is not JSON"
+        yield Problem(
+            f"{clip(method)} {what}, and was not relayed.",
+            "A host cannot pass it on.",
+            "Send less, as plain JSON.",
+            f"{method} {excess}",
+        )
+
+
+def _meant(method: str) -> str | None:
+    prefixed = [f"ui/{method}", f"ui/notifications/{method.removeprefix('ui/')}"]
+    return next((known for known in _KNOWN if known in prefixed or _within_edits(method, known, 2)), None)
+
+
+def _within_edits(first: str, second: str, edits: int) -> bool:
+    while first and second and first[0] == second[0]:
+        first, second = first[1:], second[1:]
+    if not first or not second or edits == 0:
+        return max(len(first), len(second)) <= edits
+    rests = ((first[1:], second), (first, second[1:]), (first[1:], second[1:]))
+    return any(_within_edits(one, other, edits - 1) for one, other in rests)

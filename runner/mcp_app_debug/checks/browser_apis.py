@@ -1,0 +1,70 @@
+"""Browser features that a sandbox takes away."""
+
+from __future__ import annotations
+
+from mcp_app_debug.checks.addresses import steady
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.no_crash import crash_line, is_permission_error
+from mcp_app_debug.checks.outcome import Outcome, Problem, worst
+from mcp_app_debug.evidence.observation import ApiUse, PageError, own
+from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.hosts.policy import FEATURES, declared_permissions
+
+_OPEN_LINK = "Send ui/open-link (app.openLink) from the click handler, and call preventDefault()."
+# For each way out: the sandbox token that allows it, and what to do instead.
+_WAYS = {
+    "popup": ("allow-popups", _OPEN_LINK),
+    "new-tab link": ("allow-popups", _OPEN_LINK),
+    "same-frame link": (None, _OPEN_LINK),
+    "download": ("allow-downloads", "Send ui/download-file, or ui/open-link to a URL that serves the file."),
+    "dialog": ("allow-modals", "Ask inside the view, for example with a <dialog> element."),
+}
+
+
+@check(
+    "browser-apis",
+    "Links, downloads and permissions work",
+    fix=_OPEN_LINK,
+    needs="connection",
+    extras=("links",),
+)
+def browser_apis(e: Evidence) -> Outcome:
+    """The view does not rely on a popup, new tab, download, dialog or permission that the sandbox blocks."""
+    asked_host = {m.phase for m in own(e.main.messages) if m.method in ("ui/open-link", "ui/download-file")}
+    tried = [use for use in own(e.main.api_uses) if use.api == "dialog" or use.phase not in asked_host]
+    failures = [_blocked(e, use, "The sandbox blocked the view's") for use in tried if _is_blocked(e, use)]
+    failures += [_refused(e, error) for error in own(e.main.errors) if is_permission_error(error)]
+    clicked = {use.target for use in own(e.main.api_uses)}
+    links = [link for link in e.main.bare_links if link.target not in clicked and _is_blocked(e, link)]
+    warnings = [_blocked(e, link, "The sandbox would block the view's") for link in links]
+    return worst(failures, warnings, "Nothing that the view tried or links to is blocked.").citing(
+        *_WAYS, "exception"
+    )
+
+
+def _is_blocked(e: Evidence, use: ApiUse) -> bool:
+    return _WAYS[use.api][0] not in e.profile.sandbox_tokens
+
+
+def _blocked(e: Evidence, use: ApiUse, opening: str) -> Problem:
+    on_the_web = use.target.startswith("http")
+    target = use.target if use.api == "dialog" else f"to {e.show.url(use.target)}" if on_the_web else ""
+    why = (
+        "The view is replaced by an error page."
+        if use.api == "same-frame link"
+        else "For the user, nothing happens."
+    )
+    key = f"{use.api} {steady(origin_of(use.target))}"
+    return Problem(f"{opening} {use.api} {target}".rstrip() + ".", why, _WAYS[use.api][1], key)
+
+
+def _refused(e: Evidence, error: PageError) -> Problem:
+    said = " ".join(
+        [error.message, *(line.text for line in own(e.main.console) if line.from_browser)]
+    ).lower()
+    name = next((name for name, feature in FEATURES.items() if feature.partition("-")[0] in said), None)
+    seen = f"The view was refused {name or 'a permission'} and did not handle it: {crash_line(e, error)}."
+    fix = "Catch the rejection: a host need not grant what is declared."
+    if name and name not in declared_permissions(e.resource.ui):
+        fix = f'Add "{name}": {{}} to the resource\'s _meta.ui.permissions. {fix}'
+    return Problem(seen, "The feature fails, and the user is not told.", fix, name or "permission")

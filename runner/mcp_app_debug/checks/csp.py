@@ -1,0 +1,203 @@
+"""What the sandbox's policy blocked, and whether the origins that the view declared get through it."""
+
+from __future__ import annotations
+
+import re
+
+from mcp_app_debug.checks.addresses import steady
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.outcome import (
+    Outcome,
+    Problem,
+    could_not_run,
+    failed,
+    info,
+    not_applicable,
+    passed,
+    warned,
+)
+from mcp_app_debug.evidence.observation import Violation, own
+from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.hosts.descriptor import CspList
+from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE
+from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, origin_probes
+from mcp_app_debug.text import clip
+
+_META_TAG = re.compile(r"<meta\s[^<>]{0,2000}>", re.IGNORECASE)
+_NOT_MARKUP = re.compile(r"<script\b.*?(?:</script|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
+_ANCESTORS = re.compile(r"frame-ancestors([^;\"]*)", re.IGNORECASE)
+_SILENT = "The browser drops it, and the user sees no error."
+_KNOB = "appliesResourceCsp"
+
+
+def real_violations(e: Evidence) -> list[Violation]:
+    return [violation for violation in own(e.main.violations) if not violation.is_feature_test]
+
+
+def directive_of(violation: Violation) -> str:
+    return re.sub("-(elem|attr)$", "", violation.directive)
+
+
+def list_for(violation: Violation) -> CspList | None:
+    return LIST_OF_DIRECTIVE.get(directive_of(violation))
+
+
+def _is_declared(e: Evidence, violation: Violation) -> bool:
+    return any(
+        source.covers(violation.blocked)
+        for source in declared_sources(e.resource.csp, list_for(violation) or "")
+    )
+
+
+@check(
+    "csp",
+    "CSP permits embedding & assets",
+    fix="Declare each outside origin in the resource's _meta.ui.csp, and do without eval.",
+    needs="mount",
+)
+def csp(e: Evidence) -> Outcome:
+    """Nothing that the view does is blocked by the policy that the host builds from _meta.ui.csp."""
+    violations = real_violations(e)
+    problems = [_blocked(e, violation) for violation in violations] + _forbids_embedding(
+        e.resource.html or ""
+    )
+    if not problems:
+        declared = (
+            f"with _meta.ui.csp {clip(e.show.json(e.resource.csp))}"
+            if e.resource.csp
+            else "with nothing declared"
+        )
+        return passed(f"No violations under this host's policy, {declared}.")
+    ignored = violations and all(_is_declared(e, violation) for violation in violations)
+    outside = any("://" in violation.blocked for violation in violations)
+    root = (
+        e.root_among("resource-csp-effective")
+        if ignored
+        else e.root_among("csp-declaration")
+        if outside
+        else None
+    )
+    return failed(*problems).because_of(root).citing("violation")
+
+
+def _blocked(e: Evidence, violation: Violation) -> Problem:
+    directive, blocked = directive_of(violation), violation.blocked
+    key = f"{directive} {steady(origin_of(blocked))}"
+    if blocked == "eval":
+        seen = f"{directive} blocked eval of {e.show.quote(violation.sample)}."
+        why = "The policy has no 'unsafe-eval', so that code never runs, even if the error is caught."
+        return Problem(seen, why, "Use a build that needs neither eval nor new Function.", key)
+    if blocked == "wasm-eval":
+        why = "The policy has no 'wasm-unsafe-eval', and a view cannot ask for it."
+        return Problem(
+            f"{directive} blocked WebAssembly.",
+            why,
+            "Fall back to JavaScript, or do the work in a tool.",
+            key,
+        )
+    if "://" not in blocked:
+        what = "inline code" if blocked == "inline" else f"a {blocked.partition(':')[0]}: URL"
+        fix = "Load it from an origin in resourceDomains, or do without it where it is refused."
+        if directive == "worker-src":
+            fix = (
+                "Fall back to the main thread when the worker fails, and start none that you can do without."
+            )
+        return Problem(f"{directive} blocked {what}.", _SILENT, fix, key)
+    seen, name = f"{directive} blocked {e.show.url(blocked)}.", list_for(violation)
+    if _is_declared(e, violation):
+        why = f"It is declared, but {e.profile.name} does not let that entry into its policy."
+        return Problem(
+            seen,
+            why,
+            "Write the entry as https://host, or bundle it into the view or fetch it in a tool.",
+            key,
+        )
+    fix = f'Add "{origin_of(blocked)}" to _meta.ui.csp.{name} in the content that resources/read returns.'
+    return Problem(seen, _SILENT, fix if name else "No declaration allows this. Do without it.", key)
+
+
+def _forbids_embedding(html: str) -> list[Problem]:
+    if "frame-ancestors" not in html.lower():
+        return []
+    tags = [
+        tag
+        for tag in _META_TAG.findall(_NOT_MARKUP.sub("", html))
+        if "content-security-policy" in tag.lower()
+    ]
+    rules = [found[1].split() for tag in tags if (found := _ANCESTORS.search(tag))]
+    why = "A host that applies it cannot embed the view. Chromium ignores it in a <meta> tag, so it protects nothing."
+    return [
+        Problem(
+            f"The HTML sets frame-ancestors {clip(' '.join(rule))}.",
+            why,
+            "Remove that directive.",
+            "frame-ancestors",
+        )
+        for rule in rules
+        if "*" not in rule
+    ]
+
+
+@check(
+    "resource-csp-effective",
+    "Declared CSP origins reachable",
+    fix="Write each entry as https://host, with a port or a path if needed and nothing else.",
+    needs="connection",
+    only_with="profile",
+    extras=("origins",),
+)
+def resource_csp_effective(e: Evidence) -> Outcome:
+    """A harmless request to each declared origin gets past the sandbox. It is answered locally."""
+    probes = origin_probes(e.resource.csp)
+    if not probes:
+        empty = "_meta.ui.csp declares no resourceDomains or connectDomains"
+        return not_applicable(
+            f"{'There is no _meta.ui.csp' if e.resource.csp is None else empty}: nothing to try."
+        )
+    untried = [f"{clip(p.source.text)} ({p.source.unprobeable})" for p in probes if p.source.unprobeable]
+    notes = f" Unprobeable: {', '.join(untried)}." if untried else ""
+    tried = [probe for probe in probes if not probe.source.unprobeable]
+    if not tried:
+        return not_applicable(f"No entry can be tried with a harmless request.{notes}")
+    if e.main.origin_probes is None:
+        return could_not_run(
+            "The view was gone before its origins could be tried.", root=e.root_among("no-crash")
+        )
+    outcomes = {probe: e.main.origin_probes[probe.kind, probe.source.probe_url] for probe in tried}
+    tally = f"{list(outcomes.values()).count('reached')}/{len(tried)} reachable"
+    if blocked := [probe for probe, outcome in outcomes.items() if outcome == "blocked"]:
+        return failed(*(_unreachable(e, probe, tally) for probe in blocked)).citing("violation")
+    if stand_ins := [probe.source.probe_url for probe in tried if "*" in probe.source.host]:
+        notes = f" A wildcard was tried at {', '.join(map(origin_of, stand_ins))}.{notes}"
+    if "silent" in outcomes.values():
+        return info(
+            f"{tally}; the rest neither arrived nor were blocked within 2 s, which proves nothing.{notes}"
+        )
+    if e.doubts(_KNOB):
+        seen = (
+            f"{tally}, but only because --disputed warn assumes that {e.profile.name} applies _meta.ui.csp."
+        )
+        why = f"It may not: {e.profile.disputed[_KNOB]}."
+        return warned(Problem(seen, why, "Try the view once in the real host, or bundle what it loads."))
+    return passed(f"{tally}.{notes}")
+
+
+def _unreachable(e: Evidence, probe: OriginProbe, tally: str) -> Problem:
+    directive, name = (
+        ("img-src", "resourceDomains") if probe.kind == "image" else ("connect-src", "connectDomains")
+    )
+    seen = f"{directive} blocked {probe.source.probe_url} ({tally})."
+    key = f"{directive} {steady(probe.source.text)}"
+    if e.profile.applies_resource_csp and name in e.profile.csp_lists:
+        why = (
+            f'The entry "{clip(probe.source.text)}" is in the policy, and a browser matches no request to it.'
+        )
+        return Problem(seen, why, resource_csp_effective.fix, key)
+    why = (
+        f"{e.profile.name} does not apply {name}. The declaration is right, and the view loads nothing there."
+    )
+    fix = "Bundle it into the view, or fetch it in a tool."
+    if doubt := e.profile.disputed.get(_KNOB):
+        why += f" This is disputed: {doubt}."
+        fix += " If the real host lets it through, pass --disputed warn."
+    return Problem(seen, why, fix, key)

@@ -1,0 +1,105 @@
+"""Whether the view's CSP is declared where hosts look, in the form that they read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mcp_app_debug.checks.csp import real_violations
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.outcome import Outcome, Problem, worst
+from mcp_app_debug.errors import suggest
+from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, parse_source
+from mcp_app_debug.protocol import dig
+from mcp_app_debug.text import clip, compact_json
+
+_PLACE = "Put it in _meta.ui.csp of the content item that resources/read returns."
+_IGNORED = "Hosts do not look there, so they block those origins."
+_OPENAI_KEY = "openai/widgetCSP"
+_DOUBTFUL_ENTRIES = {
+    "schemeless": ("has no scheme", "Claude drops such an entry."),
+    "scheme-only": ("names a scheme and no host", "Claude and Goose drop such an entry."),
+    "star": ("allows every origin", "Some hosts drop it, and a review may refuse it."),
+    "unsafe": ("is not an origin", "Hosts drop such an entry."),
+}
+
+
+@check("csp-declaration", "CSP is declared where hosts read it", fix=_PLACE, needs="mount")
+def csp_declaration(e: Evidence) -> Outcome:
+    """_meta.ui.csp has the right types and keys, and is on the content that hosts read."""
+    failures = list(_wrong_types(e.resource.ui))
+    warnings = []
+    blocked = [violation.blocked for violation in real_violations(e)]
+    in_force = [source for name in CSP_LISTS for source in declared_sources(e.resource.csp, name)]
+    for where, stray, fix in _strays(e):
+        lost = [source for source in map(parse_source, _strings(stray)) if source not in in_force]
+        hit = next((url for url in blocked for source in lost if source.covers(url)), None)
+        if hit:
+            failures.append(
+                Problem(f"{e.show.url(hit)} was blocked: it is declared {where}.", _IGNORED, fix, where)
+            )
+        elif lost:
+            warnings.append(Problem(f"{clip(lost[0].text)} is declared only {where}.", _IGNORED, fix, where))
+    listed = dig(e.resource.listing, "_meta", "ui", "csp")
+    if listed and not warnings and set(_strings(listed)) != set(_strings(e.resource.csp)):
+        seen = "The resource's listing and its content declare different origins."
+        warnings.append(Problem(seen, "A host may use either.", "Give both the same csp."))
+    for source in in_force:
+        if source.kind != "origin":
+            what, why = _DOUBTFUL_ENTRIES[source.kind]
+            warnings.append(
+                Problem(f'The entry "{clip(source.text)}" {what}.', why, "Write it as https://host.")
+            )
+    fine = "The declaration is well formed." if e.resource.csp is not None else "Nothing is declared."
+    return worst(failures, warnings, fine)
+
+
+def _wrong_types(ui: Any) -> Iterator[Problem]:
+    why = "A host drops the declaration, or refuses the resource."
+    csp = dig(ui, "csp")
+    for path, value in (("_meta.ui", ui), ("_meta.ui.csp", csp)):
+        if value is not None and not isinstance(value, dict):
+            fix = 'Write it as {"ui": {"csp": {"connectDomains": ["https://host"]}}}.'
+            yield Problem(f"{path} is {clip(compact_json(value), 80)}, not an object.", why, fix, path)
+    for name in CSP_LISTS:
+        value = dig(csp, name)
+        if value is not None and not (
+            isinstance(value, list) and all(isinstance(item, str) for item in value)
+        ):
+            seen = f"{name} is {clip(compact_json(value), 80)}, not an array of strings."
+            yield Problem(seen, why, f'Write it as "{name}": ["https://host"].', name)
+
+
+def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
+    """Each declaration that hosts will not see: where it is, its value, and the fix."""
+    meta, ui, csp = dig(e.resource.item, "_meta"), e.resource.ui, e.resource.csp
+    for key, value in csp.items() if isinstance(csp, dict) else ():
+        if key not in CSP_LISTS:
+            yield f'under the key "{clip(key)}"', value, f"Rename that key. {suggest(key, CSP_LISTS)}"
+    holders = (
+        ("on the content", "_meta.", meta),
+        ("on the content", "_meta.ui.", ui),
+        ("on the read result", "_meta.ui.", dig(e.resource.read and e.resource.read.result, "_meta", "ui")),
+        ("on the listing entry", "_meta.", dig(e.resource.listing, "_meta")),
+        ("on the listing entry", "_meta.ui.", dig(e.resource.listing, "_meta", "ui")),
+        ("on the tool", "_meta.", dig(e.app.tool, "_meta")),
+        ("on the tool", "_meta.ui.", dig(e.app.tool, "_meta", "ui")),
+    )
+    for place, prefix, holder in holders:
+        for key, value in holder.items() if isinstance(holder, dict) else ():
+            # Beside a real declaration, the old OpenAI key is there for ChatGPT alone.
+            if (
+                value is not csp
+                and re.search("(?i)csp|domains$|security", key)
+                and not (csp and key == _OPENAI_KEY)
+            ):
+                yield f"{place}, as {prefix}{clip(key)}", value, _PLACE
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from value.replace(";", " ").split()
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

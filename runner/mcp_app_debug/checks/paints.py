@@ -1,0 +1,86 @@
+"""What the user sees."""
+
+from __future__ import annotations
+
+import re
+
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.hindrances import hindrance, missing_result
+from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned
+from mcp_app_debug.checks.unfinished import draws_only_when_late, unfinished, waiting_sign
+from mcp_app_debug.evidence.observation import Scenario, Snapshot
+from mcp_app_debug.text import compact_json, count
+
+_SLIP = re.compile(r"(?<![\w-])(undefined|NaN)(?![A-Za-z-])|\[object Object\]")
+_MAY_EMPTY = (
+    "csp",
+    "assets",
+    "no-crash",
+    "tool-result",
+    "sizing",
+    "tool-visibility",
+    "aggregator-safe-tool-names",
+    "bridge-messages",
+)
+
+
+def _control(e: Evidence) -> list[Scenario]:
+    waiting = e.main.shown and waiting_sign(e, e.main.shown)
+    return ["late"] if waiting and e.app.call.succeeded else []
+
+
+@check(
+    "paints",
+    "The view draws its result",
+    fix="Register the result handler before connecting, and read only the keys that the result has.",
+    needs="connection",
+    scenarios=_control,
+)
+def paints(e: Evidence) -> Outcome:
+    """The settled view is not blank, collapsed or still loading, and shows no `undefined` or `NaN`."""
+    shown = e.main.shown
+    if shown is None:
+        return could_not_run(
+            "The view was gone before it could be photographed.", root=e.root_among("no-crash")
+        )
+    if lack := missing_result(e):
+        return could_not_run(f"There was no result to draw: {lack}.", root=e.root_among("tool-result"))
+    if state := unfinished(e, shown):
+        return _empty(e, shown, state).showing("The settled view", shown.png)
+    sent = compact_json([e.app.call.result, e.app.call.arguments])
+    own_words = [text for text in shown.prose if f">{text}<" not in (e.resource.html or "")]
+    slips = [(found[0], text) for text in own_words if (found := _SLIP.search(text)) and found[0] not in sent]
+    if slips and not hindrance(e, e.main):
+        why = "The view reads a value that is missing, or is not of the type that it expects."
+        fix = "Compare the keys that the view reads with the result in the log."
+        problems = [
+            Problem(f"{slip} is on screen: {e.show.quote(text, 80)}", why, fix, slip) for slip, text in slips
+        ]
+        return warned(*problems).showing("The settled view", shown.png)
+    parts = f"{count(len(shown.texts), 'piece')} of text and {count(shown.media, 'picture or control', 'pictures or controls')}"
+    return passed(f"{parts}, in {shown.width} by {shown.height:,} px.")
+
+
+def _empty(e: Evidence, shown: Snapshot, state: str) -> Outcome:
+    if root := e.root_among(*_MAY_EMPTY, *(["theme-contrast"] if shown.flat else [])):
+        return could_not_run(f"The view {state}, which follows from {root}.", root=root)
+    if excuse := hindrance(e, e.main):
+        return could_not_run(f"The view {state}, but {excuse}.")
+    seen = f"The view {state} after it was given the result."
+    if e.main.unsettled:
+        seen += f" It was still waiting for {e.main.unsettled} when --timeout ran out."
+    result, fix = e.app.call.result or {}, paints.fix
+    if isinstance(data := result.get("structuredContent"), dict) and data:
+        fix += f" Its structuredContent has {', '.join(list(data)[:12])}."
+    if dropped := [field for field in e.profile.dropped_result_fields if field in result]:
+        fix = f"Do not depend on the result's {' or '.join(dropped)}, which {e.profile.name} drops."
+    if shown.height < 2:
+        fix += " Give the content a height of its own: a percentage of the frame is a percentage of nothing."
+    problem = Problem(
+        seen,
+        "The handshake works, so a host shows this and reports nothing.",
+        fix,
+        "blank" if shown.blank else "waiting",
+    )
+    root = "delivery" if draws_only_when_late(e) else None
+    return failed(problem).because_of(root).citing("ui/notifications/tool-result")

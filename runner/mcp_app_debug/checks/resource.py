@@ -1,0 +1,93 @@
+"""Whether a host can get the view's HTML, and whether it was drawn."""
+
+from __future__ import annotations
+
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.hindrances import missing_result
+from mcp_app_debug.checks.outcome import Outcome, Problem, failed, not_applicable, passed, warned
+from mcp_app_debug.evidence.survey import is_view_uri
+from mcp_app_debug.protocol import APPS_MIME_TYPE, dig
+from mcp_app_debug.text import clip, compact_json, count
+
+_NO_FRAME = "A host mounts nothing, and shows no error."
+_LINK = "Set the tool's _meta.ui.resourceUri to a ui:// URI, and serve a resource under exactly that URI."
+GIVE_ARGUMENTS = "Give real arguments with --tool NAME --args JSON, or in a case in mcp-app-debug.toml."
+
+
+@check("resource-uri", "ui:// resource resolves", fix=_LINK)
+def resource_uri(e: Evidence) -> Outcome:
+    """The tool names a ui:// resource, and reading it gives one HTML item of the Apps MIME type."""
+    resource = e.resource
+    if problem := _unlinked(e) or _unreadable(e):
+        return failed(problem)
+    return passed(
+        f"{clip(resource.uri)} ({APPS_MIME_TYPE}, {len((resource.html or '').encode(errors='replace')):,} bytes)"
+    )
+
+
+def _unlinked(e: Evidence) -> Problem | None:
+    uri = e.resource.uri
+    if not e.app.tool:
+        if e.survey.tools_error:
+            seen = f"tools/list failed: {e.show.quote(str(e.survey.tools_error.get('message')))}."
+            return Problem(seen, _NO_FRAME, "Answer tools/list.", "no tools")
+        seen = f"The server lists {count(len(e.survey.tools), 'tool')}, and none has _meta.ui.resourceUri."
+        return Problem(seen, "A host has no view to mount.", _LINK, "no view")
+    if uri is None:
+        seen = f"Asked as {e.profile.name} asks, the server lists this tool without a view."
+        return Problem(
+            seen, _NO_FRAME, "Offer the view to every client that advertises the extension.", "hidden"
+        )
+    if not is_view_uri(uri):
+        return Problem(
+            f"The tool names {clip(compact_json(uri))}, which is not a ui:// URI.", _NO_FRAME, _LINK, "scheme"
+        )
+    return None
+
+
+def _unreadable(e: Evidence) -> Problem | None:
+    resource, uri = e.resource, clip(e.resource.uri)
+    if resource.read and (error := resource.read.error):
+        seen = (
+            f"resources/read of {uri} failed: {error.get('code')} {e.show.quote(str(error.get('message')))}."
+        )
+        return Problem(seen, _NO_FRAME, "Register a resource under exactly that URI.", "unreadable")
+    if len(resource.contents) != 1:
+        seen = f"Reading {uri} gave {count(len(resource.contents), 'content item')}, not one."
+        return Problem(seen, _NO_FRAME, "Return one item that holds the whole page.", "items")
+    if (mime := dig(resource.item, "mimeType")) != APPS_MIME_TYPE:
+        seen = f"{uri} has the MIME type {clip(compact_json(mime))}, not {APPS_MIME_TYPE}."
+        return Problem(seen, _NO_FRAME, f'Set the content item\'s mimeType to "{APPS_MIME_TYPE}".', "mime")
+    if not resource.mountable:
+        seen = f"{uri} holds no HTML."
+        return Problem(seen, _NO_FRAME, "Put the page in `text`, or in `blob` as base64.", "empty")
+    return None
+
+
+def was_drawn(e: Evidence) -> bool:
+    return e.main.handshake.connected and e.app.call.succeeded
+
+
+@check("coverage", "The view was drawn with a result", fix=GIVE_ARGUMENTS)
+def coverage(e: Evidence) -> Outcome:
+    """Warns of a view that was never seen with a successful result, so that a pass cannot hide it."""
+    if not e.is_spec:
+        return not_applicable("Counted under spec.", by_design=True)
+    if was_drawn(e):
+        return passed(
+            "Drawn with a canned result." if e.app.call.canned else "Drawn with a successful result."
+        )
+    why = "Nothing is known of what its users will see."
+    if not e.main.handshake.connected:
+        root = e.root_among("resource-uri", "ui-initialize", "ui-ready")
+        fix = (
+            f"Mend {root} first."
+            if root
+            else "Let the view reach what it loads, or stand in for it with --route."
+        )
+        return warned(Problem("The view was not drawn: it never connected.", why, fix)).because_of(root)
+    allow = f"Pass --allow-tool {e.app.name} with real arguments, or give a case a recorded result."
+    problem = Problem(
+        f"The view was not drawn: {missing_result(e)}.", why, allow if e.app.call.withheld else GIVE_ARGUMENTS
+    )
+    return warned(problem).because_of(e.root_among("tool-result"))

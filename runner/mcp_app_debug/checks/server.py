@@ -1,0 +1,115 @@
+"""What the server does for all of its views at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcp_app_debug.checks.declare import ServerEvidence, check
+from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned, worst
+from mcp_app_debug.protocol import APPS_EXTENSION, CORE_SPEC_URL, STATELESS_REVISION, dig, view_uri
+from mcp_app_debug.text import clip, compact_json
+
+
+@check(
+    "protocol-revision",
+    "Protocol revision",
+    fix="Implement server/discover, or answer initialize until you do.",
+    spec_url=CORE_SPEC_URL,
+    scope="server",
+)
+def protocol_revision(e: ServerEvidence) -> Outcome:
+    """The revision was negotiated cleanly: a 2026-07-28 server answers server/discover."""
+    deal = e.survey.negotiation
+    how = f"{'Forced' if deal.forced else 'Negotiated'} {deal.revision}"
+    if deal.via == "stateless-request":
+        seen = f"The server answers {deal.revision} requests, but server/discover {deal.discover_problem}."
+        why = "That revision requires it, and clients that probe with it cannot connect."
+        return failed(Problem(seen, why, protocol_revision.fix, "discover"))
+    if deal.via == "initialize":
+        note = (
+            f"; server/discover {deal.discover_problem}, which that revision allows"
+            if deal.discover_problem
+            else ""
+        )
+        return passed(f"{how} by initialize{note}.").after(deal.negotiate_ms)
+    missing = [hint for hint in ("ttlMs", "cacheScope") if hint not in (deal.discover_result or {})]
+    note = f", whose result lacks the required {' and '.join(missing)}" if missing else ""
+    return passed(f"{how} by server/discover{note}.").after(deal.negotiate_ms)
+
+
+@check(
+    "ui-extension-declared",
+    f"Server declares {APPS_EXTENSION}",
+    fix=f'Add "{APPS_EXTENSION}": {{}} to the server\'s capabilities.extensions. Registering an app does not do it.',
+    scope="server",
+)
+def ui_extension_declared(e: ServerEvidence) -> Outcome:
+    """The server's capabilities name the Apps extension. Only on 2026-07-28 is its absence a failure."""
+    deal = e.survey.negotiation
+    if deal.capabilities is None:
+        return could_not_run("The server gave no way to read its capabilities.")
+    source = "server/discover" if deal.via == "discover" else "initialize"
+    if dig(deal.capabilities, "extensions", APPS_EXTENSION) is not None:
+        return passed(f"Declared in the result of {source}.")
+    seen = f"The result of {source} does not have {APPS_EXTENSION} in capabilities.extensions."
+    problem = Problem(
+        seen, "A host that looks for it fetches and mounts nothing.", ui_extension_declared.fix, "missing"
+    )
+    return failed(problem) if deal.revision == STATELESS_REVISION else warned(problem)
+
+
+@check(
+    "server-wiring",
+    "Views stay where hosts expect them",
+    fix="Keep each view's URI the same for every connection, and keep serving the URIs of earlier releases.",
+    scope="server",
+)
+def server_wiring(e: ServerEvidence) -> Outcome:
+    """The server answers ping, and a view's URI survives a new connection and, with a baseline, a release."""
+    warnings = [*_refused_ping(e), *_unsteady_uris(e), *_dropped_views(e)]
+    tried = {
+        "ping is answered": e.survey.ping,
+        "a second connection lists the same views": e.survey.uris_on_reconnect is not None,
+        "the baseline's views still resolve": e.baseline and e.baseline.tools,
+    }
+    done = "; ".join(what for what, happened in tried.items() if happened)
+    if not (done or warnings):
+        return could_not_run("The server took no second connection, so there was nothing to compare.")
+    return worst([], warnings, f"{done[:1].upper()}{done[1:]}.")
+
+
+def _refused_ping(e: ServerEvidence) -> Iterator[Problem]:
+    if e.survey.ping and (error := e.survey.ping.error):
+        seen = f"The server refused ping: {error.get('code')} {e.show.quote(str(error.get('message')))}."
+        yield Problem(
+            seen, "A host that pings takes the server for dead.", "Answer ping with an empty result."
+        )
+
+
+def _unsteady_uris(e: ServerEvidence) -> Iterator[Problem]:
+    for name, again in (e.survey.uris_on_reconnect or {}).items():
+        if name in e.survey.tools_by_name and (first := view_uri(e.survey.tools_by_name[name])) != again:
+            seen = f'"{clip(name)}" names {clip(compact_json(first))}, and {clip(compact_json(again))} on a second connection.'
+            why = "Hosts list tools on one connection and read the view on another."
+            yield Problem(
+                seen, why, "Derive the URI from the view's content, not from a clock or a random value."
+            )
+
+
+def _dropped_views(e: ServerEvidence) -> Iterator[Problem]:
+    pins = e.baseline.tools if e.baseline else None
+    for name, pin in (pins or {}).items():
+        tool = e.survey.tools_by_name.get(name)
+        if pin.resource_uri and tool and view_uri(tool) is None:
+            seen = f'"{clip(name)}" had a view in the baseline, and has none now.'
+            yield Problem(
+                seen, "Its users get text only.", "Restore its _meta.ui.resourceUri, or update the baseline."
+            )
+    for uri, resolves in e.survey.pinned_uris.items():
+        if not resolves:
+            why = "Hosts cache the tool list, and go on asking for the old URI."
+            yield Problem(
+                f"{clip(uri)}, from the baseline, no longer resolves.",
+                why,
+                "Keep serving it beside the new one.",
+            )

@@ -1,0 +1,48 @@
+"""The user's own steps."""
+
+from __future__ import annotations
+
+from mcp_app_debug.cases import Step
+from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.hindrances import hindrance
+from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, not_applicable, passed
+from mcp_app_debug.text import count
+
+
+@check(
+    "steps",
+    "The case's steps succeed",
+    fix="Mend the view, or the step if the view was meant to change.",
+    needs="connection",
+    only_with="steps",
+    extras=("steps",),
+)
+def steps(e: Evidence) -> Outcome:
+    """Each step of a case in the config succeeds, under every profile."""
+    planned, failure = e.app.case.steps, e.main.step_failure
+    if not planned:
+        return not_applicable("This case has no steps.", by_design=True)
+    if not e.main.steps_run or (e.main.lost and e.main.lost_in == "use" and not failure):
+        return could_not_run("The view was gone before the steps ended.", root=e.root_among("no-crash"))
+    if failure is None:
+        return passed(f"{count(len(planned), 'step')} succeeded.")
+    step = planned[failure.index]
+    seen = f"Step {failure.index + 1} of {len(planned)}, {_worded(e, step)}: {failure.found}."
+    seen += f"\nThe view reads {e.show.quote(failure.page_text, 300)}"
+    if excuse := hindrance(e, e.main):
+        outcome = could_not_run(f"{seen}\nThat is not held against the app: {excuse}.")
+    else:
+        key = step.model_dump_json(exclude_none=True)
+        root = e.root_among("paints", "tool-result", "tool-call")
+        outcome = failed(Problem(seen, "A user cannot complete this flow.", steps.fix, key)).because_of(root)
+    return outcome.showing(f"At step {failure.index + 1}", failure.png)
+
+
+def _worded(e: Evidence, step: Step) -> str:
+    if step.tool:
+        return f'expect a call of "{step.tool}"' + (
+            f" with {e.show.json(step.arguments)}" if step.arguments else ""
+        )
+    element = step.selector or " ".join(filter(None, [step.role, step.name and e.show.quote(step.name)]))
+    given = step.key or (e.show.quote(step.text) if step.text else "")
+    return " ".join(filter(None, [step.do, given, "in" if given and element else "", element]))

@@ -1,0 +1,48 @@
+"""Tells a view that shows its result from one that shows nothing, or only that it is waiting."""
+
+from __future__ import annotations
+
+from mcp_app_debug.checks.declare import Evidence
+from mcp_app_debug.evidence.observation import Snapshot
+
+
+def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
+    if shown.loading_texts:
+        return e.show.quote(shown.loading_texts[0])
+    return f"a busy indicator ({e.show.text(shown.busy[0])})" if shown.busy else None
+
+
+def unfinished(e: Evidence, shown: Snapshot) -> str | None:
+    """How the view falls short, as the end of a sentence that begins "The view"."""
+    if shown.blank:
+        return "has collapsed to no height" if shown.height < 2 else "is blank"
+    if not (sign := waiting_sign(e, shown)):
+        return None
+    if set(shown.texts) <= set(shown.loading_texts) and not shown.media and shown.boxes <= 2:
+        return f"shows only {sign}"
+    control = e.further["late"].before_result if "late" in e.further else None
+    if (
+        control
+        and _words(shown) <= _words(control)
+        and shown.media <= control.media
+        and shown.boxes <= control.boxes
+    ):
+        return f"shows {sign}, and nothing that it does not show without the result"
+    return None
+
+
+def _words(shown: Snapshot) -> set[str]:
+    """Without the dots that a loading message may be animating."""
+    return {text.rstrip(".… ") for text in shown.texts}
+
+
+def is_squeezed(shown: Snapshot) -> bool:
+    """There is something to show, and the frame has no room for it."""
+    return shown.scroll_height > 1 and bool(shown.texts or shown.media)
+
+
+def draws_only_when_late(e: Evidence) -> bool:
+    late, again = e.further.get("late"), e.further.get("at-once-again")
+    if not (late and late.shown and again and again.shown):
+        return False
+    return not unfinished(e, late.shown) and bool(unfinished(e, again.shown))

@@ -1,0 +1,92 @@
+"""From findings to what blocks, whose fault it is, and the exit code."""
+
+from __future__ import annotations
+
+from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
+from mcp_app_debug.run import Failure, Finding, Run, Status, Verdict
+from mcp_app_debug.text import count
+
+_ALWAYS_THE_APPS = "aggregator-safe-tool-names"
+_MOST_NAMED = 5
+
+
+def conclude(run: Run) -> Run:
+    apps = tuple(
+        app.model_copy(
+            update={
+                "findings": tuple(f.model_copy(update={"blocking": _blocks(f, run)}) for f in app.findings)
+            }
+        )
+        for app in run.apps
+    )
+    findings = [finding for app in apps for finding in app.findings]
+    error = run.error or _tested_nothing(run, findings)
+    if error:
+        return run.model_copy(
+            update={"apps": apps, "error": error, "verdict": None, "exit_code": 2, "headline": error.cause}
+        )
+    failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.accepted]
+    blocked = any(finding.blocking for finding in findings)
+    if faults := [f for f in failures if f.profile == "spec" or f.check == _ALWAYS_THE_APPS]:
+        verdict, reason = (
+            Verdict.APP_FAULT,
+            f"{_named(faults, with_hosts=False)}: the app or its server is at fault.",
+        )
+    elif failures:
+        verdict, reason = Verdict.HOST_SUSPECT, _host_suspect(failures)
+    else:
+        verdict, reason = Verdict.APP_OK, _fine(findings)
+    if blocked and not any(failure.blocking for failure in failures):
+        reason += " Warnings block under --fail-on warn."
+    headline = f"{reason} {_coverage(run)}"
+    return run.model_copy(
+        update={"apps": apps, "verdict": verdict, "exit_code": int(blocked), "headline": headline}
+    )
+
+
+def _blocks(finding: Finding, run: Run) -> bool:
+    if finding.status is Status.WARN:
+        return run.fail_on == "warn"
+    counts = finding.status is Status.FAIL and not finding.accepted
+    return counts and (run.fail_on != "blocking" or not finding.host_limit)
+
+
+def _tested_nothing(run: Run, findings: list[Finding]) -> Failure | None:
+    """A shard leaves this to `merge`, which sees all the views."""
+    failed = any(finding.status is Status.FAIL and not finding.host_limit for finding in findings)
+    if run.shard or failed or any(app.drawn for app in run.apps):
+        return None
+    told = next((finding for finding in findings if finding.check == "coverage" and finding.fix), None)
+    cause = "No view was drawn with a successful result, so nothing was tested."
+    return Failure(
+        cause=f"{cause} {told.detail}" if told else cause, next_step=(told and told.fix) or GIVE_ARGUMENTS
+    )
+
+
+def _named(failures: list[Finding], *, with_hosts: bool) -> str:
+    roots = [finding for finding in failures if not finding.caused_by] or failures
+    hosts: dict[str, dict[str, None]] = {}
+    for finding in roots:
+        hosts.setdefault(finding.check, {})[finding.profile] = None
+    names = [f"{check} ({', '.join(where)})" if with_hosts else check for check, where in hosts.items()]
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return f"{', '.join(names[:_MOST_NAMED])}{more} {'fails' if len(names) == 1 else 'fail'}"
+
+
+def _host_suspect(failures: list[Finding]) -> str:
+    if own := [finding for finding in failures if not finding.host_limit]:
+        return f"The app passes under spec, but {_named(own, with_hosts=True)}: it would not work there."
+    ending = "--fail-on makes that block" if failures[0].blocking else "that does not block"
+    return f"The app passes under spec. {_named(failures, with_hosts=True)} for any app; {ending}."
+
+
+def _fine(findings: list[Finding]) -> str:
+    accepted = sum(finding.accepted for finding in findings)
+    return f"No new failure; the baseline accepts {accepted:,}." if accepted else "No check fails."
+
+
+def _coverage(run: Run) -> str:
+    views = [app for app in run.apps if app.tool]
+    drawn = f"{sum(app.drawn for app in views)} of {count(len(views), 'view')} drawn with a successful result"
+    unrun = {(app.position, f.check) for app in run.apps for f in app.findings if f.skip == "could-not-run"}
+    return f"{drawn}; {count(len(unrun), 'check')} could not run." if unrun else f"{drawn}."

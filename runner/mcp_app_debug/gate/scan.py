@@ -1,0 +1,84 @@
+"""Runs a scan to its end, whatever happens: a failure or a signal becomes a Run that says so."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.errors import GateError
+from mcp_app_debug.gate.session import Session
+from mcp_app_debug.run import Run
+from mcp_app_debug.settings import Settings
+
+
+def scan(
+    settings: Settings,
+    *,
+    baseline: Baseline | None = None,
+    progress: Callable[[str], None] | None = None,
+    finish: Callable[[Run], Run] | None = None,
+) -> Run:
+    """`finish` is called once, when judging ends and before a window is held open."""
+    return asyncio.run(_scan(settings, baseline, progress, finish or (lambda run: run)))
+
+
+async def _scan(
+    settings: Settings,
+    baseline: Baseline | None,
+    progress: Callable[[str], None] | None,
+    finish: Callable[[Run], Run],
+) -> Run:
+    signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    with _catching_signals(signalled):
+        async with AsyncExitStack() as stack:
+            session = Session(settings, stack, baseline=baseline, progress=progress)
+            judging = asyncio.create_task(session.judge())
+            await asyncio.wait([judging, signalled], return_when=asyncio.FIRST_COMPLETED)
+            judging.cancel()
+            (error,) = await asyncio.gather(judging, return_exceptions=True)
+            if error and signalled.done():
+                error = GateError(
+                    f"The run was interrupted by {signalled.result()}.", "Run it again to get a verdict."
+                )
+            run = finish(session.run(error))
+            if settings.headed and not error:
+                await _hold_windows(session, signalled, progress)
+            return run
+
+
+async def _hold_windows(
+    session: Session, signalled: asyncio.Future[str], progress: Callable[[str], None] | None
+) -> None:
+    if not (session.director and session.director.open_mounts):
+        return
+    for book in session.books:
+        book.by_hand = True
+    await session.director.stage.close_idle_pages()
+    if progress:
+        progress("The window stays open for you to use. Close it, or press Ctrl-C, to end.")
+    closed = asyncio.gather(
+        *(mount.host.closed for mount in session.director.open_mounts), return_exceptions=True
+    )
+    await asyncio.wait([closed, signalled], return_when=asyncio.FIRST_COMPLETED)
+
+
+@contextmanager
+def _catching_signals(signalled: asyncio.Future[str]) -> Iterator[None]:
+    """Only the main thread may, and a caller's own handlers are put back afterwards."""
+    loop = asyncio.get_running_loop()
+
+    def note(number: int, _frame: object) -> None:
+        name = signal.Signals(number).name
+        loop.call_soon_threadsafe(lambda: signalled.done() or signalled.set_result(name))
+
+    on_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM) if on_main}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,125 @@
+"""One Chromium for the whole run, and the tabs that mounts take turns in."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from mcp_app_debug import limits
+from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.stage.find_browser import find_browser
+from mcp_app_debug.stage.host_page import HEIGHT, WIDTH, HostPage, browser_lost
+from mcp_app_debug.stage.origins import Origins, serving_origins
+
+_FLAGS = (
+    # A view in an endless loop must not take the host page with it.
+    "--site-per-process",
+    "--use-fake-device-for-media-stream",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+)
+_OFFLINE_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.*, EXCLUDE ::1",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
+_START_SECONDS = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    path: str | None = None
+    headed: bool = False
+    offline: bool = False
+    debugging_port: int | None = None
+
+
+class Stage:
+    def __init__(self, browser: Browser, context: BrowserContext, origins: Origins) -> None:
+        self.browser = browser
+        self.origins = origins
+        self._context = context
+        self._sites = itertools.count(1)
+        self._free: list[HostPage] = []
+
+    async def take_page(self) -> HostPage:
+        if self._free:
+            return self._free.pop()
+        url, socket = self.origins.new_host_page()
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                page = await self._context.new_page()
+                devtools, _ = await asyncio.gather(
+                    self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
+                )
+                return HostPage(page, devtools, await socket, site=f"s{next(self._sites)}")
+        except (PlaywrightError, TimeoutError) as error:
+            raise browser_lost() from error
+
+    async def give_back(self, host: HostPage) -> None:
+        host.on_event = None
+        if host.reusable and not host.closed.done():
+            host.tell("close", instance=0)
+            self._free.append(host)
+        else:
+            with suppress(PlaywrightError):
+                await host.page.close()
+
+    async def close_idle_pages(self) -> None:
+        while self._free:
+            await self._free.pop().page.close()
+
+
+@asynccontextmanager
+async def open_stage(launch: Launch) -> AsyncIterator[Stage]:
+    program = await asyncio.to_thread(find_browser, launch.path, headed=launch.headed)
+    async with AsyncExitStack() as stack:
+        origins = await stack.enter_async_context(serving_origins())
+        playwright = await stack.enter_async_context(async_playwright())
+        browser = await _launch(playwright, program, launch)
+        context = await browser.new_context(
+            viewport=None if launch.headed else {"width": WIDTH, "height": HEIGHT},
+            no_viewport=launch.headed,
+            locale="en-US",
+            timezone_id="UTC",
+            color_scheme="light",
+            accept_downloads=False,
+            permissions=_PERMISSIONS,
+            geolocation={"latitude": 51.48, "longitude": 0},
+        )
+        stage = Stage(browser, context, origins)
+        await stage.give_back(await stage.take_page())
+        yield stage
+
+
+async def _launch(playwright: Playwright, program: str, launch: Launch) -> Browser:
+    flags = [*_FLAGS, f"--js-flags=--max-old-space-size={limits.VIEW_MEMORY_MIB.value}"]
+    flags += _OFFLINE_FLAGS if launch.offline else ()
+    flags += [f"--window-size={WIDTH + 120},{HEIGHT + 140}"] if launch.headed else []
+    flags += [f"--remote-debugging-port={launch.debugging_port}"] if launch.debugging_port else []
+    try:
+        return await playwright.chromium.launch(
+            executable_path=program,
+            headless=not launch.headed,
+            args=flags,
+            timeout=_START_SECONDS * 1000,
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
+    except PlaywrightError as error:
+        said = [line.partition("[err] ")[2] for line in error.message.splitlines() if "[err] " in line]
+        needs_display = launch.headed and "XServer" in error.message
+        step = (
+            "Pass --headless."
+            if needs_display
+            else "Install Chromium anew, or name another with --browser-path."
+        )
+        output = "\n".join(list(dict.fromkeys(said))[-5:]) or error.message.splitlines()[0]
+        raise BrowserError(f"The browser at {program} did not start.", step, output=output) from None

@@ -1,0 +1,54 @@
+"""The notifications that carry a tool's input and outcome to a view, in each scenario."""
+
+from __future__ import annotations
+
+from mcp_app_debug.evidence.observation import INSTANCE_MARKER, Scenario
+from mcp_app_debug.evidence.survey import ModelCall
+from mcp_app_debug.hosts.context import as_delivered, is_too_large
+from mcp_app_debug.hosts.descriptor import HostMessage, Profile
+from mcp_app_debug.protocol import JsonObject, dig
+
+_ERROR_RESULT = {"content": [{"type": "text", "text": "The tool failed."}], "isError": True}
+_LEFT_OUT = {"no-meta": "_meta", "no-structured": "structuredContent"}
+
+
+def notices(profile: Profile, name: HostMessage, params: JsonObject) -> list[JsonObject]:
+    """Empty under a host that does not send this kind."""
+    message = {"jsonrpc": "2.0", "method": f"ui/notifications/{name}", "params": params}
+    return [message] if name in profile.sends else []
+
+
+def input_notices(profile: Profile, call: ModelCall, *, streamed: bool = False) -> list[JsonObject]:
+    if call.withheld and call.origin != "user":
+        return []
+    partials = [{}, _unfinished(call.arguments)] if streamed else []
+    first = [
+        notice for part in partials for notice in notices(profile, "tool-input-partial", {"arguments": part})
+    ]
+    return first + notices(profile, "tool-input", {"arguments": call.arguments})
+
+
+def outcome_notices(
+    profile: Profile, call: ModelCall, scenario: Scenario, marker: str = ""
+) -> list[JsonObject]:
+    if call.withheld:
+        return []
+    if scenario == "cancelled" or call.result is None:
+        refusal = dig(call.reply.error, "message") if call.reply else call.timed_out
+        return notices(profile, "tool-cancelled", {"reason": str(refusal or "The user stopped the call.")})
+    result = _ERROR_RESULT if scenario == "error" else call.result
+    if is_too_large(profile, result):
+        return []
+    result = {key: value for key, value in result.items() if key != _LEFT_OUT.get(scenario)}
+    if marker and isinstance(meta := result.get("_meta", {}), dict):
+        result["_meta"] = meta | {INSTANCE_MARKER: marker}
+    return notices(profile, "tool-result", as_delivered(profile, result))
+
+
+def _unfinished(arguments: JsonObject) -> JsonObject:
+    """The arguments as they stand when the model is half way through writing them."""
+    written = dict(list(arguments.items())[: (len(arguments) + 1) // 2])
+    for key, value in list(written.items())[-1:]:
+        if isinstance(value, str | list):
+            written[key] = value[: len(value) // 2]
+    return written

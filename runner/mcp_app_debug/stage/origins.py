@@ -1,0 +1,117 @@
+"""Serves the host page and the sandbox origins on loopback, and accepts each host page's socket."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from pathlib import Path
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+_WEB = Path(__file__).with_name("web")
+_HOST_FILES = ("host.css", "host.js", "frame.js", "panel.js", "webm.js")
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_SANDBOX_PATH = "/sandbox"
+
+
+@functools.cache
+def _asset(name: str) -> str:
+    return (_WEB / name).read_text(encoding="utf-8")
+
+
+@functools.cache
+def observer_source() -> str:
+    parts = sorted(path.name for path in (_WEB / "view").glob("*.js"))
+    return "(()=>{" + "\n".join(_asset(f"view/{name}") for name in parts) + "})()"
+
+
+class Origins:
+    """The host page is on 127.0.0.1. Each mount gets an origin of its own under `localhost`."""
+
+    def __init__(self) -> None:
+        self.port = 0
+        self.nonce = secrets.token_hex(12)
+        self._sockets: dict[str, asyncio.Future[ServerConnection]] = {}
+        self._policies: dict[str, str] = {}
+        self._mounts = 0
+
+    @property
+    def host_origin(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def new_host_page(self) -> tuple[str, asyncio.Future[ServerConnection]]:
+        """An address that no view or other program can guess, and the socket that its page will open."""
+        token = secrets.token_urlsafe(16)
+        self._sockets[token] = asyncio.get_running_loop().create_future()
+        return f"{self.host_origin}/{token}/", self._sockets[token]
+
+    def new_sandbox(self, site: str, policy: str) -> str:
+        """A new origin has empty storage. Mounts on one site can reuse a renderer process."""
+        self._mounts += 1
+        host = f"m{self._mounts}.{site}.localhost:{self.port}"
+        self._policies[host] = policy
+        return f"http://{host}{_SANDBOX_PATH}"
+
+    def _answer(self, _connection: ServerConnection, request: Request) -> Response | None:
+        host = next(iter(request.headers.get_all("Host")), "")
+        if host in self._policies and request.path == _SANDBOX_PATH:
+            script = f'<script nonce="{self.nonce}">(()=>{{{_asset("proxy.js")}}})()</script>'
+            return _response("html", f"<!doctype html><body>{script}", policy=self._policies[host])
+        token, _, name = request.path[1:].partition("/")
+        if f"http://{host}" == self.host_origin and token in self._sockets:
+            if name == "socket" and not self._sockets[token].done():
+                return None
+            if name == "":
+                return _response("html", _asset("host.html"))
+            if name in _HOST_FILES:
+                return _response(name.rpartition(".")[2], _asset(name))
+        return _response("html", "", status=HTTPStatus.NOT_FOUND)
+
+    async def _accept(self, connection: ServerConnection) -> None:
+        assert connection.request is not None
+        waiting = self._sockets[connection.request.path.split("/")[1]]
+        if not waiting.done():
+            waiting.set_result(connection)
+            await connection.wait_closed()
+
+
+def _response(kind: str, text: str, *, policy: str = "", status: HTTPStatus = HTTPStatus.OK) -> Response:
+    body = text.encode()
+    headers = Headers(Connection="close")
+    headers["Content-Type"] = f"{_TYPES[kind]}; charset=utf-8"
+    headers["Content-Length"] = str(len(body))
+    headers["Cache-Control"] = "no-store"
+    if policy:
+        headers["Content-Security-Policy"] = policy
+    return Response(status, status.phrase, headers, body)
+
+
+@asynccontextmanager
+async def serving_origins() -> AsyncIterator[Origins]:
+    origins = Origins()
+    # A view's stray request to its own origin is a finding, not something for our stderr.
+    silent = logging.Logger("origins", level=logging.CRITICAL + 1)
+    server = await serve(
+        origins._accept,
+        "127.0.0.1",
+        0,
+        process_request=origins._answer,
+        compression=None,
+        max_size=None,
+        ping_interval=None,
+        open_timeout=None,
+        close_timeout=0,
+        logger=silent,
+    )
+    origins.port = next(iter(server.sockets)).getsockname()[1]
+    try:
+        yield origins
+    finally:
+        server.close()

@@ -1,0 +1,88 @@
+"""Measures a screenshot: whether anything was drawn, and how well its text stands out."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import math
+from typing import Any
+
+from PIL import Image
+
+from mcp_app_debug.evidence.observation import FAINT_RATIO, Contrast, Snapshot
+from mcp_app_debug.protocol import JsonObject
+
+_BACKDROPS = ((255, 255, 255), (27, 28, 31), (18, 18, 18))
+# Greys this far apart have a ratio above FAINT_RATIO wherever they lie, so most text needs no closer look.
+_PLAINLY_READABLE = 90
+
+
+def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject | None = None) -> Snapshot:
+    """Joins what the page says that it shows with the pixels at `place` in `screen`."""
+    measures: dict[str, Any] = {}
+    if screen and place and (picture := _cropped(screen, place)):
+        png = io.BytesIO()
+        picture.save(png, "PNG", compress_level=2)
+        bands: Any = picture.getextrema()
+        uniform = all(high - low <= 2 for low, high in bands)
+        measures = {
+            "png": png.getvalue(),
+            # A canvas filled with one colour has drawn something.
+            "flat": uniform and (not page["media"] or picture.getpixel((0, 0)) in _BACKDROPS),
+            "digest": hashlib.sha1(png.getvalue(), usedforsecurity=False).hexdigest(),
+            "contrast": _contrast(picture, page["measured"]),
+        }
+    return Snapshot(
+        texts=tuple(page["texts"]),
+        prose=tuple(page["prose"]),
+        busy=tuple(page["busy"]),
+        media=page["media"],
+        boxes=page["boxes"],
+        width=page["width"],
+        height=page["height"],
+        scroll_width=page["scrollWidth"],
+        scroll_height=page["scrollHeight"],
+        **measures,
+    )
+
+
+def _cropped(screen: bytes, place: JsonObject) -> Image.Image | None:
+    whole: Image.Image = Image.open(io.BytesIO(screen))
+    if place["scale"] != 1:
+        whole = whole.resize((round(whole.width / place["scale"]), round(whole.height / place["scale"])))
+    left, top = math.ceil(place["x"]), math.ceil(place["y"])
+    right = min(math.floor(place["x"] + place["width"]), whole.width)
+    bottom = min(math.floor(place["y"] + place["height"]), whole.height)
+    return whole.crop((left, top, right, bottom)).convert("RGB") if right > left and bottom > top else None
+
+
+def _contrast(picture: Image.Image, texts: list[Any]) -> Contrast:
+    grey = picture.convert("L")
+    measured = []
+    for text, *edges in texts:
+        left, top, right, bottom = map(round, edges)
+        if left < right <= picture.width and top < bottom <= picture.height:
+            extremes: Any = grey.crop((left, top, right, bottom)).getextrema()
+            plain = extremes[1] - extremes[0] >= _PLAINLY_READABLE
+            measured.append((21 if plain else _ratio(picture.crop((left, top, right, bottom))), text))
+    worst_ratio, worst_text = min(measured, default=(21, ""))
+    return Contrast(
+        characters=sum(len(text) for _, text in measured),
+        faint_characters=sum(len(text) for ratio, text in measured if ratio < FAINT_RATIO),
+        worst_ratio=worst_ratio,
+        worst_text=worst_text,
+    )
+
+
+def _ratio(patch: Image.Image) -> float:
+    """WCAG's contrast ratio between the lightest and the darkest pixel."""
+    colours: Any = patch.getcolors(patch.width * patch.height)
+    luminances = [_luminance(colour) for _, colour in colours]
+    return (max(luminances) + 0.05) / (min(luminances) + 0.05)
+
+
+def _luminance(colour: tuple[int, int, int]) -> float:
+    red, green, blue = (
+        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in (v / 255 for v in colour)
+    )
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

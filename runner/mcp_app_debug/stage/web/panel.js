@@ -1,0 +1,44 @@
+// The debug window around the view: check chips and the protocol log. Everything is set as text.
+
+const MOST_ROWS = 2000;
+const byId = (id) => document.getElementById(id);
+
+function element(tag, text, className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+export function showPanel({ title }) {
+  document.body.classList.toggle("window", title != null);
+  for (const part of document.querySelectorAll("header, aside")) part.hidden = title == null;
+  document.title = byId("title").textContent = title ?? "mcp-app-debug";
+  byId("log").replaceChildren();
+  byId("chips").replaceChildren();
+  byId("stage").querySelector("img")?.remove();
+}
+
+export function showChips({ chips }) {
+  const items = chips.map(({ id, status, detail }) =>
+    Object.assign(element("li", status ? `${status} ${id}` : id, status), { title: detail }),
+  );
+  byId("chips").replaceChildren(...items);
+}
+
+export function showLog({ entries }) {
+  const log = byId("log");
+  const pane = log.parentElement;
+  const following = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 40;
+  for (const { atMs, direction, label, payload, level } of entries) {
+    const summary = element("summary", "");
+    summary.append(element("time", `${Math.round(atMs)}ms`), element("i", direction.replace(">", " → ")));
+    summary.append(element("b", label), element("span", payload));
+    log.appendChild(element("li", "", level)).appendChild(element("details", "")).append(summary);
+  }
+  while (log.childElementCount > MOST_ROWS) log.firstChild.remove();
+  if (following) pane.scrollTop = pane.scrollHeight;
+}
+
+export async function showPicture({ png }) {
+  const picture = Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt: "The view" });
+  await picture.decode();
+  byId("stage").append(picture);
+}

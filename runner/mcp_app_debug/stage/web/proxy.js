@@ -1,0 +1,274 @@
+// The sandbox proxy: writes the view into an inner frame, relays its messages and tells when it has settled.
+// The view shares this origin, so all that the host trusts travels over ports that only closures hold.
+
+const QUIET_PULSES = 3;
+const MOST_RESTLESS_PULSES = 40;
+const LONGEST_PULSE_MS = 300;
+const TICK_MS = 50;
+const SAME_REQUESTS = 2;
+const SIMILAR_REQUESTS = 25;
+
+const nonce = document.currentScript.nonce;
+const { port1: host, port2: hostEnd } = new MessageChannel();
+const inner = document.createElement("iframe");
+const now = performance.now.bind(performance);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const announce = console.debug.bind(console);
+
+let view;
+let writtenAt;
+let observer;
+let gone = false;
+let traffic = 0;
+let size = null;
+const handshake = { asked: false, answered: false, ready: false, openai: false, lagMs: 0, changed: () => {} };
+const unanswered = new Map();
+const timesAsked = new Map();
+const questions = new Map();
+const allowances = new Map();
+const dropped = Object.create(null);
+let lastQuestion = 0;
+
+const emit = (type, fields) => host.postMessage({ event: { type, at: now() - writtenAt, ...fields } });
+
+// A burst of 300 and 50 a second for each kind, so that a flood of one cannot crowd out the handshake.
+function withinAllowance(name) {
+  const kind = allowances.has(name) || allowances.size < 50 ? name : "other";
+  const { left = 300, at = now() } = allowances.get(kind) ?? {};
+  const tokens = Math.min(300, left + (now() - at) / 20);
+  allowances.set(kind, { left: tokens < 1 ? tokens : tokens - 1, at: now() });
+  if (tokens < 1) dropped[kind] = (dropped[kind] ?? 0) + 1;
+  return tokens >= 1;
+}
+
+function isDeeperThan(value, levels) {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1));
+}
+
+function serialised(message) {
+  try {
+    const json = JSON.stringify(message);
+    if (json.length > view.mostBytes) return { excess: "size" };
+    return isDeeperThan(message, view.mostDepth) ? { excess: "depth" } : { json };
+  } catch {
+    return { excess: "encoding" };
+  }
+}
+
+function fromView(data) {
+  let message = data;
+  let framing = data?.jsonrpc === "2.0" ? "ok" : "unversioned";
+  if (typeof data === "string" && data.startsWith("{") && data.includes('"jsonrpc"')) {
+    try {
+      message = JSON.parse(data);
+      framing = "string";
+    } catch {
+      return;
+    }
+  }
+  const method = typeof message?.method === "string" ? message.method.slice(0, 200) : null;
+  const unrelated = framing === "unversioned" && !/^(ui|tools|resources)\//.test(method);
+  if (unrelated || !withinAllowance(method ?? "response")) return;
+  const { json, excess } = serialised(message);
+  if (excess) return emit("oversized", { method, excess });
+  emit("message", { json, framing });
+  if (framing === "ok" && method) follow(method, message);
+}
+
+function follow(method, { id, params }) {
+  if (method === "ui/notifications/size-changed" && Number.isFinite(params?.height)) {
+    size = null;
+    traffic++;
+    host.postMessage({ height: params.height });
+  } else if (method === "ui/notifications/initialized") {
+    handshake.ready = true;
+    release();
+  } else if (typeof id === "string" || typeof id === "number") {
+    handshake.asked ||= method === "ui/initialize";
+    // A view that polls always has a request open.
+    const similar = `${method} ${params?.name}`;
+    const same = `${similar} ${JSON.stringify(params?.arguments ?? params?.uri)?.slice(0, 500)}`;
+    for (const key of [similar, same]) timesAsked.set(key, (timesAsked.get(key) ?? 0) + 1);
+    const holds = timesAsked.get(same) <= SAME_REQUESTS && timesAsked.get(similar) <= SIMILAR_REQUESTS;
+    if (holds) traffic++;
+    unanswered.set(id, { method, holds });
+  }
+}
+
+function toView(message) {
+  inner.contentWindow?.postMessage(message, "*");
+  const request = message.method ? null : unanswered.get(message.id);
+  if (message.method || request?.holds) traffic++;
+  if (request) unanswered.delete(message.id);
+  if (request?.method === "ui/initialize") {
+    handshake.answered = true;
+    emit("answered");
+    release();
+  }
+}
+
+// The data waits here, not in Python, so that "at once" means the same on a busy machine.
+function release() {
+  const replied = handshake.answered || !handshake.asked;
+  const due = (handshake.ready && replied) || (view.eager && handshake.answered);
+  if (due && view.queue) {
+    announce(view.releaseMark);
+    for (const message of view.queue) toView(message);
+    view.queue = null;
+    emit("released");
+  }
+  handshake.changed();
+}
+
+function ask(op, args) {
+  return new Promise((resolve) => {
+    if (gone) return resolve(null);
+    questions.set(++lastQuestion, resolve);
+    observer.postMessage({ id: lastQuestion, op, args });
+  });
+}
+
+function fromObserver({ data: { id, value, event } }) {
+  if (!event) {
+    questions.get(id)?.(value);
+    return questions.delete(id);
+  }
+  if (event.type === "left") return lose();
+  if (event.type === "openai") return void (handshake.openai = true);
+  if (event.type === "console-dropped") return void (dropped.console = event.count);
+  if (withinAllowance(event.type)) emit(event.type, event);
+}
+
+function lose() {
+  if (gone) return;
+  gone = true;
+  emit("left");
+  for (const resolve of questions.values()) resolve(null);
+  handshake.changed();
+}
+
+function applyTheme({ theme }) {
+  document.documentElement.style.colorScheme = theme;
+}
+
+function writeSameOrigin(observerEnd) {
+  document.body.append(inner);
+  const { contentWindow: target, contentDocument: page } = inner;
+  page.head.append(Object.assign(page.createElement("script"), { nonce, textContent: view.observer }));
+  const observe = target.__observe;
+  delete target.__observe;
+  page.open();
+  observe(observerEnd, view.options);
+  page.write(view.html);
+  page.close();
+}
+
+// Without allow-same-origin the inner document is out of reach, so the observer travels in its HTML.
+function writeOpaque() {
+  const start = `{const c=new MessageChannel;__observe(c.port1,${JSON.stringify(view.options)});delete window.__observe;
+    parent.postMessage("observer","*",[c.port2]);document.currentScript.remove()}`;
+  const source = `${view.observer}\n${start}`.replace(/<(?=!--|\/?script)/gi, "\\x3c");
+  const doctype = /^\s*<!doctype[^>]*>/i.exec(view.html)?.[0] ?? "";
+  inner.srcdoc = `${doctype}<script nonce="${nonce}">${source}<\/script>${view.html.slice(doctype.length)}`;
+  document.body.append(inner);
+}
+
+const operations = {
+  async write(args) {
+    view = args;
+    applyTheme(view);
+    size = { width: innerWidth, height: innerHeight, assumed: true };
+    Object.assign(inner, { sandbox: view.sandbox, allow: view.allow, name: view.name, title: "View" });
+    Object.assign(inner.style, { position: "fixed", inset: 0, width: "100%", height: "100%", border: 0 });
+    const attached = Promise.withResolvers();
+    addEventListener("message", ({ source, data, ports }) => {
+      if (source !== inner.contentWindow) return;
+      if (observer) return fromView(data);
+      observer = ports[0];
+      attached.resolve();
+    });
+    document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
+      if (effectiveDirective === "frame-src") emit("sent-away", { url: blockedURI });
+    });
+    writtenAt = now();
+    emit("written", { epoch: performance.timeOrigin + writtenAt });
+    setInterval(() => emit("pulse", { dropped }), 500);
+    if (!inner.sandbox.contains("allow-scripts")) gone = true;
+    if (inner.sandbox.contains("allow-same-origin") && !gone) {
+      const { port1, port2 } = new MessageChannel();
+      observer = port1;
+      writeSameOrigin(port2);
+    } else {
+      writeOpaque();
+      if (gone) return;
+      await attached.promise;
+    }
+    observer.onmessage = fromObserver;
+  },
+
+  // Time in which this page could not run is not counted against the view's patience.
+  async handshake({ patienceMs, longestMs }) {
+    const ended = () => gone || (handshake.ready && (handshake.answered || !handshake.asked));
+    let before = writtenAt;
+    let idle = false;
+    for (;;) {
+      handshake.lagMs += Math.max(0, now() - before - 2 * TICK_MS);
+      before = now();
+      const elapsed = before - writtenAt;
+      const responsive = elapsed - handshake.lagMs;
+      const byOpenai = handshake.openai && !handshake.asked && responsive > 1000;
+      if (ended() || byOpenai || responsive > patienceMs || elapsed > longestMs) {
+        return { lagMs: handshake.lagMs, byOpenai };
+      }
+      if (!idle && (idle = responsive > 700)) emit("idle");
+      await new Promise((resolve) => setTimeout((handshake.changed = resolve), TICK_MS));
+    }
+  },
+
+  async settle({ capMs, serverMs, pulses = QUIET_PULSES, barrier }) {
+    const spent = { view: 0, server: 0, restless: 0, waiting: 0 };
+    let quiet = 0;
+    let layout;
+    let busy;
+    while (quiet < pulses && spent.view < capMs && spent.server < serverMs) {
+      const [started, seen] = [now(), traffic];
+      const pulse = await ask("pulse");
+      if (!pulse) break;
+      const onServer = [...unanswered.values()].some(({ holds }) => holds);
+      const resizing = !size || !(size.assumed || (size.height === pulse.height && size.width === pulse.width));
+      const moving = resizing || traffic !== seen || (layout ?? pulse.layout) !== pulse.layout;
+      layout = pulse.layout;
+      busy = onServer ? "a bridge request" : pulse.busy;
+      if (!busy && moving) spent.restless++;
+      quiet = busy || (moving && spent.restless < MOST_RESTLESS_PULSES) ? 0 : quiet + 1;
+      if (onServer) await pause(10);
+      const elapsed = Math.min(now() - started, LONGEST_PULSE_MS);
+      spent[onServer ? "server" : "view"] += elapsed;
+      if (busy && spent.waiting < 400 && (spent.waiting += elapsed) >= 400) emit("idle");
+    }
+    operations.flush({ barrier });
+    return { busy: quiet < pulses ? busy : null, spentMs: spent.view };
+  },
+
+  // Console events reach Python in order with network events and exceptions, by another road than ours.
+  flush({ barrier }) {
+    emit("pulse", { dropped });
+    announce(barrier);
+  },
+
+  // A browser paints white behind a light view in a dark page. Hosts undo that for views that ask.
+  async backdrop() {
+    inner.style.colorScheme = (await ask("wantsTransparency")) ? "light" : "";
+  },
+
+  post: ({ message }) => toView(message),
+  sized: (applied) => void (size = applied),
+  sandboxTheme: applyTheme,
+};
+
+host.onmessage = async ({ data: { id, op, args } }) => {
+  const value = await (operations[op] ? operations[op](args) : ask(op, args));
+  if (id) host.postMessage({ id, value });
+};
+parent.postMessage("sandbox-proxy-ready", "*", [hostEnd]);

@@ -1,0 +1,136 @@
+// Watches the view's attempts to leave its frame, and does what Python asks inside it.
+
+const BUTTONS = 'button, [role="button"], input[type="button"], input[type="submit"]';
+const MOST_LINKS_TRIED = 10;
+const readData = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data").get;
+const nativeClick = HTMLElement.prototype.click;
+let linkTrial = null;
+
+function linkKind(link) {
+  if (!link?.href || /^(javascript|mailto|tel):/.test(link.href)) return null;
+  if (link.hasAttribute("download")) return "download";
+  const target = link.target || document.querySelector("base[target]")?.target || "_self";
+  if (target !== "_self") return "new-tab link";
+  return link.getAttribute("href")?.startsWith("#") ? null : "same-frame link";
+}
+
+function noteLink(link, event) {
+  const api = linkKind(link);
+  if (!api || event?.defaultPrevented) return;
+  if (linkTrial) linkTrial.push([api, link.href.slice(0, 300)]);
+  else emit("api", { api, target: link.href.slice(0, 300) });
+  // Unattended, no link is followed: it would fetch someone else's page or destroy the view.
+  if (linkTrial || !options.attended) event?.preventDefault();
+}
+
+function watchEscapes() {
+  window.open = (url, ...rest) => {
+    emit("api", { api: "popup", target: String(url ?? "").slice(0, 300) });
+    return native.open(options.attended ? url : "about:blank", ...rest);
+  };
+  for (const name of ["alert", "confirm", "prompt", "print"]) {
+    const show = window[name].bind(window);
+    window[name] = (...values) => {
+      emit("api", { api: "dialog", target: `${name}()` });
+      return show(...values);
+    };
+  }
+  const watchClick = (event) => {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (!link || link.dataset.mcpAppDebugProbe) return;
+    // Judge after the view's own handlers, wherever one of them stops the event.
+    const judged = new AbortController();
+    for (const node of event.composedPath()) {
+      const last = (same) => {
+        if (same !== event || (node !== window && !event.cancelBubble)) return;
+        judged.abort();
+        noteLink(link, event);
+      };
+      node.addEventListener("click", last, { signal: judged.signal });
+    }
+    native.setTimeout(() => judged.abort());
+  };
+  addEventListener("click", watchClick, true);
+  HTMLAnchorElement.prototype.click = function click() {
+    if (!this.isConnected) this.addEventListener("click", (event) => noteLink(this, event), { once: true });
+    nativeClick.call(this);
+  };
+}
+
+const labelOf = (element) =>
+  (element.innerText || element.value || element.ariaLabel || element.title || "").trim().replace(/\s+/g, " ");
+
+function chooseTarget(text) {
+  const usable = (element) => !element.matches(':disabled, [aria-disabled="true"]');
+  const controls = [...visibleElements(BUTTONS), ...visibleElements("a[href]")].filter(usable);
+  if (text == null) return controls[0];
+  const wanted = text.toLowerCase();
+  const names = (element) => [labelOf(element), element.ariaLabel ?? ""].map((name) => name.toLowerCase());
+  const exact = (element) => names(element).includes(wanted);
+  const partial = (element) => names(element).some((name) => name.includes(wanted));
+  return controls.find(exact) ?? controls.find(partial) ?? visibleElements("body *").findLast(exact);
+}
+
+function requestOrigin(kind, url) {
+  if (kind === "fetch") return fetch(url, { mode: "no-cors", cache: "no-store" }).catch(() => {});
+  return new Promise((resolve) => Object.assign(new Image(), { onload: resolve, onerror: resolve, src: url }));
+}
+
+const actions = {
+  click({ text }) {
+    const target = chooseTarget(text);
+    if (!target) return { label: null };
+    const label = labelOf(target).slice(0, 80);
+    const { left, top, width, height } = target.getBoundingClientRect();
+    const init = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
+    Object.assign(init, { clientX: left + width / 2, clientY: top + height / 2 });
+    Object.assign(init, { pointerId: 1, pointerType: "mouse", isPrimary: true });
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+      if (type === "pointerup") target.focus?.({ preventScroll: true });
+      target.dispatchEvent(new PointerEvent(type, init));
+    }
+    return { label };
+  },
+
+  // The links that no handler takes over. Without `trying`, all that might be such.
+  links({ trying }) {
+    const links = visibleElements("a[href]").filter(linkKind).slice(0, MOST_LINKS_TRIED);
+    if (!trying) return { links: links.map((link) => [linkKind(link), link.href.slice(0, 300)]) };
+    const untouched = (linkTrial = []);
+    for (const link of links) nativeClick.call(link);
+    linkTrial = null;
+    return { links: untouched };
+  },
+
+  async probeOrigins({ probes, waitMs }) {
+    await Promise.race([Promise.all(probes.map(([kind, url]) => requestOrigin(kind, url))), pause(waitMs)]);
+    await nextFrame(); // A violation is reported a task after the request fails.
+  },
+
+  probeNavigation() {
+    const popup = native.open("about:blank");
+    const link = Object.assign(document.createElement("a"), { href: "about:blank", target: "_blank", rel: "opener" });
+    link.dataset.mcpAppDebugProbe = "true";
+    nativeClick.call(link);
+    return { opened: Boolean(popup) };
+  },
+
+  // Shared storage alone is no leak. It is one when the view reads what a sibling sent.
+  watchFor({ marker }) {
+    const spy = (prototype, property, channelOf) => {
+      const { get } = Object.getOwnPropertyDescriptor(prototype, property);
+      Object.defineProperty(prototype, property, {
+        configurable: true,
+        get() {
+          const value = get.call(this);
+          try {
+            if (JSON.stringify(value)?.includes(marker)) emit("leak", { channel: channelOf(this) });
+          } catch {} // What is not JSON is not a tool's result.
+          return value;
+        },
+      });
+    };
+    spy(StorageEvent.prototype, "newValue", () => "a storage event");
+    spy(MessageEvent.prototype, "data", ({ target }) => (target instanceof BroadcastChannel ? "a BroadcastChannel" : "postMessage"));
+  },
+};

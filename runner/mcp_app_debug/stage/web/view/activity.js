@@ -1,0 +1,86 @@
+// Tells whether the view still has work ahead of it.
+
+const HORIZON_MS = 2000;
+// A timer from one place in the code holds the mount until such timers have run this long. Then it is a clock.
+const CLOCK_AFTER_MS = 300;
+const timers = new Map();
+const timeSpentBy = new Map();
+
+function placeOf(callback) {
+  const source = Function.prototype.toString.call(callback).slice(0, 120);
+  // A promise's `resolve` has no source, so a `sleep()` is known by who called it.
+  const callers = source.includes("[native code]") ? 3 : 1;
+  return source + String(new Error().stack).split("\n").slice(3, 3 + callers).join();
+}
+
+function watchTimers() {
+  for (const name of ["setTimeout", "setInterval"]) {
+    const arm = window[name].bind(window);
+    const repeats = name === "setInterval";
+    window[name] = (callback, delay, ...rest) => {
+      if (typeof callback !== "function") return arm(callback, delay, ...rest);
+      const ms = Math.max(Number(delay) || 0, 0);
+      const place = ms <= HORIZON_MS && !repeats ? placeOf(callback) : null;
+      const fresh = (timeSpentBy.get(place) ?? 0) < CLOCK_AFTER_MS;
+      const holds = repeats ? ms <= CLOCK_AFTER_MS : place !== null && fresh;
+      const timer = { holds, due: native.now() + ms };
+      const id = arm(() => {
+        if (place) timeSpentBy.set(place, (timeSpentBy.get(place) ?? 0) + (holds ? Math.max(ms, 15) : CLOCK_AFTER_MS));
+        if (repeats) Object.assign(timer, { holds: false, due: native.now() + ms });
+        else timers.delete(id);
+        callback.apply(window, rest);
+      }, delay);
+      timers.set(id, timer);
+      return id;
+    };
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    const clear = window[name].bind(window);
+    window[name] = (id) => {
+      timers.delete(id);
+      clear(id);
+    };
+  }
+  // After new input, a debounce that has run before is news again.
+  const forget = () => timeSpentBy.clear();
+  for (const type of ["click", "input", "resize"]) addEventListener(type, forget, true);
+  addEventListener("message", (event) => readData.call(event)?.method && forget(), true);
+}
+
+function finishShortAnimations() {
+  for (const animation of document.getAnimations()) {
+    const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
+    if (animation.playState === "running" && animation.playbackRate > 0 && left <= HORIZON_MS) animation.finish();
+  }
+}
+
+// A frame with no height gets no animation frames.
+const nextFrame = () =>
+  new Promise((resolve) => {
+    native.requestAnimationFrame(() => native.setTimeout(resolve));
+    native.setTimeout(resolve, innerHeight ? 250 : 30);
+  });
+
+async function pulse() {
+  const holding = () => [...timers.values()].filter(({ holds }) => holds);
+  const waiting = holding();
+  const soonest = waiting.reduce((first, { due }) => Math.min(first, due), Infinity) - native.now();
+  await (waiting.length && soonest > 30 ? pause(Math.min(soonest, 100)) : nextFrame());
+  finishShortAnimations();
+  const root = document.documentElement;
+  const loading = document.readyState !== "complete" || document.fonts.status === "loading";
+  const busy = waiting.length || holding().length ? "a timer" : loading ? "the page's own loading" : null;
+  const layout = [root?.scrollWidth, root?.scrollHeight, root?.offsetHeight, document.all.length].join();
+  return { busy, layout, width: innerWidth, height: innerHeight };
+}
+
+// For a view that looks unfinished: waits for a change, and says whether a timer may still bring one.
+async function patience({ waitMs, horizonMs }) {
+  const changed = Promise.withResolvers();
+  const watcher = new MutationObserver(() => changed.resolve(true));
+  watcher.observe(document, { subtree: true, childList: true, characterData: true });
+  const hasChanged = await Promise.race([changed.promise, pause(waitMs)]);
+  watcher.disconnect();
+  const hasTimers = [...timers.values()].some(({ due }) => due - native.now() < horizonMs);
+  return { hopeful: hasTimers || Boolean(hasChanged) };
+}

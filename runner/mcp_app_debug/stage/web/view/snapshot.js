@@ -1,0 +1,123 @@
+// Describes what the view shows, so that Python can judge it beside the picture.
+
+const MOST_TEXTS = 2000;
+const MOST_MEASURED = 250;
+const MEDIA = "canvas, img, svg, video, audio, iframe, object, embed, input, select, textarea, meter, progress";
+const BUSY = '[aria-busy="true"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
+const BUSY_NAME = /(^|[\s_-])(spinner|spin|skeleton|loader|loading|shimmer)($|[\s_-])/i;
+const CODE = "pre, code, kbd, samp, textarea, [contenteditable]";
+const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
+
+function* nodesIn(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    yield node;
+    if (node.shadowRoot) yield* nodesIn(node.shadowRoot);
+  }
+}
+
+function isVisible(element) {
+  const box = element.getBoundingClientRect();
+  const shown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return shown && box.width > 1 && box.height > 1 && box.right > 0;
+}
+
+const visibleElements = (selector) =>
+  [...nodesIn(document)].filter((node) => node.matches?.(selector) && isVisible(node));
+
+function textBox(node) {
+  let holder = node.parentElement ?? node.getRootNode().host;
+  while (holder?.parentElement && getComputedStyle(holder).display === "contents") holder = holder.parentElement;
+  if (!holder?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return null;
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  const box = [...range.getClientRects()].find(({ width, height }) => width > 1 && height > 1);
+  const forScreenReaders = holder.offsetWidth <= 1 && getComputedStyle(holder).overflow !== "visible";
+  return box && box.right > 0 && !forScreenReaders ? { holder, box } : null;
+}
+
+// Text that a user is meant to read and that the picture really shows.
+function isMeasurable(text, holder, { left, top, right, bottom }) {
+  const inFrame = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+  if (!inFrame || !/[\p{L}\p{N}]/u.test(text) || holder.closest(':disabled, [aria-disabled="true"], [inert]')) return false;
+  const style = getComputedStyle(holder);
+  if (isClear(style.color) || parseFloat(style.fontSize) < 7) return false;
+  const hit = holder.getRootNode().elementFromPoint((left + right) / 2, (top + bottom) / 2);
+  return hit === holder || (style.pointerEvents === "none" && Boolean(hit?.contains(holder)));
+}
+
+function paintsBox(element) {
+  const style = getComputedStyle(element);
+  const bordered = ["Top", "Bottom", "Left"].some((side) => parseFloat(style[`border${side}Width`]));
+  return bordered || !isClear(style.backgroundColor);
+}
+
+function isBusyIndicator(element) {
+  if (element.matches(BUSY)) return true;
+  const named = BUSY_NAME.test(`${element.getAttribute("class")} ${element.id}`);
+  return named && element.textContent.trim().length < 60;
+}
+
+function spinningElements() {
+  const turns = ({ transform = "", rotate }) => rotate || transform.startsWith("rotate");
+  return document
+    .getAnimations()
+    .filter(({ effect }) => effect?.getTiming().iterations === Infinity && effect.getKeyframes().some(turns))
+    .map(({ effect }) => effect.target)
+    .filter((target) => isVisible(target) && !target.textContent.trim() && target.clientWidth <= 96);
+}
+
+function snapshot() {
+  const seen = { texts: [], prose: [], measured: [], media: 0, boxes: 0 };
+  const busy = new Set(spinningElements());
+  const inBusy = (element) => [...busy].some((indicator) => indicator.contains(element));
+  let visited = 0;
+  for (const node of nodesIn(document)) {
+    if (seen.texts.length >= MOST_TEXTS || ++visited > 10 * MOST_TEXTS) break;
+    if (node.nodeType === Node.TEXT_NODE) {
+      const text = node.data.trim().slice(0, 2000).replace(/\s+/g, " ");
+      const { holder, box } = (text && textBox(node)) || {};
+      if (!box) continue;
+      seen.texts.push(text);
+      if (!holder.closest(CODE)) seen.prose.push(text);
+      if (seen.measured.length < MOST_MEASURED && isMeasurable(text, holder, box)) {
+        seen.measured.push([text.slice(0, 80), box.left, box.top, box.right, box.bottom]);
+      }
+    } else if (isVisible(node)) {
+      const isPage = node === document.body || node === document.documentElement;
+      if (isBusyIndicator(node) && busy.size < 20) busy.add(node);
+      else if (inBusy(node)) continue;
+      else if (node.matches(MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
+      else if (!isPage && paintsBox(node)) seen.boxes++;
+    }
+  }
+  const page = document.scrollingElement ?? document.documentElement;
+  const name = (element) => [element.localName, ...element.classList].slice(0, 3).join(".");
+  return {
+    ...seen,
+    busy: [...busy].map(name),
+    width: innerWidth,
+    height: innerHeight,
+    scrollWidth: page?.scrollWidth ?? 0,
+    scrollHeight: page?.scrollHeight ?? 0,
+  };
+}
+
+function wantsTransparency() {
+  const pages = [document.documentElement, document.body].filter(Boolean);
+  if (!pages.length || getComputedStyle(pages[0]).colorScheme.includes("dark")) return false;
+  if (document.querySelector('meta[name="color-scheme"][content*="dark"]')) return false;
+  const clears = (style) => /^(transparent|none|0px 0px)$/.test(style.background) || /^transparent$|^rgba\(.*, 0\)$/.test(style.backgroundColor);
+  const asks = (rule) =>
+    (rule.selectorText && clears(rule.style) && pages.some((page) => page.matches(rule.selectorText))) ||
+    [...(rule.cssRules ?? [])].some(asks);
+  const sheetAsks = (sheet) => {
+    try {
+      return asks(sheet);
+    } catch {
+      return false; // The rules of another origin cannot be read.
+    }
+  };
+  return pages.some(({ style }) => clears(style)) || [...document.styleSheets].some(sheetAsks);
+}
