@@ -40,6 +40,8 @@ class OfficialHost:
 @pytest.fixture(scope="module")
 def official_site():
     def sandbox(request):
+        if request.query_params["framesOnly"] == "true" and request.headers["sec-fetch-dest"] != "iframe":
+            return HTMLResponse("", 404)
         policy = {"content-security-policy": request.query_params["policy"]}
         return HTMLResponse((WEB / "sandbox.html").read_text(), headers=policy)
 

@@ -135,6 +135,7 @@ def test_a_host_that_allows_eval_and_ignores_declared_origins_is_measured_withou
         "styleSrc": "'unsafe-inline'",
         "imgSrc": "data:",
         "connectSrc": "'self'",
+        "baseUri": "'none'",
     }
     assert saved.applies_resource_csp is False
     assert saved.container.model_dump(exclude_none=True) == {
@@ -149,3 +150,12 @@ def test_a_host_that_allows_eval_and_ignores_declared_origins_is_measured_withou
     )
     assert "tools/list" not in saved.methods
     assert {"cspLists", "honoursUiDomain", "methods.ui/open-link"} <= set(saved.unobserved)
+
+
+def test_a_policy_that_only_a_violation_reveals_is_not_held_against_the_host(official_host, tmp_path):
+    with running_host("--json", "--save-profile", tmp_path / "host.json") as host:
+        official_host.run_probe(host.url, "allows-eval", "frames-only")
+        assert ids_with("pass", host.stop()) == CHECK_IDS
+
+    saved = load_profile(tmp_path / "host.json")
+    assert (saved.csp.connect_src, saved.csp_lists) == ("'self'", ("connectDomains",))

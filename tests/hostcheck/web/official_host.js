@@ -26,8 +26,9 @@ window.showTool = async ({ endpoint, sandboxOrigin, flaws, html: otherView }) =>
     "style-src 'unsafe-inline'",
     `img-src ${has("no-data-images") ? "'self'" : "data:"}`,
     `connect-src 'self' ${connect}`.trim(),
+    "base-uri 'none'",
   ].join("; ");
-  frame.src = `${has("same-origin") ? "" : sandboxOrigin}/sandbox?${new URLSearchParams({ policy })}`;
+  frame.src = `${has("same-origin") ? "" : sandboxOrigin}/sandbox?${new URLSearchParams({ policy, framesOnly: has("frames-only") })}`;
   document.body.append(frame);
 
   const capabilities = { serverTools: {}, serverResources: {}, openLinks: {}, downloadFile: {} };

@@ -29,7 +29,8 @@ function resultText({ result, bridge }) {
   return result.token ? toned("received with its _meta", "good") : toned("received without the planted _meta", "bad");
 }
 
-function sandboxText({ origin, topReachable, violations }) {
+function sandboxText({ origin: given, topReachable, violations }) {
+  const origin = given === "null" ? "an opaque origin" : given;
   if (topReachable) return toned(`${origin}, with the host's page in reach`, "bad");
   const blocked = violations.map((violation) => violation.directive).join(", ");
   return blocked ? toned(`${origin}, blocked by ${blocked}`, "bad") : toned(`isolated on ${origin}`, "good");

@@ -29,7 +29,8 @@ export function watchSandbox({ ownUrls, onChange }) {
     if (event.disposition !== "enforce") return;
     addPolicy(event.originalPolicy);
     const blocked = event.blockedURI;
-    const ours = blocked === "eval" || [PROBE_BASE, ...ownUrls].some((url) => blocked && url.startsWith(blocked));
+    const ownRequest = blocked !== "" && ownUrls.some((url) => url.startsWith(blocked));
+    const ours = ownRequest || blocked === "eval" || event.effectiveDirective === "base-uri";
     if (!ours && facts.violations.length < VIOLATION_LIMIT) {
       facts.violations.push({ directive: event.effectiveDirective, blocked: blocked.slice(0, 200) });
       onChange();
