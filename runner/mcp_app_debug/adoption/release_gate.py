@@ -15,6 +15,7 @@ from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.errors import GateError, as_gate_error
 from mcp_app_debug.redaction import describe_target
+from mcp_app_debug.report.outputs import check_writable, write_outputs
 from mcp_app_debug.run import Failure, Run
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import count
@@ -47,11 +48,10 @@ def run_gate(
         return delivered
 
     try:
-        from mcp_app_debug.gate.scan import scan
-        from mcp_app_debug.report.outputs import check_writable
-
         check_writable(settings)
         baseline = baseline_for(settings)
+        from mcp_app_debug.gate.scan import scan
+
         with ExitStack() as stack:
             scanned = settings
             if settings.start:
@@ -65,8 +65,6 @@ def run_gate(
 
 def deliver(run: Run, settings: Settings, show: Show | None) -> Run:
     """Writes the outputs and shows the run. Outputs that cannot be written fail a run that had not failed."""
-    from mcp_app_debug.report.outputs import write_outputs
-
     written: dict[str, Path] = {}
     try:
         written = write_outputs(run, settings)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import socket
 import subprocess
 import threading
@@ -12,18 +11,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlsplit
 
 from mcp_app_debug.config.values import is_local
 from mcp_app_debug.errors import ServerError, SettingsError
-from mcp_app_debug.process_tree import ProcessTree, server_environment
+from mcp_app_debug.process_tree import ProcessTree, server_environment, termination_as_interrupt
 from mcp_app_debug.settings import Settings
 
 _DEFAULT_WAIT_SECONDS = 60
 _KEPT_CHUNKS = 64
 _SHOWN_LINES = 20
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class StartedServer:
@@ -101,15 +98,14 @@ def started_server(settings: Settings, progress: Callable[[str], None] | None) -
         )
     if progress:
         progress("Starting the server")
-    with _on_stop_signals(signal.default_int_handler):
+    with termination_as_interrupt():
         server = StartedServer(settings)
         try:
             if address:
                 server.wait_for_port(address)
             yield server
         finally:
-            with _on_stop_signals(signal.SIG_IGN):
-                server.stop()
+            server.stop()
 
 
 def _local_address(url: str) -> tuple[str, int] | None:
@@ -128,15 +124,3 @@ def _listens(address: tuple[str, int]) -> bool:
         # A client that keeps trying a free local port can be given that very port, and reach itself.
         return bool(connection.getsockname() != connection.getpeername())
     return False
-
-
-@contextmanager
-def _on_stop_signals(handler: Any) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, handler) for number in heeded if on_main_thread}
-    try:
-        yield
-    finally:
-        for number, previous in before.items():
-            signal.signal(number, previous or signal.SIG_DFL)

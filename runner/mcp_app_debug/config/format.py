@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.protocol import JsonObject, Revision
 from mcp_app_debug.settings import CheckLevel, FailOn
 
-Seconds = Annotated[float, Field(allow_inf_nan=False, le=86_400)]
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    return value
+
+
+Seconds = Annotated[float, Field(allow_inf_nan=False, ge=0, le=86_400), BeforeValidator(_not_a_switch)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)]
 
 
 class _Table(BaseModel):
@@ -28,7 +36,7 @@ class TargetTable(_Table):
     host_header: str | None = Field(default=None, description="The Host header to send.")
     transport: Literal["auto", "http", "sse"] | None = None
     protocol: Literal["auto", Revision] | None = None
-    wait: Seconds | None = Field(default=None, ge=0, description="Seconds to wait for the server.")
+    wait: Seconds | None = Field(default=None, description="Seconds to wait for the server.")
     bearer: str | None = Field(default=None, description="A bearer token.")
     token_command: str | None = Field(default=None, description="A command that prints a bearer token.")
     client_id: str | None = Field(default=None, description="For OAuth client credentials.")
@@ -56,7 +64,7 @@ class Config(_Table):
     interact: bool | None = Field(default=None, description="False: click nothing.")
     routes: dict[str, str] | None = Field(default=None, description="By URL prefix: a folder or a URL.")
     offline: bool | None = None
-    timeout: Seconds | None = Field(default=None, gt=0, description="Longest watch of a view, in seconds.")
+    timeout: Seconds | None = Field(default=None, description="Longest watch of a view, in seconds.")
     full_window: bool | None = None
 
     checks: dict[str, CheckLevel] | None = Field(default=None, description="Levels, by check id.")
@@ -67,4 +75,4 @@ class Config(_Table):
     evidence: Literal["full", "shapes"] | None = None
     no_video: bool | None = None
     browser_path: str | None = None
-    jobs: int | None = Field(default=None, ge=1)
+    jobs: Count | None = None

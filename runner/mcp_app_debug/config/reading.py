@@ -76,7 +76,11 @@ def validated(model: type[_Format], data: object, subject: str) -> _Format:
         raise SettingsError(f"{subject} lacks {key_path(place)}.", "Add it.")
     message = _PLAINER.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
     where = f" at {key_path(place)}" if place else ""
-    raise SettingsError(f"{subject} is wrong{where}: {message[:1].lower()}{message[1:]}.", "Correct it.")
+    single_table = problem["type"] == "tuple_type" and place[0] == "cases" and len(place) == 2
+    raise SettingsError(
+        f"{subject} is wrong{where}: {message[:1].lower()}{message[1:]}.",
+        f"Head each case with double brackets: [[{key_path(place)}]]." if single_table else "Correct it.",
+    )
 
 
 def key_path(place: Sequence[str | int]) -> str:

@@ -1,0 +1,127 @@
+"""One app, kept mounted for a test that drives it with Playwright's sync API.
+
+The host runs on a thread of its own, so that it answers the view while the test waits.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol, Unpack
+
+from mcp_app_debug.adoption.started_server import started_server
+from mcp_app_debug.config.keywords import Options, StrPath, settings_from_keywords
+from mcp_app_debug.errors import BrowserError, SettingsError, suggest
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.run import LogEntry
+from mcp_app_debug.settings import Settings
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Frame, Page, Playwright
+
+
+class _Held(Protocol):
+    @property
+    def cdp_url(self) -> str: ...
+    def log(self) -> tuple[LogEntry, ...]: ...
+    def messages(self) -> list[JsonObject]: ...
+
+
+@dataclass(frozen=True)
+class MountedApp:
+    frame: Frame
+    """The view's own frame."""
+    _held: _Held
+
+    @property
+    def page(self) -> Page:
+        """The host's page around it."""
+        return self.frame.page
+
+    def log(self) -> tuple[LogEntry, ...]:
+        """The bridge log so far: messages both ways, console output, errors and violations."""
+        return self._held.log()
+
+    def messages(self, method: str | None = None) -> list[JsonObject]:
+        """The bridge's JSON-RPC messages so far, or those with this method."""
+        return [message for message in self._held.messages() if method in (None, message.get("method"))]
+
+
+class Mounter:
+    """What the `mount_app` fixture gives. Its apps stay mounted until `stack` closes."""
+
+    def __init__(self, playwright: Playwright, stack: ExitStack) -> None:
+        self._playwright = playwright
+        self._stack = stack
+
+    def __call__(
+        self,
+        url: str | None = None,
+        *,
+        tool: str | None = None,
+        case: str | None = None,
+        profile: StrPath = "spec",
+        **options: Unpack[Options],
+    ) -> MountedApp:
+        """Mounts the view of `tool`, by default the first, with its result and with nothing clicked."""
+        if profile == "all":
+            raise SettingsError("An app is mounted under one profile.", "Parametrize the test for several.")
+        settings = settings_from_keywords(url, {**options, "profiles": [profile], "tools": tool})
+        if case is not None:
+            settings = _narrowed_to(case, settings)
+        if settings.start:
+            settings = replace(
+                settings, target=self._stack.enter_context(started_server(settings, None)).target
+            )
+        held = self._stack.enter_context(_held_on_thread(settings))
+        browser = self._playwright.chromium.connect_over_cdp(held.cdp_url)
+        self._stack.callback(browser.close)
+        for page in (page for context in browser.contexts for page in context.pages):
+            if frame := page.frame(name="view"):
+                return MountedApp(frame, held)
+        raise BrowserError("The view's frame is gone.", "Run mcp-app-debug on this tool to see why.")
+
+
+def _narrowed_to(name: str, settings: Settings) -> Settings:
+    cases = {
+        tool: own for tool, own in settings.cases.items() if not settings.tools or tool in settings.tools
+    }
+    for tool, own in cases.items():
+        for case in own:
+            if case.name == name:
+                return replace(settings, tools=(tool,), cases={tool: (case,)})
+    known = (case.name for own in cases.values() for case in own)
+    raise SettingsError(f'The config has no case "{name}".', suggest(name, known))
+
+
+@contextmanager
+def _held_on_thread(settings: Settings) -> Iterator[_Held]:
+    from mcp_app_debug.gate.hold import hold_app
+
+    mounted: Future[_Held] = Future()
+    released: Future[None] = Future()
+
+    async def hold() -> None:
+        async with hold_app(settings) as held:
+            mounted.set_result(held)
+            await asyncio.wrap_future(released)
+
+    def run() -> None:
+        try:
+            asyncio.run(hold())
+        except BaseException as error:
+            if mounted.done():
+                raise
+            mounted.set_exception(error)
+
+    thread = threading.Thread(target=run, name="mcp-app-debug host", daemon=True)
+    thread.start()
+    try:
+        yield mounted.result()
+    finally:
+        released.set_result(None)
+        thread.join()

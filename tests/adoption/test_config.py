@@ -1,0 +1,190 @@
+import codecs
+import json
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mcp_app_debug.adoption.toml_text import toml_key, toml_value
+from mcp_app_debug.cases import Answer, Case, Step
+from mcp_app_debug.config.file import load_config
+from mcp_app_debug.config.format import Config, TargetTable
+from mcp_app_debug.config.resolve import settings_from
+from mcp_app_debug.errors import SettingsError
+
+URL = "http://localhost:3001/mcp"
+RESULT = {"content": [{"type": "text", "text": "Zürich costs ${5}"}]}
+FULL = """version = 1
+profiles = ["grok", "hosts/ours.json"]
+baseline = "known.json"
+report_dir = "out"
+
+[target]
+command = "node 'my server.js'"
+
+[overrides.grok]
+redeliversToolResult = true
+
+[checks]
+sizing = "warn"
+
+[routes]
+"https://cdn.example/" = "dist"
+
+[[cases.forecast]]
+name = "Zürich"
+arguments = { day = 2030-01-02, note = '''two
+lines''' }
+second_arguments = "second.json"
+result = "result.json"
+answers = [{ tool = "refresh", result = "result.json" }]
+steps = [{ do = "expect", text = "Zürich" }]
+"""
+
+
+def load(text, **environ):
+    Path("c.toml").write_text(text, encoding="utf-8")
+    return load_config(Path("c.toml"), environ)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode(),
+        lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    ],
+    ids=["plain", "bom-crlf", "utf-16"],
+)
+def test_a_config_reads_the_same_however_it_was_saved_with_paths_from_its_folder(settings_of, project, saved):
+    folder = Path("gate")
+    folder.mkdir()
+    (folder / "c.toml").write_bytes(saved(FULL))
+    (folder / "result.json").write_bytes(saved(json.dumps(RESULT, indent=1, ensure_ascii=False)))
+    (folder / "second.json").write_bytes(saved('{"day": null}'))
+
+    settings = settings_of("--config", "gate/c.toml")
+
+    assert (settings.target.command, settings.target.cwd) == (("node", "my server.js"), project / "gate")
+    assert settings.profiles == ("grok", "gate/hosts/ours.json")
+    assert (settings.baseline, settings.report_dir) == (folder / "known.json", folder / "out")
+    assert settings.routes == (("https://cdn.example/", f"{project}/gate/dist"),)
+    assert settings.overrides == {"grok": {"redeliversToolResult": True}}
+    assert settings.levels == {"sizing": "warn"}
+    assert settings.reproduce == ("--config", "gate/c.toml")
+    assert settings.cases["forecast"] == (
+        Case(
+            name="Zürich",
+            arguments={"day": "2030-01-02", "note": "two\nlines"},
+            second_arguments={"day": None},
+            result=RESULT,
+            answers=(Answer(tool="refresh", result=RESULT),),
+            steps=(Step(do="expect", text="Zürich"),),
+        ),
+    )
+
+
+def test_variables_are_filled_in_and_their_values_are_secrets():
+    layer = load(
+        'timeout = "${SECONDS:-4}"\nprofiles = ["${HOST}"]\n'
+        '[target]\nurl = "${ORIGIN}/${KEY}/mcp"\nheaders.X-Key = "$${KEY} is ${KEY}"\n'
+        '[[cases.a]]\narguments.account = "${ACCOUNT}"',
+        HOST="claude-web",
+        ORIGIN="https://apps.example",
+        KEY="key-in-the-path",
+        ACCOUNT="account-${KEY}",
+    )
+    settings = settings_from(layer)
+    assert (settings.timeout, settings.profiles) == (4, ("claude-web",))
+    assert settings.target.url == "https://apps.example/key-in-the-path/mcp"
+    assert settings.target.headers == (("X-Key", "${KEY} is key-in-the-path"),)
+    assert settings.cases["a"][0].arguments == {"account": "account-${KEY}"}
+    assert settings.target.secrets == ("key-in-the-path", "account-${KEY}")
+
+
+def test_a_fork_with_empty_secrets_sends_no_credentials():
+    text = f'[target]\nurl = "{URL}"\nbearer = "${{A:-}}"\nheaders.Authorization = "Bearer ${{B}}"'
+    target = settings_from(load(text, B="")).target
+    assert (target.auth.bearer, target.headers) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "next_step"),
+    [
+        ('profile = ["all"]', "unknown key, profile", 'Did you mean "profiles"?'),
+        ('fail-on = "warn"', "unknown key, fail-on", 'Did you mean "fail_on"?'),
+        ('target.publicUrl = "x"', "unknown key, target.publicUrl", 'Did you mean "public_url"?'),
+        ("[[cases.a]]\nargumnts = {}", "cases.a[1].argumnts", 'Did you mean "arguments"?'),
+        ('[[cases.a]]\nsteps = [{ do = "press", kye = "a" }]', "cases.a[1].steps[1].kye", '"key"'),
+        ('[[cases.a]]\nanswers = [{ tool = "a", reslt = {} }]', "answers[1].reslt", '"result"'),
+        ('url = "x"', "unknown key, url", "under [target]"),
+        ('[target]\nprofiles = ["all"]', "target.profiles", "top level"),
+        ("version = 2\nnovelty = 1", "format version 2", "Upgrade"),
+        ('checks.csp = "off"', "checks.csp: input should be 'require', 'warn' or 'skip'", "Correct"),
+        ("timeout = -1", "at timeout", "Correct"),
+        ("timeout = true", "at timeout", "Correct"),
+        ("[[cases.a]]\narguments.n = nan", "nan at cases.a[1].arguments.n", "finite"),
+        ("[cases.a]\nname = 'x'", "cases.a: it should be a list", "[[cases.a]]"),
+        ("[[cases.a]]\n[[cases.a]]", 'two cases of a named "default"', "own name"),
+        ("[[cases.a]]\nresult = { celsius = 3 }", "no tool result", "structuredContent"),
+        ('[[cases.a]]\nresult = "gone.json"', "gone.json cannot be read", "Check the path"),
+        ('[[cases.a]]\nsteps = [{ do = "click" }]', 'steps[1]: a "click" step needs role', "Correct"),
+        ('[[cases.a]]\nanswers = [{ tool = "a" }]', "lacks cases.a[1].answers[1].result", "Add it"),
+        ('target.bearer = "${NOPE}"', "variable NOPE at target.bearer", "${NOPE:-}"),
+        ('target.bearer = "${{ secrets.A }}"', "names no variable", "${NAME}"),
+        ('target = { url = "x", command = ["y"] }', "both target.url and target.command", "Keep one"),
+        ("\nprofiles = [all]", "line 2", "Correct"),
+        ("a = " + "[" * 5000, "nested too deeply", "Correct"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_place_and_its_fix(text, cause, next_step):
+    with pytest.raises(SettingsError) as raised:
+        load(text)
+    assert cause in raised.value.cause
+    assert next_step in raised.value.next_step
+
+
+def test_an_error_never_shows_a_variables_value():
+    with pytest.raises(SettingsError) as raised:
+        load('target.wait = "${KEY}"', KEY="a-long-secret")
+    assert "a-long-secret" not in str(raised.value)
+
+
+_SCALARS = st.booleans() | st.integers(-(2**62), 2**62) | st.floats(allow_nan=False, allow_infinity=False)
+_TEXT = st.text() | st.text("${}:-A\\\"'\n\x7f")
+_DATA = st.recursive(
+    _SCALARS | _TEXT, lambda inner: st.lists(inner) | st.dictionaries(_TEXT, inner), max_leaves=8
+)
+_KEYS = st.sampled_from([*Config.model_fields, *TargetTable.model_fields, *Case.model_fields, "a"])
+_NEAR_CONFIGS = st.recursive(
+    _SCALARS | _TEXT | st.sampled_from([URL, "warn", "/", "~nobody/x", "http://[", "a\0b"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_KEYS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@given(tool=_TEXT, arguments=st.dictionaries(_TEXT, _DATA, max_size=3))
+def test_any_arguments_survive_being_written_to_a_config(tool, arguments):
+    text = f"[[cases.{toml_key(tool)}]]\narguments = {toml_value(arguments)}"
+    assert len(text.splitlines()) == 2
+    assert load(text)["cases"][tool][0].arguments == arguments
+
+
+@pytest.mark.parametrize("table", ["", "[target]", "[[cases.a]]"])
+@given(settings=st.dictionaries(_KEYS, _NEAR_CONFIGS, min_size=1, max_size=2))
+def test_any_toml_gives_settings_or_an_explanation(table, settings):
+    text = "\n".join([table, *(f"{key} = {toml_value(value)}" for key, value in settings.items())])
+    tomllib.loads(text)
+    with suppress(SettingsError):
+        assert settings_from({"url": URL} | load(text)).timeout > 0
+
+
+@given(content=st.binary(max_size=40) | st.text(max_size=40).map(lambda text: text.encode("utf-16")))
+def test_any_bytes_give_settings_or_an_explanation(content):
+    Path("c.toml").write_bytes(content)
+    with suppress(SettingsError):
+        assert load_config(Path("c.toml"), {})["secrets"] == ()

@@ -1,0 +1,84 @@
+import json
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.command import COMMAND, clean_environment
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return holder.getsockname()[1]
+
+
+def start(port, how):
+    command = shlex.join([sys.executable, "-P", str(Path(__file__).with_name("started.py")), str(port), how])
+    return f"http://127.0.0.1:{port}/mcp", "--start", command
+
+
+def survivors():
+    def lives(pid):
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return [pid for pid in map(int, Path("pids").read_text().split()) if lives(pid)]
+
+
+def test_a_command_that_dies_shows_its_last_output_without_secrets(cli, port):
+    command = "API_KEY=key-of-the-server sh -c 'echo no database for $API_KEY >&2; exit 3'"
+    result = cli(f"http://127.0.0.1:{port}/mcp", "--start", command, "--json")
+    assert result.code == 2
+    assert "The --start command exited with code 3.\n  | no database for REDACTED" in result.err
+    assert "key-of-the-server" not in result.out + result.err
+
+
+def test_a_server_that_dies_during_the_run_shows_its_last_output(cli, port):
+    result = cli(*start(port, "dies"), "--wait", "60")
+    assert result.code == 2
+    assert "exited with code 7.\n  | out of memory" in result.err
+
+
+def test_a_command_that_serves_nothing_runs_out_of_time(cli, port):
+    result = cli(f"http://127.0.0.1:{port}/mcp", "--start", "sleep 600", "--wait", "0.2")
+    assert result.code == 2
+    assert f"Nothing listens on port {port} after 0.2 s" in result.err
+
+
+def test_a_server_that_is_already_there_is_not_tested_by_mistake(cli):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        result = cli(f"http://127.0.0.1:{other.getsockname()[1]}/mcp", "--start", "touch started")
+    assert result.code == 2
+    assert "already listens" in result.err
+    assert not Path("started").exists()
+
+
+@pytest.mark.parametrize(
+    ("how", "sign", "number"),
+    [
+        ("never-listens", "pids", signal.SIGTERM),
+        ("hangs", "asked", signal.SIGTERM),
+        ("hangs", "asked", signal.SIGHUP),
+    ],
+)
+def test_a_signal_stops_the_server_and_its_children_and_is_reported(port, how, sign, number):
+    words = [COMMAND, *start(port, how), "--report-dir", "out"]
+    with subprocess.Popen(
+        words, env=clean_environment(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as gate:
+        while not Path(sign).exists():
+            assert gate.poll() is None, gate.stderr.read()
+            time.sleep(0.02)
+        gate.send_signal(number)
+        assert b"Traceback" not in gate.communicate()[1]
+    assert (gate.returncode, survivors()) == (2, [])
+    assert json.loads(Path("out/report.json").read_text())["exitCode"] == 2
