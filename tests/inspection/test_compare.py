@@ -81,6 +81,11 @@ def test_a_side_that_fails_is_named_and_nothing_looks_removed(server):
     assert finished.stderr.startswith("Error: B: ")
 
 
+def test_a_url_without_its_scheme_is_not_taken_for_a_file(server):
+    finished = run_command("compare", server.url.removeprefix("http://") + "?key=a-long-secret", server.url)
+    assert (finished.returncode, f"Did you mean {server.url}?key=REDACTED?" in finished.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [

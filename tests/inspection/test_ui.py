@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from mcp_app_debug.stage.find_browser import find_browser
+from tests.client.authority import CLIENT_ID, CLIENT_SECRET, protected
 from tests.support.app_server import stdio_command, text_result
 from tests.support.catalog_server import BOOKING_SCHEMA, MARKUP, catalog_server
 from tests.support.claude_stand_in import API_KEY, TOKENS_PER_TOOL, ClaudeStandIn
@@ -161,6 +162,29 @@ def test_a_token_shows_only_on_a_click_and_is_not_remembered(page, ui, server):
     expect(page.locator("#recent li")).to_have_text([server.url, url])
     assert "for-the-page" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert server.requests[-1].headers["x-key"] == "a-key-for-the-page"
+
+
+def test_signing_in_opens_a_window_once_and_again_on_request(page, ui):
+    auth = page.get_by_role("region", name="Authorization")
+    with protected() as authority:
+        with page.context.expect_page(lambda opened: opened != page) as window:
+            connect(page, ui, authority.resource, "login")
+        window.value.get_by_role("button", name="Allow").click()
+        for fact in (f"{authority.url}/authorize", "registered dynamically", "tester"):
+            expect(auth).to_contain_text(fact)
+        connect(page, ui, authority.resource, "login")
+        expect(auth).to_contain_text("from the cache")
+        assert authority.grant_types == ["authorization_code"]
+
+        with page.context.expect_page() as window:
+            auth.get_by_role("button", name="Sign in again").click()
+        window.value.get_by_role("button", name="Deny").click()
+        expect(page.get_by_role("alert")).to_contain_text("access_denied")
+
+        connect(
+            page, ui, authority.resource, "client-credentials", clientId=CLIENT_ID, clientSecret=CLIENT_SECRET
+        )
+        expect(auth).to_contain_text(re.compile(r"client-credentials.*Lifetime\s*1 h 0 min", re.DOTALL))
 
 
 def test_a_recent_server_reconnects_and_shows_what_changed(page, ui, server):

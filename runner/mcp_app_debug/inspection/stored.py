@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +17,11 @@ from mcp_app_debug.protocol import dig
 
 _Stored = TypeVar("_Stored", bound=Model)
 _NEXT_STEP = "Give a URL, or what `inspect --json` printed, or the folder of `inspect --report-dir`."
+
+
+def names_a_file(word: str) -> bool:
+    """False for a URL, even one that lacks its scheme, so that it is explained and masked as a URL."""
+    return os.path.lexists(word) or not re.search(r"://|^[\w.-]+:\d|\?", word)
 
 
 def read_inspection(path: Path) -> Inspection:
