@@ -83,7 +83,8 @@ def test_a_side_that_fails_is_named_and_nothing_looks_removed(server):
 
 def test_a_url_without_its_scheme_is_not_taken_for_a_file(server):
     finished = run_command("compare", server.url.removeprefix("http://") + "?key=a-long-secret", server.url)
-    assert (finished.returncode, f"Did you mean {server.url}?key=REDACTED?" in finished.stderr) == (2, True)
+    assert (finished.returncode, f"Did you mean {server.url}" in finished.stderr) == (2, True)
+    assert "a-long-secret" not in finished.stderr
 
 
 @pytest.mark.parametrize(

@@ -224,6 +224,17 @@ def test_a_saved_inspection_is_compared_with_a_server(page, ui, server, tmp_path
     )
 
 
+def test_the_gate_runs_on_a_view_with_the_forms_arguments_and_opens_its_report(page, ui, server):
+    connect(page, ui, server.url)
+    forecast = opened(page, "Tools", "forecast")
+    forecast.get_by_label("city").fill("Bergen")
+    with page.context.expect_page() as tab:
+        forecast.get_by_role("button", name="Run the gate").click()
+    expect(forecast.locator("[data-answer] .badge")).to_have_text("APP-OK", timeout=200_000)
+    expect(tab.value.locator(".hero")).to_contain_text("APP-OK")
+    assert server.calls[0].arguments == {"city": "Bergen"}
+
+
 def test_the_server_on_the_command_line_connects_at_once_and_stops_with_the_page(page, tmp_path):
     with running_ui(tmp_path, "--stdio", "--", *stdio_command(catalog_server)) as process:
         page.goto(process.url)
