@@ -1,6 +1,7 @@
 """The real action.yml under `act`: one job that installs the package and gates three servers."""
 
 import json
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -50,7 +51,7 @@ def job(tmp_path_factory):
         )
     events = [json.loads(line) for line in finished.stdout.splitlines() if line.startswith("{")]
     log = "\n".join(event["msg"].rstrip() for event in events)
-    print(log)
+    print(*(line for line in log.splitlines() if not re.search("get git|git repository", line)), sep="\n")
     return SimpleNamespace(
         exit_code=finished.returncode,
         events=events,
