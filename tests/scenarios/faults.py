@@ -151,8 +151,7 @@ BRIDGE_MESSAGES = (
     ),
     Fixture(
         "mistyped-notification",
-        "bridge/notification",
-        _sends("ui/notifications/size-change", '{"height": 99}'),
+        "bridge/mistyped-size",
         fails="bridge-messages",
         says="size-changed",
     ),
