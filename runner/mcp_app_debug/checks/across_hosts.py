@@ -127,7 +127,7 @@ def multi_instance_isolation(e: Evidence) -> Outcome:
     extras=("navigation",),
 )
 def external_navigation(e: Evidence) -> Outcome:
-    """Records whether window.open and new-tab links work in the sandbox. Fails only if the host says they do."""
+    """Records whether window.open and new-tab links work. Fails only if the host is meant to allow them."""
     if e.main.navigation is None:
         return _gone(e)
     blocked = {way: blocker for way, blocker in e.main.navigation.items() if blocker != "opened"}

@@ -32,7 +32,10 @@ def assets(e: Evidence) -> Outcome:
             and not is_local(e.settings.target.public_url)
             and is_local(request.url)
         ):
-            seen = f"The view loads {url}, though its users connect to {origin_of(e.settings.target.public_url)}."
+            seen = (
+                f"The view loads {url}, though its users connect to "
+                f"{origin_of(e.settings.target.public_url)}."
+            )
             fix = "Build the view with the public origin, or take it from X-Forwarded-Host."
             failures.append(
                 Problem(
@@ -78,7 +81,7 @@ def _fault(e: Evidence, request: Request) -> tuple[str, str] | None:
     refused = any("MIME type" in text for text in said) or "ORB" in (request.failure or "")
     if refused or (wrong.get(request.kind) and (request.status or 0) < 300):
         return (
-            f"has the wrong type ({clip(mime) or 'none'})",
+            f"has the wrong type ({clip(mime) or 'unknown'})",
             "Serve the file itself, with its own Content-Type.",
         )
     if request.failure and "ABORTED" not in request.failure:

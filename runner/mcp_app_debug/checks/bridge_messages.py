@@ -20,7 +20,9 @@ _OPENAI = re.compile(r"(window|globalThis|self)\??\.openai\b|\bopenai\??\.(toolO
 @check(
     "bridge-messages",
     "Bridge messages are valid",
-    fix="Use the method names and params of the specification, and wait for the handshake before any request.",
+    fix=(
+        "Use the method names and params of the specification, and wait for the handshake before any request."
+    ),
     needs="mount",
 )
 def bridge_messages(e: Evidence) -> Outcome:
@@ -46,12 +48,9 @@ def bridge_messages(e: Evidence) -> Outcome:
 
 def _only_openai(e: Evidence, sent: set[str]) -> Iterator[Problem]:
     html = e.resource.html or ""
-    if (
-        INITIALIZE not in sent
-        and not e.profile.window_openai
-        and INITIALIZE not in html
-        and _OPENAI.search(html)
-    ):
+    # A view with both bridges may have been stopped before it could use ours.
+    stopped = INITIALIZE in html and (e.main.errors or e.main.lost or e.root_among("csp", "assets"))
+    if INITIALIZE not in sent and not e.profile.window_openai and not stopped and _OPENAI.search(html):
         why = "Only ChatGPT and Microsoft 365 Copilot provide it. Elsewhere the view gets no data."
         yield Problem(
             "The view uses window.openai as its only bridge.",
@@ -64,12 +63,16 @@ def _only_openai(e: Evidence, sent: set[str]) -> Iterator[Problem]:
 def _fault(message: ViewMessage, sent: set[str]) -> Problem | None:
     method = message.method
     if message.framing != "ok":
-        seen = f"{clip(method)} was sent {'as a JSON string' if message.framing == 'string' else 'without jsonrpc'}."
+        seen = (
+            f"{clip(method)} was sent "
+            f"{'as a JSON string' if message.framing == 'string' else 'without jsonrpc'}."
+        )
         fix = 'Post an object with "jsonrpc": "2.0".'
         return None if method in sent else Problem(seen, "Hosts ignore it.", fix, f"{method} framing")
     if method not in _KNOWN:
         meant = _meant(method)
-        if meant is None or meant in sent:
+        # A view may send a plain `initialize` too, for older hosts.
+        if meant is None or (meant in sent and meant.endswith(f"/{method}")):
             return None
         return Problem(
             f'"{clip(method)}" is not a method; {meant} is.',

@@ -139,7 +139,10 @@ def tool_visibility(e: Evidence) -> Outcome:
 @check(
     "aggregator-safe-tool-names",
     "Aggregator-safe tool names",
-    fix="Take the name from hostContext.toolInfo.tool.name, or from tools/list. Do not write it into the view.",
+    fix=(
+        "Take the name from hostContext.toolInfo.tool.name, or from tools/list. "
+        "Do not write it into the view."
+    ),
     spec_url="https://github.com/modelcontextprotocol/ext-apps/issues/745",
     needs="connection",
     only_with="rewrite",
@@ -160,7 +163,10 @@ def aggregator_safe_tool_names(e: Evidence) -> Outcome:
     if bare := [call.name for call in calls if advertised_name(e.profile, call.name) != call.name]:
         problems = [
             Problem(
-                f'The view called "{clip(name)}", which the host advertises as "{clip(advertised_name(e.profile, name))}".',
+                (
+                    f'The view called "{clip(name)}", '
+                    f'which the host advertises as "{clip(advertised_name(e.profile, name))}".'
+                ),
                 why,
                 aggregator_safe_tool_names.fix,
                 name,

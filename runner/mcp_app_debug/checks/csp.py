@@ -125,7 +125,10 @@ def _forbids_embedding(html: str) -> list[Problem]:
         if "content-security-policy" in tag.lower()
     ]
     rules = [found[1].split() for tag in tags if (found := _ANCESTORS.search(tag))]
-    why = "A host that applies it cannot embed the view. Chromium ignores it in a <meta> tag, so it protects nothing."
+    why = (
+        "A host that applies it cannot embed the view. Chromium ignores it in a <meta> tag, "
+        "so it protects nothing."
+    )
     return [
         Problem(
             f"The HTML sets frame-ancestors {clip(' '.join(rule))}.",

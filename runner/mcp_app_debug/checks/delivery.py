@@ -69,7 +69,10 @@ def delivery(e: Evidence) -> Outcome:
             return could_not_run(
                 "The view does not draw its result in any order.", root=e.root_among("paints")
             )
-        seen = "The view draws a result that comes late, and twice missed one that came right after the handshake."
+        seen = (
+            "The view draws a result that comes late, "
+            "and twice missed one that came right after the handshake."
+        )
         outcome = failed(Problem(seen, _LEGAL, "Register the result handler before connecting.", "at once"))
         return outcome.showing("With the result at once", e.main.shown.png)
     failures, warnings = list(_failures(e)), list(_warnings(e))
@@ -77,7 +80,7 @@ def delivery(e: Evidence) -> Outcome:
     fine = f"It copes with a result at once, a late one after partial input, teardown, {tried}."
     outcome = worst([problem for problem, _ in failures], [problem for problem, _ in warnings], fine)
     for problem, mount in failures or warnings:
-        outcome = outcome.showing(f"After {problem.key}", mount.shown and mount.shown.png)
+        outcome = outcome.showing(f"After {problem.key}", mount.picture)
     return outcome
 
 

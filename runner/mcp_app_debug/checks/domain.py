@@ -42,7 +42,10 @@ def claude_domain(endpoint: str) -> str:
 @check(
     "ui-domain",
     "_meta.ui.domain origin",
-    fix=f"For Claude use the first 32 hex digits of sha256(endpoint URL), then {_CLAUDE_SUFFIX}; or leave it out.",
+    fix=(
+        f"For Claude use the first 32 hex digits of sha256(endpoint URL), then {_CLAUDE_SUFFIX}; "
+        "or leave it out."
+    ),
     needs="mount",
 )
 def ui_domain(e: Evidence) -> Outcome:
@@ -54,7 +57,10 @@ def ui_domain(e: Evidence) -> Outcome:
     if not e.profile.honours_ui_domain:
         return info(f"{declared} is declared, and {e.profile.name} does not check it.")
     if not (isinstance(domain, str) and domain.endswith(_CLAUDE_SUFFIX) and "/" not in domain):
-        fix = f"Send this value only to the host that wants it; Claude's User-Agent is Claude-User. {ui_domain.fix}"
+        fix = (
+            "Send this value only to the host that wants it; Claude's User-Agent is Claude-User. "
+            f"{ui_domain.fix}"
+        )
         problem = Problem(f"{declared} is not in Claude's form.", _REFUSED, fix, "form")
         return failed(problem) if e.profile.ui_domain_format == "claude" else warned(problem)
     return _compared(e, domain)
@@ -75,7 +81,10 @@ def _compared(e: Evidence, domain: str) -> Outcome:
     seen = f'The view declares "{clip(domain)}", and {named} derives "{claude_domain(endpoint)}".'
     if slip:
         seen += f" The declared value is the hash of the same URL {slip}."
-    fix = "Hash exactly the URL that users add as the connector. If that is another URL, pass it as --public-url."
+    fix = (
+        "Hash exactly the URL that users add as the connector. If that is another URL, "
+        "pass it as --public-url."
+    )
     return failed(Problem(seen, _REFUSED, fix, "mismatch"))
 
 

@@ -41,11 +41,17 @@ def ui_initialize(e: Evidence) -> Outcome:
         return never_connected(e, Problem(seen, _NO_DATA, ui_initialize.fix, "never"), *_MAY_SILENCE)
     if handshake.rejection:
         seen = f"The host rejected ui/initialize with -32602: {handshake.rejection}."
-        why = "A view that does not wait for the reply may still draw itself, but no host counts it as connected."
+        why = (
+            "A view that does not wait for the reply may still draw itself, "
+            "but no host counts it as connected."
+        )
         fix = "Send appInfo (name and version), appCapabilities and protocolVersion, and wait for the reply."
         outcome = failed(Problem(seen, why, fix, handshake.rejection))
     elif handshake.initialize_overdue_ms > 0:
-        seen = f"ui/initialize came after {handshake.initialize_ms:,.0f} ms; the limit is {INITIALIZE_DEADLINE_MS:,} ms."
+        seen = (
+            f"ui/initialize came after {handshake.initialize_ms:,.0f} ms; "
+            f"the limit is {INITIALIZE_DEADLINE_MS:,} ms."
+        )
         outcome = failed(
             Problem(seen, "The user looks at an empty frame, and a host may give up.", _SOONER, "late")
         )

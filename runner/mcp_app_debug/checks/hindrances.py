@@ -53,7 +53,10 @@ def call_hindrance(e: Evidence, seen: Observation) -> str | None:
         return "this host gives a view no way to learn the gateway's names for tools"
     if call.outcome == "unrecorded":
         return f'there is no recorded answer to its call of "{call.upstream}"'
-    return f'its call of "{call.upstream}" was not sent, because {call.detail} (--allow-tool {call.upstream} sends it)'
+    return (
+        f'its call of "{call.upstream}" was not sent, '
+        f"because {call.detail} (--allow-tool {call.upstream} sends it)"
+    )
 
 
 def hindrance(e: Evidence, seen: Observation) -> str | None:

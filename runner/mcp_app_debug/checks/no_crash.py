@@ -17,7 +17,8 @@ _PERMISSION = re.compile(
     r"permissions? policy|NotAllowedError.*Permission denied|GeolocationPositionError", re.I
 )
 _DEVICE = re.compile(
-    r"device not found|Could not start (audio|video)|WebGL context|WebGPU|is not focused|user (gesture|didn't interact)",
+    r"device not found|Could not start (audio|video)|WebGL context|WebGPU"
+    r"|is not focused|user (gesture|didn't interact)",
     re.I,
 )
 _NETWORK = re.compile(r"Failed to (fetch|load)|Network ?Error|Load failed", re.I)
@@ -160,6 +161,9 @@ def _script_tag(e: Evidence, error: PageError) -> Problem | None:
     code = next((text for text in prose if len(_CODE.findall(text)) >= 2), None)
     if code is None or error.name != "SyntaxError":
         return None
-    seen = f"A closing script tag inside the code ended the script early: {crash_line(e, error)}, and {e.show.quote(code, 60)} shows as page text."
+    seen = (
+        f"A closing script tag inside the code ended the script early: {crash_line(e, error)}, "
+        f"and {e.show.quote(code, 60)} shows as page text."
+    )
     fix = r'Write "</script" as "<\/script" when you inline the bundle.'
     return Problem(seen, "HTML ends a script at the first </script, even inside a string.", fix, "script tag")

@@ -57,7 +57,10 @@ def paints(e: Evidence) -> Outcome:
             Problem(f"{slip} is on screen: {e.show.quote(text, 80)}", why, fix, slip) for slip, text in slips
         ]
         return warned(*problems).showing("The settled view", shown.png)
-    parts = f"{count(len(shown.texts), 'piece')} of text and {count(shown.media, 'picture or control', 'pictures or controls')}"
+    parts = (
+        f"{count(len(shown.texts), 'piece')} of text and "
+        f"{count(shown.media, 'picture or control', 'pictures or controls')}"
+    )
     return passed(f"{parts}, in {shown.width} by {shown.height:,} px.")
 
 

@@ -21,7 +21,8 @@ def resource_uri(e: Evidence) -> Outcome:
     if problem := _unlinked(e) or _unreadable(e):
         return failed(problem)
     return passed(
-        f"{clip(resource.uri)} ({APPS_MIME_TYPE}, {len((resource.html or '').encode(errors='replace')):,} bytes)"
+        f"{clip(resource.uri)} ({APPS_MIME_TYPE}, "
+        f"{len((resource.html or '').encode(errors='replace')):,} bytes)"
     )
 
 

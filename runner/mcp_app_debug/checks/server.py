@@ -40,7 +40,10 @@ def protocol_revision(e: ServerEvidence) -> Outcome:
 @check(
     "ui-extension-declared",
     f"Server declares {APPS_EXTENSION}",
-    fix=f'Add "{APPS_EXTENSION}": {{}} to the server\'s capabilities.extensions. Registering an app does not do it.',
+    fix=(
+        f'Add "{APPS_EXTENSION}": {{}} to the server\'s capabilities.extensions. '
+        "Registering an app does not do it."
+    ),
     scope="server",
 )
 def ui_extension_declared(e: ServerEvidence) -> Outcome:
@@ -89,7 +92,10 @@ def _refused_ping(e: ServerEvidence) -> Iterator[Problem]:
 def _unsteady_uris(e: ServerEvidence) -> Iterator[Problem]:
     for name, again in (e.survey.uris_on_reconnect or {}).items():
         if name in e.survey.tools_by_name and (first := view_uri(e.survey.tools_by_name[name])) != again:
-            seen = f'"{clip(name)}" names {clip(compact_json(first))}, and {clip(compact_json(again))} on a second connection.'
+            seen = (
+                f'"{clip(name)}" names {clip(compact_json(first))}, '
+                f"and {clip(compact_json(again))} on a second connection."
+            )
             why = "Hosts list tools on one connection and read the view on another."
             yield Problem(
                 seen, why, "Derive the URI from the view's content, not from a clock or a random value."

@@ -30,7 +30,10 @@ def sizing(e: Evidence) -> Outcome:
         return failed(problem).citing(SIZE_CHANGED).showing("The frame", shown.png)
     warnings = []
     if heights and not room.height and room.max_height and heights[-1] > room.max_height:
-        seen = f"The view asks for {heights[-1]:,.0f} px, and {e.profile.name} gives at most {room.max_height:,}."
+        seen = (
+            f"The view asks for {heights[-1]:,.0f} px, "
+            f"and {e.profile.name} gives at most {room.max_height:,}."
+        )
         fix = "Keep within hostContext.containerDimensions.maxHeight: page the content, or offer fullscreen."
         warnings.append(Problem(seen, "The rest is behind a scrollbar inside the chat.", fix))
     narrow = e.main.narrow
@@ -54,7 +57,10 @@ def _misfit(e: Evidence, shown: Snapshot) -> Problem | None:
         fix = "Measure after drawing, and keep the content in the flow of the page."
         return Problem(seen, "The host shrinks the frame to nothing.", fix, "zero")
     if not heights and shown.scroll_height > shown.height + _SLACK_PX and not e.main.handshake.by_openai:
-        seen = f"The content is {shown.scroll_height:,} px tall in a frame of {shown.height} px, and the view never reports its size."
+        seen = (
+            f"The content is {shown.scroll_height:,} px tall in a frame of {shown.height} px, "
+            "and the view never reports its size."
+        )
         fix = "Send ui/notifications/size-changed; the official SDK does unless autoResize is off."
         return Problem(seen, "The user sees only the top of it.", fix, "unreported")
     return None

@@ -48,7 +48,10 @@ def theme_contrast(e: Evidence) -> Outcome:
         if not contrast.faint_characters or (not can_fail and (failures or warnings)):
             continue
         share = contrast.faint_characters / contrast.characters
-        seen = f"{max(share, 0.01):.0%} of the text is below {FAINT_RATIO}:1 {when}; {e.show.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1."
+        seen = (
+            f"{max(share, 0.01):.0%} of the text is below {FAINT_RATIO}:1 {when}; "
+            f"{e.show.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1."
+        )
         fix = (
             theme_contrast.fix
             if can_fail

@@ -65,7 +65,7 @@ def refusal_of(e: Evidence, call: ModelCall) -> str:
     spec_url=f"{CORE_SPEC_URL}/server/tools",
 )
 def tool_result(e: Evidence) -> Outcome:
-    """The call succeeds, with no null where none may be, a text fallback, and a size that the host delivers."""
+    """The call succeeds, with no stray null, a text fallback, and a size that the host delivers."""
     call = e.app.call
     if not e.app.tool or call.withheld:
         return could_not_run(
@@ -74,7 +74,8 @@ def tool_result(e: Evidence) -> Outcome:
     if call.result is None or not call.succeeded:
         return _refused(e, call)
     result, size = call.result, len(compact_json(call.result))
-    failures, warnings = [*_malformed(e, result), *_against_schema(e, result)], []
+    failures = [*_malformed(e, result), *_against_schema(e, result)]
+    warnings: list[Problem] = []
     if (limit := e.profile.max_result_chars) and size > limit * _NEAR_LIMIT:
         seen = f"The result has {size:,} characters, and {e.profile.name} delivers about {limit:,}."
         fix = "Send a summary, and let the view page through the rest with an app-only tool."
@@ -87,14 +88,17 @@ def tool_result(e: Evidence) -> Outcome:
             Problem("The result has no text in `content`.", why, "Add a text block that sums it up.")
         )
     if own_meta(result) and e.doubts("droppedResultFields"):
-        seen = f"The result has _meta, which {e.profile.name} may drop; --disputed warn assumes that it does not."
+        seen = (
+            f"The result has _meta, which {e.profile.name} may drop; "
+            "--disputed warn assumes that it does not."
+        )
         why = f"The evidence is thin: {e.profile.disputed['droppedResultFields']}."
         warnings.append(Problem(seen, why, "Let the view work without _meta."))
     dropped = [field for field in e.profile.dropped_result_fields if field in result]
     note = f" This host drops its {' and '.join(dropped)}." if dropped else ""
     kind = "canned result" if call.canned else "result"
     return worst(failures, warnings, f"A well-formed {kind} of {size:,} characters.{note}").after(
-        call.reply and call.reply.ms
+        call.reply.ms if call.reply else None
     )
 
 

@@ -30,9 +30,12 @@ Extra = Literal[
 _TRIVIAL_CODE = re.compile(r"(?:\(functionanonymous\()?(?:\)\{)?(?:return)?(?:this|true|!0|\d+)?;?(?:\}\)?)?")
 _LOADING = re.compile(
     r"\W*(?:(?:loading|connecting|initiali[sz]ing|please wait|one moment)\W*"
-    r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait|waiting|awaiting)\b.*(?:\.\.\.|…)"
-    r"|(?:loading|fetching|waiting for|awaiting) (?:the |your |tool )*(?:data|results?|response|content|input)\W*"
-    r"|(?:cargando|chargement|carregando|caricamento|wird geladen|lädt|laden|загрузка|加载中|載入中|読み込み中|로딩 중)\W*)",
+    r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait|a?waiting)"
+    r"\b.*(?:\.\.\.|…)"
+    r"|(?:loading|fetching|waiting for|awaiting) (?:the |your |tool )*"
+    r"(?:data|results?|response|content|input)\W*"
+    r"|(?:cargando|chargement|carregando|caricamento|wird geladen|lädt|laden"
+    r"|загрузка|加载中|載入中|読み込み中|로딩 중)\W*)",
     re.IGNORECASE,
 )
 
@@ -301,3 +304,7 @@ class Observation:
     webm: bytes | None = field(default=None, repr=False)
     frames: list[tuple[int, bytes]] = field(default_factory=list, repr=False)
     """JPEG frames and how long each shows, where no video could be encoded."""
+
+    @property
+    def picture(self) -> bytes | None:
+        return self.shown.png if self.shown else None

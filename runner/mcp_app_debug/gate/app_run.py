@@ -163,6 +163,4 @@ class AppRunner:
             return None
         title = window_title(self._app.name, e.profile.name)
         async with director.turns.take():
-            return await photograph_window(
-                director.stage, title, e.main.shown and e.main.shown.png, e.main.log, findings
-            )
+            return await photograph_window(director.stage, title, e.main.picture, e.main.log, findings)

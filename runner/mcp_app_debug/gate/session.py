@@ -117,7 +117,8 @@ class Session:
         self._facts["notes"] += tuple(notes)
         mine = apps[:1] if for_a_test else in_shard(apps, settings.shard)
         self._progress(
-            f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} under {count(len(hosts), 'profile')}"
+            f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "
+            f"under {count(len(hosts), 'profile')}"
         )
 
         needs_wiring = any(check.id == "server-wiring" for check in checks)
@@ -138,7 +139,7 @@ class Session:
         await self._judge_apps(mine, shared)
 
     async def _judge_apps(self, apps: list[App], shared: Shared) -> None:
-        """A few at a time, so that memory does not grow with the server. One's failure leaves the rest judged."""
+        """A few at a time, to bound memory. A failure in one leaves the rest judged."""
         waiting, failures = iter(apps), []
 
         async def work() -> None:

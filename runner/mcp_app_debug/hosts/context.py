@@ -59,8 +59,7 @@ def frame_width(profile: Profile) -> int:
 
 def container_dimensions(profile: Profile) -> JsonObject:
     room = profile.container
-    flexible = room.max_width and not room.width
-    across = {"maxWidth": room.max_width} if flexible else {"width": frame_width(profile)}
+    across = {"width": room.width} if room.width else {"maxWidth": room.max_width} if room.max_width else {}
     if room.height:
         return across | {"height": room.height}
     return across | ({"maxHeight": room.max_height} if room.max_height else {})

@@ -11,7 +11,7 @@ _GRACE_MS = 1000
 
 
 async def look(mount: Mount, *, patient: bool) -> Snapshot:
-    """Settling cannot see a worker, a long timer or a fade, so a bad picture is never the first and only one."""
+    """Settling cannot see a worker, a long timer or a fade, so a bad picture is always taken again."""
     shown = await mount.photograph()
     deadline = time.monotonic() + mount.plan.settings.timeout
     while patient and (shown.blank or shown.loading_texts or shown.busy) and shown.height > 1:

@@ -18,6 +18,7 @@ from mcp_app_debug.stage.log import Log
 from mcp_app_debug.stage.plan import MountPlan
 
 _MOST_KEPT = 1000
+_MOST_EXPLAINED = 5
 _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
 _BODY_SECONDS = 1.5
@@ -38,6 +39,7 @@ class PageEvents:
         self._barriers: dict[str, asyncio.Event] = {}
         self._requests: dict[playwright.Request, Request] = {}
         self._awaited: dict[playwright.Request, float | None] = {}
+        self._opaque: list[tuple[str, Request]] = []
         self._times_requested: Counter[str] = Counter()
         self._listeners: dict[str, Callable[[Any], Any]] = {
             "pageerror": self._on_error,
@@ -65,6 +67,14 @@ class PageEvents:
     def loading(self) -> bool:
         now = time.monotonic()
         return any(answered is None or now - answered < _BODY_SECONDS for answered in self._awaited.values())
+
+    async def explain_opaque_failures(self) -> None:
+        """Chromium hides the status and type of a response that it keeps from the page, so we ask again."""
+        for url, record in self._opaque[:_MOST_EXPLAINED]:
+            with suppress(playwright.Error):
+                response = await self._page.request.get(url, timeout=5000, max_redirects=0)
+                record.status, record.content_type = response.status, response.headers.get("content-type", "")
+                await response.dispose()
 
     def _text(self, text: str) -> str:
         plain = _SANDBOX_URL.sub(lambda found: "view" if found[1] else "", text[:20_000])
@@ -133,6 +143,8 @@ class PageEvents:
     def _on_end(self, request: playwright.Request) -> None:
         if record := self._requests.pop(request, None):
             record.failure = request.failure
+            if "ORB" in (request.failure or ""):
+                self._opaque.append((request.url, record))
             if request.failure and (record.status or 0) < 400:
                 self._log_failure(record, request.failure)
             self._stop_awaiting(request)

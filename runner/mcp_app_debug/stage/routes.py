@@ -1,4 +1,4 @@
-"""Answers a view's requests for what is not published yet, and our own probes, without leaving the machine."""
+"""Answers a view's requests for what is not published yet, and our own probes."""
 
 from __future__ import annotations
 

@@ -76,6 +76,7 @@ async def _main(mount: Mount, camera: Camera) -> None:
         mount.on_idle()
         await asyncio.sleep(max(0, plan.settings.timeout - mount.log.now_ms / 1000))
         await mount.flush()
+    await mount.events.explain_opaque_failures()
     if not seen.handshake.connected:
         return
     if "links" in plan.extras:

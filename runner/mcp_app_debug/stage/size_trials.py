@@ -29,10 +29,11 @@ async def find_size_loop(mount: Mount) -> SizeLoop | None:
     """
     if mount.plan.profile.container.height or not (heights := reported_heights(mount)):
         return None
-    applied = (await mount.view.ask("place"))["height"]
-    if math.ceil(heights[-1]) == applied:
+    last = heights[-_TRIALS:]
+    in_a_run = len(set(last)) == _TRIALS and last in (sorted(last), sorted(last, reverse=True))
+    if not in_a_run and math.ceil(heights[-1]) == (await mount.view.ask("place"))["height"]:
         return None
-    await mount.view.ask("hold")
+    applied = await mount.view.ask("hold")
     looping = await _every_resize_provokes(mount, applied)
     heights = reported_heights(mount)
     if not looping:

@@ -91,7 +91,10 @@ async def _instead(mount: Mount, step: Step) -> str:
         if step.text:
             return f"it reads {show.quote(' '.join(await matches.all_inner_texts()))}"
         if step.do == "select":
-            return f"its options are {show.quote(', '.join(await matches.first.locator('option').all_inner_texts()))}"
+            return (
+                "its options are "
+                f"{show.quote(', '.join(await matches.first.locator('option').all_inner_texts()))}"
+            )
         return "it is there, but disabled, covered or moving"
     if step.selector:
         return (

@@ -4,6 +4,7 @@
 const QUIET_PULSES = 3;
 const MOST_RESTLESS_PULSES = 40;
 const LONGEST_PULSE_MS = 300;
+const LONGEST_RESIZE_MS = 3000;
 const TICK_MS = 50;
 const SAME_REQUESTS = 2;
 const SIMILAR_REQUESTS = 25;
@@ -227,12 +228,12 @@ const operations = {
   },
 
   async settle({ capMs, serverMs, pulses = QUIET_PULSES, barrier }) {
-    const spent = { view: 0, server: 0, restless: 0, waiting: 0 };
+    const spent = { view: 0, server: 0, restless: 0, resize: 0, waiting: 0 };
     let quiet = 0;
     let layout;
     let busy;
     while (quiet < pulses && spent.view < capMs && spent.server < serverMs) {
-      const [started, seen] = [now(), traffic];
+      const [started, seen, awaited] = [now(), traffic, size];
       const pulse = await ask("pulse");
       if (!pulse) break;
       const onServer = [...unanswered.values()].some(({ holds }) => holds);
@@ -240,7 +241,10 @@ const operations = {
       const moving = resizing || traffic !== seen || (layout ?? pulse.layout) !== pulse.layout;
       layout = pulse.layout;
       busy = onServer ? "a bridge request" : pulse.busy;
-      if (!busy && moving) spent.restless++;
+      // One resize that is slow to arrive is the machine's doing. Only a stream of them is restlessness.
+      const stalled = resizing && size === awaited && spent.resize < LONGEST_RESIZE_MS;
+      if (stalled) spent.resize += Math.min(now() - started, LONGEST_PULSE_MS);
+      else if (!busy && moving) spent.restless++;
       quiet = busy || (moving && spent.restless < MOST_RESTLESS_PULSES) ? 0 : quiet + 1;
       if (onServer) await pause(10);
       const elapsed = Math.min(now() - started, LONGEST_PULSE_MS);
