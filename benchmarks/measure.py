@@ -1,0 +1,69 @@
+"""Runs one command to its end, and measures its time and the memory of its process tree."""
+
+import shlex
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from tests.support.command import clean_environment
+
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Job:
+    command: list[str]
+    exit_codes: tuple[int, ...] = (0,)
+    watches_memory: bool = False
+    """Sampling costs CPU, so only jobs that are compared with each other do it."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    seconds: float
+    peak_mib: float
+
+
+def measure(job: Job, folder: Path) -> Measure:
+    """A run that ends in another way than expected did other work, and so ends the benchmark."""
+    samples, ended = [0], threading.Event()
+    started = time.perf_counter()
+    with subprocess.Popen(
+        job.command,
+        cwd=folder,
+        env=clean_environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        root = psutil.Process(process.pid)
+
+        def sample() -> None:
+            while not ended.wait(_SAMPLE_SECONDS):
+                samples.append(_tree_bytes(root))
+
+        if job.watches_memory:
+            threading.Thread(target=sample, daemon=True).start()
+        output, _ = process.communicate()
+    seconds = time.perf_counter() - started
+    ended.set()
+    if process.returncode not in job.exit_codes:
+        raise SystemExit(f"{shlex.join(job.command)} exited with {process.returncode}:\n{output[:3000]}")
+    return Measure(seconds, max(samples) / 2**20)
+
+
+def _tree_bytes(root: psutil.Process) -> int:
+    """The proportional set size, where the system has one: it counts a shared page once."""
+    total = 0
+    with suppress(psutil.Error):
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.Error):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+    return total

@@ -1,0 +1,116 @@
+"""Scans a healthy and a broken app over and over, and fails unless each gives one matrix every time.
+
+python benchmarks/soak.py [--runs N] [--profile NAMES]
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+
+from mcp_app_debug.stage.cores import usable_cores  # noqa: E402
+from tests.support.app_server import AppServer, view  # noqa: E402
+from tests.support.command import run_command  # noqa: E402
+from tests.support.node import official_example  # noqa: E402
+
+# It ends by itself should this process be killed.
+_SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(100_000))"
+
+Matrix = frozenset[tuple[str, str, str]]
+
+
+@dataclass
+class App:
+    name: str
+    url: str
+    exit_code: int
+    times_seen: Counter[Matrix] = field(default_factory=Counter)
+    reports: dict[Matrix, dict] = field(default_factory=dict)
+
+    def note(self, report: dict) -> bool:
+        """Whether that was the usual matrix."""
+        matrix = matrix_of(report)
+        self.times_seen[matrix] += 1
+        self.reports.setdefault(matrix, report)
+        return matrix == self.times_seen.most_common(1)[0][0]
+
+
+def matrix_of(report: dict) -> Matrix:
+    if "matrix" in report:
+        cells = [(c["check"], c["profile"], c["observation"].partition(":")[0]) for c in report["evidence"]]
+    else:
+        cells = [(check["id"], "spec", check["status"].upper()) for check in report["checks"]]
+    return frozenset([*cells, ("exit code", "", str(report["exitCode"]))])
+
+
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    with ExitStack() as stack:
+        for _ in range(usable_cores()):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", _SPIN])).kill)
+        yield
+
+
+def soak(label: str, apps: list[App], runs: int, options: list[str], *, at_once: int) -> None:
+    def scan(app: App) -> dict:
+        return json.loads(run_command(app.url, "--json", *options).stdout)
+
+    started, turns = time.monotonic(), apps * runs
+    print(f"{label}: ", end="", flush=True)
+    with ThreadPoolExecutor(at_once) as pool:
+        for app, report in zip(turns, pool.map(scan, turns), strict=True):
+            print("." if app.note(report) else "X", end="", flush=True)
+    print(f" {len(turns)} runs in {time.monotonic() - started:.0f} s")
+
+
+def is_steady(app: App) -> bool:
+    """Says what was seen, and for each unusual matrix how it differs."""
+    (usual, times), *unusual = app.times_seen.most_common()
+    report, failed = app.reports[usual], sorted({check for check, _, status in usual if status == "FAIL"})
+    print(
+        f"{app.name}: {times} of {app.times_seen.total()} runs gave one matrix of {len(usual) - 1} cells,"
+        f" exit code {report['exitCode']}, failing {', '.join(failed) or 'nothing'}"
+    )
+    if report["exitCode"] != app.exit_code:
+        print(f"  The exit code should be {app.exit_code}. {report['headline']}")
+    for matrix, times in unusual:
+        other = app.reports[matrix]
+        details = {(c["check"], c["profile"]): c["observation"] for c in other.get("evidence", [])}
+        details |= {(check["id"], "spec"): check["detail"] for check in other.get("checks", [])}
+        print(f"  {times} gave another: {other['headline']}")
+        for check, profile, status in sorted(matrix - usual):
+            print(f"    {status} {check} {profile} {details.get((check, profile), '')}")
+    return not unusual and report["exitCode"] == app.exit_code
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=100, help="of each app, half of them busy (default: 100)")
+    parser.add_argument("--profile", help="as for a scan (default: a plain run)")
+    options = parser.parse_args()
+    if options.runs < 2:
+        parser.error("--runs must be 2 or more")
+    scan_options = ["--profile", options.profile] if options.profile else []
+    broken = AppServer()
+    broken.add_app("forecast", view(HERE / "web/broken.html"))
+    with official_example("basic-react") as healthy_url, broken.serving() as broken_url:
+        apps = [App("healthy", healthy_url, exit_code=0), App("broken", broken_url, exit_code=1)]
+        soak("idle", apps, options.runs // 2, scan_options, at_once=1)
+        with busy_cores():
+            soak("busy", apps, options.runs - options.runs // 2, scan_options, at_once=usable_cores())
+    steady = [is_steady(app) for app in apps]
+    return 0 if all(steady) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
