@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -49,6 +50,26 @@ class MountedApp:
     def messages(self, method: str | None = None) -> list[JsonObject]:
         """The bridge's JSON-RPC messages so far, or those with this method."""
         return [message for message in self._held.messages() if method in (None, message.get("method"))]
+
+    def wait_for_message(self, method: str, count: int = 1, timeout: float = 30) -> JsonObject:
+        """The `count`th message with this method, once it has come and, if a request, been answered."""
+        deadline = time.monotonic() + timeout
+        while True:
+            messages = self._held.messages()
+            places = [index for index, message in enumerate(messages) if message.get("method") == method]
+            if len(places) >= count and _is_answered(*messages[places[count - 1] :]):
+                return messages[places[count - 1]]
+            if time.monotonic() >= deadline:
+                seen = ", ".join(
+                    dict.fromkeys(str(message["method"]) for message in messages if "method" in message)
+                )
+                missing = "was not answered" if len(places) >= count else "did not come"
+                raise AssertionError(f"{method} #{count} {missing} within {timeout:g} s. Seen: {seen}.")
+            self.page.wait_for_timeout(20)
+
+
+def _is_answered(message: JsonObject, *later: JsonObject) -> bool:
+    return "id" not in message or any("method" not in it and it.get("id") == message["id"] for it in later)
 
 
 class Mounter:

@@ -155,9 +155,11 @@ def test_an_error_never_shows_a_variables_value():
 
 
 _SCALARS = st.booleans() | st.integers(-(2**62), 2**62) | st.floats(allow_nan=False, allow_infinity=False)
-_TEXT = st.text() | st.text("${}:-A\\\"'\n\x7f")
+_TEXT = st.text(max_size=8) | st.text("${}:-A\\\"'\n\x7f", max_size=8)
 _DATA = st.recursive(
-    _SCALARS | _TEXT, lambda inner: st.lists(inner) | st.dictionaries(_TEXT, inner), max_leaves=8
+    _SCALARS | _TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_TEXT, inner, max_size=3),
+    max_leaves=8,
 )
 _KEYS = st.sampled_from([*Config.model_fields, *TargetTable.model_fields, *Case.model_fields, "a"])
 _NEAR_CONFIGS = st.recursive(

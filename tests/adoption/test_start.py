@@ -1,37 +1,19 @@
 import json
-import shlex
 import signal
 import socket
 import subprocess
-import sys
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
+from tests.adoption.started import free_port, start_words, survivors
 from tests.support.command import COMMAND, clean_environment
 
 
 @pytest.fixture
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as holder:
-        return holder.getsockname()[1]
-
-
-def start(port, how):
-    command = shlex.join([sys.executable, "-P", str(Path(__file__).with_name("started.py")), str(port), how])
-    return f"http://127.0.0.1:{port}/mcp", "--start", command
-
-
-def survivors():
-    def lives(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return [pid for pid in map(int, Path("pids").read_text().split()) if lives(pid)]
+    return free_port()
 
 
 def test_a_command_that_dies_shows_its_last_output_without_secrets(cli, port):
@@ -42,8 +24,8 @@ def test_a_command_that_dies_shows_its_last_output_without_secrets(cli, port):
     assert "key-of-the-server" not in result.out + result.err
 
 
-def test_a_server_that_dies_during_the_run_shows_its_last_output(cli, port):
-    result = cli(*start(port, "dies"), "--wait", "60")
+def test_a_server_that_dies_during_the_run_shows_its_last_output(cli):
+    result = cli(*start_words("dies"))
     assert result.code == 2
     assert "exited with code 7.\n  | out of memory" in result.err
 
@@ -63,19 +45,19 @@ def test_a_server_that_is_already_there_is_not_tested_by_mistake(cli):
 
 
 @pytest.mark.parametrize(
-    ("how", "sign", "number"),
+    ("how", "number"),
     [
-        ("never-listens", "pids", signal.SIGTERM),
-        ("hangs", "asked", signal.SIGTERM),
-        ("hangs", "asked", signal.SIGHUP),
+        ("never-listens", signal.SIGTERM),
+        ("hangs", signal.SIGTERM),
+        ("hangs", signal.SIGHUP),
     ],
 )
-def test_a_signal_stops_the_server_and_its_children_and_is_reported(port, how, sign, number):
-    words = [COMMAND, *start(port, how), "--report-dir", "out"]
+def test_a_signal_stops_the_server_and_its_children_and_is_reported(how, number):
+    words = [COMMAND, *start_words(how), "--report-dir", "out"]
     with subprocess.Popen(
         words, env=clean_environment(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as gate:
-        while not Path(sign).exists():
+        while not Path("hanging").exists():
             assert gate.poll() is None, gate.stderr.read()
             time.sleep(0.02)
         gate.send_signal(number)

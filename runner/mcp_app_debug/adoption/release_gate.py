@@ -14,6 +14,7 @@ from mcp_app_debug.adoption.started_server import StartedServer, started_server
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.errors import GateError, as_gate_error
+from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.redaction import describe_target
 from mcp_app_debug.report.outputs import check_writable, write_outputs
 from mcp_app_debug.run import Failure, Run
@@ -38,7 +39,9 @@ def run_gate(
     def finish(run: Run) -> Run:
         nonlocal delivered
         try:
-            if run.error and server and (death := server.death()):
+            # A wrapper such as npm exits a moment after the server that it ran.
+            if run.error and server and (death := server.death(within=1)):
+                death.output = Privacy(settings.evidence == "shapes").text(death.output, 50_000)
                 run = with_error(run, death, settings)
             if baseline is not None:
                 run = _against_baseline(run, baseline, settings)

@@ -46,7 +46,7 @@ class StartedServer:
     def wait_for_port(self, address: tuple[str, int]) -> None:
         deadline = time.monotonic() + self.target.wait
         while not _listens(address):
-            if death := self.death():
+            if death := self.death(within=0):
                 raise death
             if time.monotonic() > deadline:
                 ended = ", which has exited" if self._process.poll() is not None else ""
@@ -60,9 +60,11 @@ class StartedServer:
         self._tree.take_stock()
         self.target = replace(self.target, wait=max(1, deadline - time.monotonic()))
 
-    def death(self) -> ServerError | None:
-        """Why the command failed, if it has. Exit 0 is no failure: it may have left a server running."""
-        if not (code := self._process.poll()):
+    def death(self, within: float) -> ServerError | None:
+        """Why the command failed, if it does in that time. Exit 0 may have left a server running."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(within)
+        if not (code := self._process.returncode):
             return None
         self._reader.join(timeout=1)
         ending = f"exited with code {code}" if code > 0 else f"was killed by signal {-code}"
