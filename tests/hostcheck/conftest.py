@@ -14,6 +14,12 @@ from tests.support.serving import serve_asgi
 WEB = Path(__file__).with_name("web")
 
 
+def is_last_report(body):
+    """On a busy machine the view gives up on a slow answer, and reports again when it comes."""
+    complete = '"result":null' not in body or '"rejected"' in body
+    return '"finished":true' in body and complete and '"unanswered"' not in body
+
+
 class OfficialHost:
     """A page that runs web/official_host.js."""
 
@@ -29,7 +35,7 @@ class OfficialHost:
 
     def run_probe(self, endpoint, *flaws):
         """Returns once the view's last report is with the server, by either road."""
-        with self.page.expect_response(lambda reply: '"finished":true' in (reply.request.post_data or "")):
+        with self.page.expect_response(lambda reply: is_last_report(reply.request.post_data or "")):
             self.show(endpoint, *flaws)
 
     @property

@@ -10,6 +10,11 @@ from tests.hostcheck.running import CHECK_IDS, detail_of, ids_with, running_host
 
 pytestmark = pytest.mark.xdist_group("official-host")
 
+LOAD_A_DECLARED_IMAGE = """() => new Promise((refused) => {
+    document.addEventListener("securitypolicyviolation", () => refused());
+    new Image().src = "https://resource.mcp-app-debug.invalid/assets/x.png";
+})"""
+
 
 def test_the_official_host_passes_and_its_user_notices_nothing(official_host):
     with running_host("--json") as host:
@@ -152,9 +157,12 @@ def test_a_host_that_allows_eval_and_ignores_declared_origins_is_measured_withou
     assert {"cspLists", "honoursUiDomain", "methods.ui/open-link"} <= set(saved.unobserved)
 
 
-def test_a_policy_that_only_a_violation_reveals_is_not_held_against_the_host(official_host, tmp_path):
+def test_violations_that_only_measure_the_policy_are_not_held_against_the_host(official_host, tmp_path):
     with running_host("--json", "--save-profile", tmp_path / "host.json") as host:
         official_host.run_probe(host.url, "allows-eval", "frames-only")
+        official_host.page.frame("view").evaluate(LOAD_A_DECLARED_IMAGE)
+        with official_host.page.expect_response(host.url):
+            official_host.view.get_by_text("Report again").click()
         assert ids_with("pass", host.stop()) == CHECK_IDS
 
     saved = load_profile(tmp_path / "host.json")

@@ -165,6 +165,7 @@ class Fixture:
             "probeTool": names.PROBE_TOOL,
             "reportTool": names.REPORT_TOOL,
             "beaconUrl": f"{self._origin(ctx)}{names.BEACON_PATH}/{journal.run_key}",
+            "declared": [self._origin(ctx), *names.MARKER_ORIGINS.values()],
             "linkUrl": self._origin(ctx) + names.LINK_PATH,
             "appInfo": {"name": "mcp-app-debug probe", "version": __version__},
             "protocolVersion": APPS_VERSION,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mcp_app_debug.hostcheck.journal import Journal, Mount
 from mcp_app_debug.hostcheck.view_report import ViewReport
+from mcp_app_debug.hosts.descriptor import Profile
 
 
 @dataclass(frozen=True)
@@ -49,4 +50,4 @@ def short_name(host_name: str) -> str:
 
 
 def _scan_name(profile: str) -> str:
-    return f"mcp-app-debug ({profile})"
+    return Profile.model_construct(name=profile, sources=()).host_name

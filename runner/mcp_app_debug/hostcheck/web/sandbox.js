@@ -6,8 +6,9 @@ const HEADER_WAIT_MS = 3000;
 const PROBE_BASE = "https://policy.mcp-app-debug.invalid/";
 const FEATURES = { camera: "camera", microphone: "microphone", geolocation: "geolocation", clipboardWrite: "clipboard-write" };
 
-/** `facts` fills in as things are learnt. `ownUrls` are requests of ours, whose blocking is a finding and no fault. */
-export function watchSandbox({ ownUrls, onChange }) {
+/** `facts` fills in as things are learnt. A host may be stricter than `declaredOrigins` without being at fault. */
+export function watchSandbox({ declaredOrigins, onChange }) {
+  const optionalOrigins = [...declaredOrigins, globalThis.origin];
   const facts = {
     origin: globalThis.origin,
     framed: window.top !== window,
@@ -29,9 +30,9 @@ export function watchSandbox({ ownUrls, onChange }) {
     if (event.disposition !== "enforce") return;
     addPolicy(event.originalPolicy);
     const blocked = event.blockedURI;
-    const ownRequest = blocked !== "" && ownUrls.some((url) => url.startsWith(blocked));
-    const ours = ownRequest || blocked === "eval" || event.effectiveDirective === "base-uri";
-    if (!ours && facts.violations.length < VIOLATION_LIMIT) {
+    const optional = optionalOrigins.some((origin) => `${blocked}/`.startsWith(`${origin}/`));
+    const provoked = blocked === "eval" || event.effectiveDirective === "base-uri";
+    if (!optional && !provoked && facts.violations.length < VIOLATION_LIMIT) {
       facts.violations.push({ directive: event.effectiveDirective, blocked: blocked.slice(0, 200) });
       onChange();
     }
@@ -54,7 +55,7 @@ export function watchSandbox({ ownUrls, onChange }) {
     if (facts.policies.length > 0) return;
     for (const meta of document.querySelectorAll('meta[http-equiv="content-security-policy" i]')) addPolicy(meta.content);
     if (facts.policies.length > 0) return;
-    (await policyHeaderOfOwnPage(ownUrls)).split(",").forEach(addPolicy);
+    (await policyHeaderOfOwnPage()).split(",").forEach(addPolicy);
     if (facts.policies.length > 0 || !insist) return;
     const base = Object.assign(document.createElement("base"), { href: PROBE_BASE });
     document.head.append(base);
@@ -75,10 +76,9 @@ function attempt(read, fallback) {
 }
 
 /** A written or srcdoc frame inherits the policy of the proxy page, which is on our own origin. */
-async function policyHeaderOfOwnPage(ownUrls) {
+async function policyHeaderOfOwnPage() {
   const page = [location.href, attempt(() => parent.location.href, "")].find((url) => url.startsWith(`${globalThis.origin}/`));
   if (!page) return "";
-  ownUrls.push(page);
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), HEADER_WAIT_MS);
   try {

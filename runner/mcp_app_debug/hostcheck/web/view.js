@@ -5,7 +5,7 @@ import { watchSandbox } from "./sandbox.js";
 import { applyTheme, draw, reportHeight } from "./draw.js";
 
 const ANSWER_WAIT_MS = 5000;
-const RESULT_WAIT_MS = 1500;
+const BRIEF_WAIT_MS = 1500;
 const ANIMATION_STEP_MS = 100;
 const UPDATE_DELAY_MS = 50;
 const UPDATE_LIMIT = 30;
@@ -26,7 +26,7 @@ const state = {
   dataBeforeInitialized: null,
 };
 const probe = attachBridgeProbe(null, { onChange: changed });
-const sandbox = watchSandbox({ ownUrls: [plan.beaconUrl], onChange: changed });
+const sandbox = watchSandbox({ declaredOrigins: plan.declared.map((url) => new URL(url).origin), onChange: changed });
 const answered = deferred();
 const gotOutcome = deferred();
 let reportTool = plan.reportTool;
@@ -130,7 +130,7 @@ async function onHostMessage(message) {
   } else if (message.method === "ui/notifications/tool-cancelled") {
     gotOutcome.resolve();
   } else if (message.method === "ui/resource-teardown") {
-    await within(RESULT_WAIT_MS, sendUpdate());
+    await within(BRIEF_WAIT_MS, sendUpdate());
     post({ id: message.id, result: {} });
   } else if (message.method === "ping") {
     post({ id: message.id, result: {} });
@@ -157,8 +157,9 @@ async function shakeHands() {
   state.layout.dimensions = isObject(dimensions) ? dimensions : null;
   if (plan.measure) {
     // A ping is the one request allowed here. What arrives before its answer did not wait for us.
-    await probe.request("ping", {}, { timeoutMs: RESULT_WAIT_MS });
-    state.dataBeforeInitialized = probe.snapshot().notifications["tool-input"] > 0;
+    const pong = await probe.request("ping", {}, { timeoutMs: BRIEF_WAIT_MS });
+    const early = probe.snapshot().notifications["tool-input"] > 0;
+    if (early || pong) state.dataBeforeInitialized = early;
   }
   notify("ui/notifications/initialized", {});
   return true;
@@ -181,7 +182,7 @@ async function findReportTool() {
   const { hostContext, hostCapabilities } = probe.snapshot();
   let known = hostContext.toolInfo?.tool?.name;
   if (typeof known !== "string" && hostCapabilities.serverTools) {
-    const tools = (await probe.request("tools/list", {}, { timeoutMs: RESULT_WAIT_MS }))?.result?.tools;
+    const tools = (await probe.request("tools/list", {}, { timeoutMs: ANSWER_WAIT_MS }))?.result?.tools;
     known = Array.isArray(tools) ? tools.find((tool) => tool?._meta?.ui?.resourceUri === plan.uri)?.name : null;
   }
   if (typeof known === "string" && known.endsWith(plan.probeTool)) {
@@ -206,7 +207,7 @@ async function examineHost(policiesRead) {
   if (connected) {
     if (plan.measure && !state.layout.dimensions?.height) await measureSmallestHeight();
     reportHeight(notify);
-    await Promise.all([findReportTool(), within(RESULT_WAIT_MS, gotOutcome)]);
+    await Promise.all([findReportTool(), within(BRIEF_WAIT_MS, gotOutcome)]);
   }
   await policiesRead;
   // Also after a rejection: it may be the only way to tell the server.

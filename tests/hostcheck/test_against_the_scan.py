@@ -1,0 +1,67 @@
+"""Both ends at once: the scan judges the probe app while the probe app judges the scan."""
+
+import json
+
+import pytest
+
+from mcp_app_debug.hosts.catalog import load_profile
+from tests.hostcheck.running import CHECK_IDS, ids_with, running_host
+from tests.support.command import COMMAND, run_command
+
+NOT_KNOBS = {"name", "description", "extends", "sources", "evidence", "disputed", "unobserved"}
+
+
+def knobs(profile):
+    """Flat, under the names that `unobserved` uses."""
+    flat = profile.model_dump(mode="json", exclude=NOT_KNOBS)
+    flat |= {f"container.{key}": value for key, value in flat.pop("container").items()}
+    flat |= {f"{group}.{name}": True for group in ("methods", "sends") for name in flat.pop(group)}
+    return flat
+
+
+def test_the_scan_and_the_fixture_pass_each_other_over_stdio(tmp_path):
+    scan = run_command("--json", "--stdio", "--", COMMAND, "host", "--stdio", "--report-dir", tmp_path)
+
+    statuses = {check["id"]: check["status"] for check in json.loads(scan.stdout)["checks"]}
+    assert (scan.returncode, statuses["tool-call"]) == (0, "pass")
+    assert not {"fail", "warn"} & set(statuses.values()), scan.stdout
+    assert ids_with("pass", json.loads((tmp_path / "report.json").read_text())) == CHECK_IDS
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("measured")
+    with running_host("--save-profile", folder / "host.json", "--report-dir", folder) as host:
+        scan = run_command(host.url, "--profile", "vscode,claude-web", "--json")
+        host.stop()
+    return folder, json.loads(scan.stdout)["matrix"]
+
+
+@pytest.mark.xdist_group("measured")
+def test_measuring_trips_no_check_on_either_side(measured):
+    folder, matrix = measured
+    assert ids_with("pass", json.loads((folder / "report.json").read_text())) == CHECK_IDS
+    tripped = {
+        (check, profile)
+        for check, row in zip(matrix["checks"], matrix["cells"], strict=True)
+        for profile, cell in zip(matrix["profiles"], row, strict=True)
+        if cell in ("FAIL", "WARN")
+    }
+    # That host ignores the origin that the beacon declares, as it would any app's.
+    assert tripped == {("resource-csp-effective", "claude-web")}
+
+
+@pytest.mark.xdist_group("measured")
+@pytest.mark.parametrize("name", ["vscode", "claude-web"])
+def test_the_saved_descriptor_matches_the_profile_on_every_observed_knob(measured, name):
+    saved = load_profile(measured[0] / f"host.{name}.json")
+    found, expected = knobs(saved), knobs(load_profile(name))
+    observed = (found.keys() | expected.keys()) - set(saved.unobserved)
+
+    assert {key: found.get(key) for key in observed} == {key: expected.get(key) for key in observed}
+    assert observed >= {
+        *("sandboxTokens", "csp", "appliesResourceCsp", "permissions", "displayModes", "droppedResultFields"),
+        *("container.width", "container.maxHeight", "container.minHeight", "container.initialHeight"),
+        *("toolInfo", "sendsDataBeforeInitialized", "userAgent", "methods.tools/call"),
+    }
+    assert saved.methods == load_profile(name).methods
