@@ -143,6 +143,11 @@ def test_the_command_names_a_descriptor_by_its_path_and_keeps_a_stdio_command_la
     assert expected in results_text(run)
 
 
+def test_the_command_for_the_demo_starts_with_its_name():
+    run = run_of(app("a", failing("csp")), reproduce=["demo", "--broken"])
+    assert "Reproduce: mcp-app-debug demo --tool a --broken\n" in results_text(run)
+
+
 def test_a_failed_run_explains_itself_on_stderr_and_gives_no_verdict(capsys):
     print_run(aborted(app()), {"report-html": Path("out/report.html")})
     out, err = capsys.readouterr()

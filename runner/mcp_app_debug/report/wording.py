@@ -124,7 +124,9 @@ def data_notice(run: Run) -> str:
 
 def reproduce(run: Run, entry: Entry | None = None) -> str:
     """The shell command that repeats the run, or just the part of it behind `entry`."""
-    words = ["mcp-app-debug"]
+    words, rest = ["mcp-app-debug"], list(run.reproduce)
+    if rest[:1] == ["demo"]:
+        words.append(rest.pop(0))
     if run.profile is not None:
         # A descriptor file is known by its path, not by the name inside it.
         given, name = run.profile.split(","), entry.finding.profile if entry else None
@@ -136,5 +138,5 @@ def reproduce(run: Run, entry: Entry | None = None) -> str:
     if entry and entry.app.tool and entry.app.drawn and not entry.app.canned:
         words += ["--tool", entry.app.tool]
     if run.reproduce or run.server.startswith(("http://", "https://")):
-        return shlex.join([*words, *(run.reproduce or [run.server])])
+        return shlex.join([*words, *(rest if run.reproduce else [run.server])])
     return f"{shlex.join(words)} --stdio -- {run.server}"
