@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import threading
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -241,6 +242,20 @@ def test_the_server_on_the_command_line_connects_at_once_and_stops_with_the_page
         expect(page.get_by_role("heading", name="test-apps 1.0.0")).to_be_visible()
         (child,) = psutil.Process(process.pid).children()
     assert (process.returncode, child.is_running()) == (0, False)
+
+
+def test_stopping_the_page_does_not_wait_for_a_running_gate(page, server, tmp_path):
+    called, released = threading.Event(), threading.Event()
+    server.add_app("stuck", result=lambda arguments: (called.set(), released.wait(), text_result("Late."))[2])
+    try:
+        with running_ui(tmp_path, server.url, MCP_APP_DEBUG_REQUEST_TIMEOUT="3600") as process:
+            page.goto(process.url)
+            opened(page, "Tools", "stuck").get_by_role("button", name="Run the gate").click()
+            assert called.wait(120)
+            process.terminate()
+            assert process.wait(120) == 0
+    finally:
+        released.set()
 
 
 def api(ui, action, body, **headers):

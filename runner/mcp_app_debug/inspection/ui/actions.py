@@ -21,6 +21,7 @@ from mcp_app_debug.inspection.primitives import METHODS, Primitive, send
 from mcp_app_debug.inspection.reports import render_page
 from mcp_app_debug.inspection.stored import parse_inspection
 from mcp_app_debug.inspection.ui import asks
+from mcp_app_debug.inspection.ui.gate_process import run_gate_apart
 from mcp_app_debug.inspection.ui.guard import REPORTS_PATH
 from mcp_app_debug.inspection.ui.sessions import Session, Sessions
 from mcp_app_debug.protocol import JsonObject
@@ -85,8 +86,6 @@ class Actions:
         return {"html": render_page("answers.html", answer="headers", headers=view.headers)}
 
     async def gate(self, ask: asks.RunItem) -> JsonObject:
-        from mcp_app_debug.adoption.release_gate import run_gate
-
         session = self._sessions.get(ask.session)
         if ask.profile not in self._profiles:  # The gate would take any other for the path of a file.
             raise SettingsError(f'There is no profile "{ask.profile}".', suggest(ask.profile, self._profiles))
@@ -100,7 +99,7 @@ class Actions:
             report_dir=self._reports / folder,
         )
         async with self._gate_turn:
-            run = await asyncio.to_thread(run_gate, settings)
+            run = await run_gate_apart(settings)
         report = f"{REPORTS_PATH}/{folder}/report.html"
         return {"report": report, "html": render_page("answers.html", answer="gate", run=run, report=report)}
 
