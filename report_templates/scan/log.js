@@ -4,7 +4,7 @@
 if (document.getElementById("log")) {
   const PAGE = 300;
   const { logs, texts } = JSON.parse(document.getElementById("log-data").textContent);
-  const [mount, channel, search, trouble, list, count, more] = ["mount", "channel", "search", "trouble", "rows", "count", "more"].map(
+  const [mount, sender, search, trouble, list, count, more] = ["mount", "sender", "search", "trouble", "rows", "count", "more"].map(
     (name) => document.getElementById(`log-${name}`),
   );
   let limit = PAGE;
@@ -17,7 +17,7 @@ if (document.getElementById("log")) {
   const matches = (entry) => {
     const text = `${entry.direction} ${entry.kind} ${entry.label} ${entry.payload}`.toLowerCase();
     return (
-      entry.direction.includes(channel.value) &&
+      entry.direction.startsWith(sender.value) &&
       !(trouble.checked && entry.level === "info") &&
       search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word))
     );
@@ -52,7 +52,11 @@ if (document.getElementById("log")) {
 
   const refresh = () => {
     const log = logs[mount.value];
-    const found = log.rows.map(unpack).filter(matches);
+    const entries = log.rows.map(unpack);
+    for (const option of sender.options) {
+      option.hidden = !option.selected && !entries.some((entry) => entry.direction.startsWith(option.value));
+    }
+    const found = entries.filter(matches);
     list.replaceChildren(...found.slice(0, limit).map(draw));
     more.hidden = found.length <= limit;
     count.textContent = [
@@ -68,7 +72,7 @@ if (document.getElementById("log")) {
     list.scrollTop = 0;
   };
 
-  for (const control of [mount, channel, search, trouble]) control.addEventListener("input", restart);
+  for (const control of [mount, sender, search, trouble]) control.addEventListener("input", restart);
   more.addEventListener("click", () => {
     limit += PAGE;
     refresh();
@@ -79,7 +83,7 @@ if (document.getElementById("log")) {
     event.preventDefault();
     closerLook.close();
     mount.value = link.dataset.log;
-    channel.value = search.value = "";
+    sender.value = search.value = "";
     trouble.checked = false;
     restart();
     mount.focus({ preventScroll: true });

@@ -145,6 +145,13 @@ def test_several_apps_get_safe_and_distinct_names(tmp_path):
     ]
 
 
+def test_beside_several_apps_the_servers_log_is_written_once(tmp_path):
+    run = run_of(app("a"), app("b"), server_log=[log_entry("tools/list")])
+    write_outputs(run, settings(log_file=tmp_path / "l.log"))
+    has_it = {name: "tools/list" in (tmp_path / name).read_text() for name in listing(tmp_path)}
+    assert has_it == {"l.a.log": False, "l.b.log": False, "l.log": True}
+
+
 def test_frames_become_an_animation_where_there_is_no_video(tmp_path):
     record = mount("a", "spec", video=Video(frames=[(100, "1.jpg"), (200, "2.jpg")]))
     run = run_of(

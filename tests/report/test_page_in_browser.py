@@ -130,7 +130,7 @@ def test_a_finding_is_copied_as_markdown(page, show, has_clipboard_api):
         assert part in copied
 
 
-def test_the_log_filters_by_text_channel_and_level(page, show):
+def test_the_log_filters_by_text_sender_and_level(page, show):
     show(never_connects())
     labels = page.locator(".log-row .label")
     expect(labels).to_have_text(["ui/initialize", "tools/call", "console.error"])
@@ -142,7 +142,7 @@ def test_the_log_filters_by_text_channel_and_level(page, show):
     page.get_by_label("Errors and warnings").check()
     expect(labels).to_have_text(["console.error"])
     page.get_by_label("Errors and warnings").uncheck()
-    page.get_by_label("Channel").select_option("View and host")
+    page.get_by_label("Sender").select_option("From the view")
     expect(labels).to_have_text(["ui/initialize"])
 
 

@@ -143,6 +143,12 @@ def test_the_command_names_a_descriptor_by_its_path_and_keeps_a_stdio_command_la
     assert expected in results_text(run)
 
 
+def test_the_command_narrows_the_tools_that_the_user_named():
+    words = ["--tool=a", "--tool=b", "--stdio", "--", "serve", "--tool=a"]
+    run = run_of(app("a"), app("b", failing("csp"), drawn=False), reproduce=words)
+    assert "Reproduce: mcp-app-debug --tool b --stdio -- serve --tool=a\n" in results_text(run)
+
+
 def test_the_command_for_the_demo_starts_with_its_name():
     run = run_of(app("a", failing("csp")), reproduce=["demo", "--broken"])
     assert "Reproduce: mcp-app-debug demo --tool a --broken\n" in results_text(run)

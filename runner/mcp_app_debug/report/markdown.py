@@ -11,7 +11,7 @@ SUMMARY_BYTES = 900_000
 """GitHub drops a step's summary above 1 MiB. The rest is left for what else the step writes."""
 
 _MARKUP = re.compile(
-    r"""[\\`*\[\]<>|~&$#@]
+    r"""[\\`*\[\]<>|~$#@] | &(?=\#?\w+;)
     | (?<![^\W_])_ | _(?![^\W_])    # inside a word, an underscore is no emphasis
     | :(?=:|//) | (?<=www)\.        # workflow commands and automatic links
     | ^[-+=] | (?<=\d)[.)](?=\s|$)  # the start of a list or a rule""",

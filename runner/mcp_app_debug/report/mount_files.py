@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mcp_app_debug.report.json_shapes import both_shapes
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.matrix import main_mount
-from mcp_app_debug.run import AppRun, Run
+from mcp_app_debug.run import AppRun, MountRecord, Run
 
 
 def screenshots(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
@@ -33,20 +33,22 @@ def videos(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
 
 
 def logs(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
-    if not run.apps:
-        yield path, _log(run)
+    """The connection to the server is one for all apps, so beside several it gets `path` to itself."""
+    if len(run.apps) != 1:
+        yield path, _log(run, ())
+        run = run.model_copy(update={"server_log": ()})
     for own_path, app, profile in _places(run, path):
+        findings = tuple(finding for finding in app.findings if finding.profile == profile)
         own = {
-            "findings": tuple(finding for finding in app.findings if finding.profile == profile),
-            "mounts": tuple(mount for mount in app.mounts if mount.profile == profile),
+            "apps": (app.model_copy(update={"findings": findings}),),
+            "hosts": tuple(host for host in run.hosts if host.name == profile),
         }
-        hosts = tuple(host for host in run.hosts if host.name == profile)
-        yield own_path, _log(run.model_copy(update={"apps": (app.model_copy(update=own),), "hosts": hosts}))
+        yield own_path, _log(run.model_copy(update=own), [m for m in app.mounts if m.profile == profile])
 
 
-def _log(run: Run) -> bytes:
-    lines = [{"scenario": "survey", **entry.model_dump()} for entry in run.server_log]
-    for mount in (mount for app in run.apps for mount in app.mounts):
+def _log(run: Run, mounts: Iterable[MountRecord]) -> bytes:
+    lines = [{"scenario": "server", **entry.model_dump()} for entry in run.server_log]
+    for mount in mounts:
         lines += ({"scenario": mount.scenario, **entry.model_dump()} for entry in mount.log)
         if mount.log_dropped:
             lines.append({"scenario": mount.scenario, "dropped": mount.log_dropped})

@@ -124,19 +124,22 @@ def data_notice(run: Run) -> str:
 
 def reproduce(run: Run, entry: Entry | None = None) -> str:
     """The shell command that repeats the run, or just the part of it behind `entry`."""
-    words, rest = ["mcp-app-debug"], list(run.reproduce)
-    if rest[:1] == ["demo"]:
-        words.append(rest.pop(0))
+    rest = list(run.reproduce)
+    words = ["mcp-app-debug", rest.pop(0)] if rest[:1] == ["demo"] else ["mcp-app-debug"]
     if run.profile is not None:
-        # A descriptor file is known by its path, not by the name inside it.
-        given, name = run.profile.split(","), entry.finding.profile if entry else None
-        words += [
-            "--profile",
-            name if name and (name in (*given, "spec") or given == ["all"]) else run.profile,
-        ]
-    # Naming a tool is consent to call it, so one that this run did not call stays unnamed.
-    if entry and entry.app.tool and entry.app.drawn and not entry.app.canned:
-        words += ["--tool", entry.app.tool]
-    if run.reproduce or run.server.startswith(("http://", "https://")):
-        return shlex.join([*words, *(rest if run.reproduce else [run.server])])
-    return f"{shlex.join(words)} --stdio -- {run.server}"
+        words += ["--profile", _profile_option(run.profile, entry)]
+    ours = rest.index("--") if "--" in rest else len(rest)
+    named = [word for word in rest[:ours] if word.startswith("--tool=")]
+    app = entry.app if entry else None
+    # Naming a tool is consent to call it, so one that this run may not have called stays unnamed.
+    if app and app.tool and (f"--tool={app.tool}" in named or (app.drawn and not app.canned)):
+        words += ["--tool", app.tool]
+        rest[:ours] = [word for word in rest[:ours] if word not in named]
+    return shlex.join([*words, *rest])
+
+
+def _profile_option(given: str, entry: Entry | None) -> str:
+    """A descriptor file is known by its path, so the name inside it cannot narrow the run."""
+    if entry and (given == "all" or entry.finding.profile in (*given.split(","), "spec")):
+        return entry.finding.profile
+    return given
