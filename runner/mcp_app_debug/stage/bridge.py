@@ -16,6 +16,7 @@ from mcp_app_debug.stage.plan import MountPlan
 from mcp_app_debug.version import __version__
 
 _RELAYED = ("resources/read", "resources/list", "resources/templates/list", "prompts/list")
+_OLD_RESOURCE_NOT_FOUND = -32002
 _SAMPLE = {
     "role": "assistant",
     "content": {"type": "text", "text": "This is a stand-in for a model's reply."},
@@ -61,13 +62,20 @@ class Bridge:
         if problem:
             return refusal(INVALID_PARAMS, f"Invalid params for {method}: {problem}")
         if method in _RELAYED:
-            return self._plan.server.request(method, params or {})
+            return self._relay(method, params or {})
         if method == "tools/list":
             tools = self._plan.survey.tools_by_name.values()
             return {"result": {"tools": [self._advertised(t) for t in tools if is_visible_to(t, "app")]}}
         if method == "ui/request-display-mode":
             return {"result": {"mode": self._switch_mode(params["mode"])}}
         return {"result": _SAMPLE if method == "sampling/createMessage" else {}}
+
+    async def _relay(self, method: str, params: JsonObject) -> JsonObject:
+        answer = await self._plan.server.request(method, params)
+        # The official bridge gives views the 2026-07-28 code, whichever revision the server speaks.
+        if dig(answer, "error", "code") == _OLD_RESOURCE_NOT_FOUND:
+            return {"error": answer["error"] | {"code": INVALID_PARAMS}}
+        return answer
 
     def _initialize(self, params: Any, problem: str | None, at_ms: float) -> JsonObject:
         handshake = self.handshake

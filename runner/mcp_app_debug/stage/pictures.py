@@ -14,7 +14,7 @@ from mcp_app_debug.protocol import JsonObject
 
 _BACKDROPS = ((255, 255, 255), (27, 28, 31), (18, 18, 18))
 # Greys this far apart have a ratio above FAINT_RATIO wherever they lie, so most text needs no closer look.
-_PLAINLY_READABLE = 90
+_PLAINLY_READABLE = 110
 
 
 def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject | None = None) -> Snapshot:
