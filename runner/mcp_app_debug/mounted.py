@@ -12,31 +12,28 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from mcp_app_debug.adoption.started_server import started_server
 from mcp_app_debug.config.keywords import Options, StrPath, settings_from_keywords
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
+from mcp_app_debug.gate.hold import HeldApp, hold_app
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.stage.instance import VIEW_FRAME
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Frame, Page, Playwright
+    from playwright.sync_api import Browser, Frame, Page, Playwright
 
-
-class _Held(Protocol):
-    @property
-    def cdp_url(self) -> str: ...
-    def log(self) -> tuple[LogEntry, ...]: ...
-    def messages(self) -> list[JsonObject]: ...
+_ATTACH_SECONDS = 30
 
 
 @dataclass(frozen=True)
 class MountedApp:
     frame: Frame
     """The view's own frame."""
-    _held: _Held
+    _held: HeldApp
 
     @property
     def page(self) -> Page:
@@ -101,10 +98,19 @@ class Mounter:
         held = self._stack.enter_context(_held_on_thread(settings))
         browser = self._playwright.chromium.connect_over_cdp(held.cdp_url)
         self._stack.callback(browser.close)
-        for page in (page for context in browser.contexts for page in context.pages):
-            if frame := page.frame(name="view"):
-                return MountedApp(frame, held)
-        raise BrowserError("The view's frame is gone.", "Run mcp-app-debug on this tool to see why.")
+        return MountedApp(_view_frame(browser), held)
+
+
+def _view_frame(browser: Browser) -> Frame:
+    """A frame in another process is attached a moment after its page."""
+    deadline = time.monotonic() + _ATTACH_SECONDS
+    while pages := [page for context in browser.contexts for page in context.pages]:
+        if frame := next(filter(None, (page.frame(name=VIEW_FRAME) for page in pages)), None):
+            return frame
+        if time.monotonic() > deadline:
+            break
+        pages[0].wait_for_timeout(20)
+    raise BrowserError("The view's frame is gone.", "Run mcp-app-debug on this tool to see why.")
 
 
 def _narrowed_to(name: str, settings: Settings) -> Settings:
@@ -120,10 +126,8 @@ def _narrowed_to(name: str, settings: Settings) -> Settings:
 
 
 @contextmanager
-def _held_on_thread(settings: Settings) -> Iterator[_Held]:
-    from mcp_app_debug.gate.hold import hold_app
-
-    mounted: Future[_Held] = Future()
+def _held_on_thread(settings: Settings) -> Iterator[HeldApp]:
+    mounted: Future[HeldApp] = Future()
     released: Future[None] = Future()
 
     async def hold() -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pytest
 
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Auth, Target
+from tests.support.command import COMMAND
 
 URL = "http://localhost:3001/mcp"
 CONFIG = Path("mcp-app-debug.toml")
@@ -156,6 +158,7 @@ def test_the_configs_credentials_stay_with_its_host(settings_of):
     assert settings_of("http://127.0.0.1:9/mcp").target.auth.bearer == "mine"
     elsewhere = settings_of("https://other.example/mcp")
     assert (elsewhere.target, elsewhere.start) == (Target(url="https://other.example/mcp"), None)
+    assert settings_of("https://other.example/mcp", BEARER="theirs").target.auth.bearer == "theirs"
     stdio = settings_of("--stdio", "--", "node", "server.js", "--json")
     assert (stdio.target, stdio.start) == (Target(command=("node", "server.js", "--json")), None)
 
@@ -302,6 +305,16 @@ def test_an_unwritable_report_folder_is_found_before_anything_starts(cli):
     assert (result.code, result.out) == (2, "")
     assert "taken is not a folder" in result.err
     assert not Path("started").exists()
+
+
+def test_a_reader_that_leaves_early_changes_neither_report_nor_exit_code():
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = [COMMAND, URL, "--baseline", "gone.json", "--json", "--report-dir", "out"]
+    ended = subprocess.run(words, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (ended.returncode, ended.stderr.count("Error")) == (2, 1)
+    assert "gone.json" in json.loads(Path("out/report.json").read_text())["error"]["cause"]
 
 
 def test_help_and_imports_load_nothing_heavy():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from mcp_app_debug.run import Run
     from mcp_app_debug.settings import Settings
 
-DEFAULTS_PREFIX = "MCP_APP_DEBUG_DEFAULT_"
+_DEFAULTS_PREFIX = "MCP_APP_DEBUG_DEFAULT_"
+DEFAULT_REPORT_DIR = f"{_DEFAULTS_PREFIX}REPORT_DIR"
 
 
 class GateCommand(click.Command):
@@ -69,7 +71,7 @@ def default_layer(ctx: click.Context) -> Layer:
 
     options = {}
     for param in ctx.command.params:
-        variable = f"{DEFAULTS_PREFIX}{param.name}".upper()
+        variable = f"{_DEFAULTS_PREFIX}{param.name}".upper()
         if param.name in ("profile", "report_dir", "wait") and (text := os.environ.get(variable, "").strip()):
             try:
                 options[param.name] = param.type_cast_value(
@@ -89,29 +91,38 @@ def run_and_show(ctx: click.Context, settings: Settings) -> int:
 def progress(text: str) -> None:
     from mcp_app_debug.text import console_safe
 
-    click.echo(console_safe(text), err=True)
+    with suppress(BrokenPipeError):
+        click.echo(console_safe(text), err=True)
 
 
 def shower(as_json: bool) -> Callable[[Run, Mapping[str, Path]], None]:
     def show(run: Run, written: Mapping[str, Path]) -> None:
-        # First, so that a closed stdout costs a CI job none of its outputs.
         if any(name.startswith("GITHUB_") for name in os.environ):
             from mcp_app_debug.report.github import publish
 
             publish(run, written, os.environ)
-        if not as_json:
-            from mcp_app_debug.report.terminal import print_run
+        try:
+            if as_json:
+                _print_json(run)
+            else:
+                from mcp_app_debug.report.terminal import print_run
 
-            return print_run(run, written)
-        from mcp_app_debug.report.json_shapes import stdout_json
-        from mcp_app_debug.report.json_text import json_text
-
-        if run.error:
-            quoted = [f"  | {line}" for line in run.error.output.splitlines()]
-            progress("\n".join([f"Error: {run.error.cause}", *quoted, run.error.next_step]))
-        return click.echo(json_text(stdout_json(run)))
+                print_run(run, written)
+        except BrokenPipeError:
+            # A reader such as `head` has seen enough, which changes neither the reports nor the exit code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     return show
+
+
+def _print_json(run: Run) -> None:
+    from mcp_app_debug.report.json_shapes import stdout_json
+    from mcp_app_debug.report.json_text import json_text
+
+    if run.error:
+        quoted = [f"  | {line}" for line in run.error.output.splitlines()]
+        progress("\n".join([f"Error: {run.error.cause}", *quoted, run.error.next_step]))
+    click.echo(json_text(stdout_json(run)))
 
 
 def _can_show_window() -> bool:
@@ -157,9 +168,7 @@ def _refuse(ctx: click.Context, error: BaseException) -> int:
     ).params
     config = found["config"] or (DEFAULT_CONFIG if ctx.info_name == "scan" else None)
     folder = (
-        found["report_dir"]
-        or (config and report_dir_in(Path(config)))
-        or os.environ.get(f"{DEFAULTS_PREFIX}REPORT_DIR")
+        found["report_dir"] or (config and report_dir_in(Path(config))) or os.environ.get(DEFAULT_REPORT_DIR)
     )
     settings = Settings(target=Target(), report_dir=Path(folder) if folder else None)
     return deliver(failed_run(error, settings), settings, shower(bool(found["json"]))).exit_code

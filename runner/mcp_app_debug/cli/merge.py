@@ -1,10 +1,11 @@
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import click
 
-from mcp_app_debug.cli.gate_command import GateCommand, shower
+from mcp_app_debug.cli.gate_command import DEFAULT_REPORT_DIR, GateCommand, shower
 from mcp_app_debug.cli.scan_options import output_options
 
 
@@ -21,6 +22,7 @@ def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int
     from mcp_app_debug.settings import Settings
     from mcp_app_debug.target import Target
 
+    report_dir = report_dir or os.environ.get(DEFAULT_REPORT_DIR)
     output = Path(report_dir) if report_dir else None
     run = merge_reports([Path(report) for report in reports], output=output)
     return deliver(run, Settings(target=Target(), report_dir=output), shower(json)).exit_code

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,13 +28,14 @@ _RESULT_KEYS = {"content", "structuredContent", "isError", "_meta"}
 def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
     subject = f"The config {path}"
     variables = Variables(environ, subject)
+    text = read_text(path, "config")
     try:
-        written = tomllib.loads(read_text(path, "config"))
+        written = tomllib.loads(text)
         refuse_newer(written.get("version"), subject)
         data = variables.expand(written)
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise SettingsError(f"{subject} is not valid TOML: {reason}.", "Correct the file.") from None
+        raise SettingsError(f"{subject} is not valid TOML: {reason}.", _syntax_hint(text, error)) from None
     folder = path.parent
     for table, key in ((data, "profiles"), (data.get("target"), "command")):
         if isinstance(table, dict) and isinstance(table.get(key), str):
@@ -61,6 +63,16 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
     return layer
 
 
+def _syntax_hint(text: str, error: Exception) -> str:
+    """Text copied from a web page brings no-break spaces and curly quotes, which look right."""
+    if place := re.search(r"at line (\d+), column (\d+)", str(error)):
+        line, column = map(int, place.groups())
+        found = text.split("\n")[line - 1][column - 1 : column]
+        if not found.isascii():
+            return f"Retype the character there, a {unicodedata.name(found, 'control character').lower()}."
+    return "Correct the file."
+
+
 def _cases_and_answers(data: JsonObject) -> Iterator[JsonObject]:
     """Whatever has another shape is left for validation to explain."""
     tools = data.get("cases")
@@ -77,6 +89,10 @@ def _tables(value: Any) -> list[JsonObject]:
 def _check_cases(tool: str, cases: tuple[Case, ...], subject: str) -> None:
     names = [case.name for case in cases]
     for case in cases:
+        if not case.name.strip():
+            raise SettingsError(
+                f"{subject} has a case of {tool} with an empty name.", "Name it, or drop the key."
+            )
         if names.count(case.name) > 1:
             raise SettingsError(
                 f'{subject} has two cases of {tool} named "{case.name}".', "Give each case its own name."

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 from mcp_app_debug.config.format import Config, TargetTable
 from mcp_app_debug.config.reading import validated
 from mcp_app_debug.config.sources import gather
-from mcp_app_debug.config.values import headers_by_name, route
+from mcp_app_debug.config.values import Layer, headers_by_name, route
 from mcp_app_debug.errors import suggest
 from mcp_app_debug.protocol import JsonObject, Revision
 from mcp_app_debug.settings import CheckLevel, FailOn, Settings
@@ -62,7 +62,7 @@ def settings_from_keywords(url: str | None, keywords: Mapping[str, Any]) -> Sett
     for key in ("command", "profiles", "tools", "allow_tools"):
         if isinstance(given.get(key), str):
             given[key] = [given[key]]
-    layer = {key: given.pop(key) for key in ("config", "arguments") if key in given}
+    layer: Layer = {key: given.pop(key) for key in ("config", "arguments") if key in given}
     target = {key: given.pop(key) for key in TargetTable.model_fields if key in given}
     checked = validated(Config, {**given, "target": target}, "The call")
     layer |= {key: getattr(checked, key) for key in given} | {

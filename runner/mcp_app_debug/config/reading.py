@@ -75,6 +75,8 @@ def validated(model: type[_Format], data: object, subject: str) -> _Format:
     if problem["type"] == "missing":
         raise SettingsError(f"{subject} lacks {key_path(place)}.", "Add it.")
     message = _PLAINER.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "literal_error" and problem["input"] == "1":
+        message += ", without quotes"
     where = f" at {key_path(place)}" if place else ""
     single_table = problem["type"] == "tuple_type" and place[0] == "cases" and len(place) == 2
     raise SettingsError(

@@ -14,6 +14,7 @@ from mcp_app_debug.target import Auth, Target
 
 _BY_KEY = ("headers", "levels", "routes", "overrides")
 _AUTH = tuple(field.name for field in fields(Auth))
+_OF_ONE_SERVER = ("start", "headers", "host_header", *_AUTH)
 _TOKEN_SOURCES = ("bearer", "token_command", "client_secret")
 _CONNECTION = ("transport", "protocol", "wait", "host_header", "public_url")
 _LONGEST_TIMEOUT = 86_400
@@ -21,7 +22,11 @@ _LONGEST_TIMEOUT = 86_400
 
 def overlay(layers: Sequence[Layer], note: Callable[[str], None] = lambda text: None) -> Layer:
     """One layer from several, the weakest first. `note` is told of credentials that are held back."""
-    return reduce(lambda lower, upper: _over(lower, upper, note), layers, {})
+    naming = max(
+        (index for index, layer in enumerate(layers) if layer.keys() & {"url", "command"}), default=0
+    )
+    weaker = [_for_server(layer, layers[naming], note) for layer in layers[:naming]]
+    return reduce(_over, [*weaker, *layers[naming:]], {})
 
 
 def settings_from(layer: Layer) -> Settings:
@@ -35,7 +40,8 @@ def settings_from(layer: Layer) -> Settings:
     if not layer.get("interact", True):
         layer = {**layer, "click": None}
     chosen = {field.name: layer[field.name] for field in fields(Settings) if field.name in layer}
-    return Settings(**chosen | {"target": target, "routes": tuple(layer.get("routes", {}).items())})
+    chosen["routes"] = tuple(layer.get("routes", {}).items())
+    return Settings(target=target, **chosen)
 
 
 def target_of(layer: Layer) -> Target:
@@ -49,30 +55,36 @@ def target_of(layer: Layer) -> Target:
     return replace(target, cwd=layer.get("cwd"), secrets=layer.get("secrets", ()))
 
 
-def _over(lower: Layer, upper: Layer, note: Callable[[str], None]) -> Layer:
-    dropped: list[str] = []
-    if "command" in upper:
-        dropped += ["url", "start", "cwd", "headers", "host_header", "transport", *_AUTH]
-    elif "url" in upper:
-        dropped += ["command", "cwd"] if "command" in lower else []
-        if "url" in lower and not _same_server(lower["url"], upper["url"]):
-            dropped += ["start", "headers", "host_header", *_AUTH]
-            if any(lower.get(key) for key in ("headers", *_TOKEN_SOURCES)):
-                note(
-                    f"The headers and credentials set for {host_of(lower['url'])} are not sent to "
-                    f"{host_of(upper['url'])}. To send them, give them with --header or --bearer."
-                )
-    if "start" in upper:
-        dropped.append("start_dir")
-    if "token_command" in upper:
+def _for_server(layer: Layer, naming: Layer, note: Callable[[str], None]) -> Layer:
+    """`layer` less what belongs to another server than the one that a stronger layer, `naming`, names."""
+    dropped = ["url", "command"]
+    if "command" in layer or "command" in naming:
         dropped.append("cwd")
-    kept = {key: value for key, value in lower.items() if key not in dropped}
+    if "command" in naming:
+        dropped += ["transport", *_OF_ONE_SERVER]
+    elif "url" in layer and not _same_server(layer["url"], naming["url"]):
+        dropped += _OF_ONE_SERVER
+        if any(layer.get(key) for key in ("headers", *_TOKEN_SOURCES)):
+            note(
+                f"The headers and credentials set for {host_of(layer['url'])} are not sent to "
+                f"{host_of(naming['url'])}. To send them, give them with --header or --bearer."
+            )
+    return _without(layer, dropped)
+
+
+def _over(lower: Layer, upper: Layer) -> Layer:
+    if "start" in upper:
+        lower = _without(lower, ["start_dir"])
+    if "token_command" in upper:
+        lower = _without(lower, ["cwd"])
     if "authorization" in upper.get("headers", {}) or any(upper.get(key) for key in _TOKEN_SOURCES):
-        kept = {key: value for key, value in kept.items() if key not in _TOKEN_SOURCES}
-        kept["headers"] = {
-            key: value for key, value in kept.get("headers", {}).items() if key != "authorization"
-        }
-    return kept | upper | {key: kept.get(key, {}) | upper.get(key, {}) for key in _BY_KEY}
+        headers = _without(lower.get("headers", {}), ["authorization"])
+        lower = _without(lower, _TOKEN_SOURCES) | {"headers": headers}
+    return lower | upper | {key: lower.get(key, {}) | upper.get(key, {}) for key in _BY_KEY}
+
+
+def _without(table: Layer, keys: Sequence[str]) -> Layer:
+    return {key: value for key, value in table.items() if key not in keys}
 
 
 def _same_server(one: str, other: str) -> bool:
