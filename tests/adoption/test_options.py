@@ -201,7 +201,6 @@ def test_the_reproducing_arguments_give_the_same_run_without_secrets_or_outputs(
         first,
         target=replace(first.target, headers=(), auth=Auth(), wait=0),
         profiles=(),
-        tools=(),
         **dict.fromkeys(("report_dir", "screenshot", "video", "log_file", "browser_path", "jobs", "shard")),
     )
 

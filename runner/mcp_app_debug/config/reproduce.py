@@ -44,6 +44,7 @@ def _options(asked: Layer, settings: Settings) -> Iterator[str]:
         yield f"--aggregator={asked['aggregator']}"
     if "arguments" in asked and settings.evidence == "full":
         yield from ("--args", compact_json(asked["arguments"]))
+    yield from (f"--tool={name}" for name in asked.get("tools", ()))
     for name in asked.get("allow_tools", ()):
         yield from ("--allow-tool", name)
     for check, level in asked.get("levels", {}).items():
