@@ -18,7 +18,9 @@ _MOST_NAMED = 8
 
 async def take_steps(mount: Mount) -> None:
     mount.seen.steps_run = True
-    for index, step in enumerate(mount.plan.app.case.steps):
+    for index, written in enumerate(mount.plan.app.case.steps):
+        # The view only ever sees a secret's stand-in. The connection puts the secret back.
+        step = Step(**mount.plan.redactor.json(written.model_dump()))
         mount.note(f"step {index + 1}", step.do)
         if found := await _attempt(mount, step, index):
             shown = await mount.photograph()
