@@ -94,7 +94,7 @@ class Digest:
 
     def _urgency(self, entry: Entry) -> tuple[object, ...]:
         only_on_some_hosts = self.matrix.profiles[0] not in entry.profiles
-        return severity(entry.finding), only_on_some_hosts, not entry.consequences
+        return severity(entry.finding), only_on_some_hosts, not entry.follow_on(Status.FAIL)
 
     def _sameness(self, finding: Finding) -> Hashable:
         return (

@@ -13,7 +13,8 @@ from mcp_app_debug.report.html_log import PageLog
 from mcp_app_debug.report.html_media import PageMedia
 from mcp_app_debug.report.html_timeline import Timeline, timeline_of
 from mcp_app_debug.report.json_text import json_text
-from mcp_app_debug.report.matrix import Matrix, main_mount, standing, worst_first
+from mcp_app_debug.report.matrix import Matrix, main_mount, standing
+from mcp_app_debug.report.media import pictures_behind
 from mcp_app_debug.report.summary import finding_markdown
 from mcp_app_debug.report.templating import render
 from mcp_app_debug.run import AppRun, Finding, Picture, Run, Status
@@ -46,12 +47,12 @@ class View:
 
 def report_html(run: Run) -> str:
     digest = Digest(run)
-    apps = worst_first(run.apps)
+    problems = digest.problems()
+    apps = _in_reading_order(run.apps, problems)
     views = [
         View(app, f"view-{number}", Matrix.of(run, [app]), digest.entries(app), timeline_of(app))
         for number, app in enumerate(apps, 1)
     ]
-    problems = digest.problems()
     return render(
         "scan/report.html",
         run=run,
@@ -68,6 +69,7 @@ def report_html(run: Run) -> str:
         tone=_tone,
         standing=standing,
         main_mount=main_mount,
+        pictures_behind=pictures_behind,
         knobs=_knobs,
         as_json=compact_json,
         as_markdown=partial(finding_markdown, run),
@@ -94,14 +96,17 @@ def _tone(finding: Finding) -> str:
     return "warn" if finding.status is Status.FAIL and not finding.blocking else finding.status.lower()
 
 
-def _cover(apps: Sequence[AppRun], problems: Sequence[Entry]) -> tuple[AppRun, str, Picture] | None:
-    """The picture beside the verdict: the view with the first problem, else the first view."""
-    places = [(entry.app, entry.finding.profile) for entry in problems if entry.finding.blocking]
-    places += [(app, mount.profile) for app in apps for mount in app.mounts]
-    for app, profile in places:
-        if (mount := main_mount(app, profile)) and mount.picture:
-            return app, profile, mount.picture
-    return None
+def _in_reading_order(apps: Sequence[AppRun], problems: Sequence[Entry]) -> list[AppRun]:
+    """In the order in which the findings name them, and then the rest."""
+    named = [cell.app for entry in problems for cell in entry.cells]
+    return list({id(app): app for app in (*named, *apps)}.values())
+
+
+def _cover(apps: Sequence[AppRun], problems: Sequence[Entry]) -> Picture | None:
+    """The picture beside the verdict: that of the first problem, else the first there is."""
+    pictures = [next(iter(pictures_behind(*entry.cells[0])), None) for entry in problems[:1]]
+    pictures += [mount.picture for app in apps for mount in app.mounts]
+    return next(filter(None, pictures), None)
 
 
 def _knobs(profile: Profile) -> dict[str, str]:

@@ -7,7 +7,8 @@ from pathlib import PurePath
 
 from mcp_app_debug.report import wording
 from mcp_app_debug.report.junit_document import JunitCase, JunitSuite, Outcome, junit_document
-from mcp_app_debug.report.matrix import Matrix, main_mount
+from mcp_app_debug.report.matrix import Matrix
+from mcp_app_debug.report.media import pictures_behind
 from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
 
 
@@ -56,12 +57,11 @@ def _case(check: CheckInfo, app: AppRun, finding: Finding, folder: PurePath) -> 
         is_problem and check.spec_url and f"Spec: {check.spec_url}",
         *(finding.frames if is_problem else ()),
     ]
-    mount = main_mount(app, finding.profile)
-    pictures = finding.pictures or ([mount.picture] if mount and mount.picture else [])
+    pictures = pictures_behind(app, finding) if is_problem else ()
     return JunitCase(
         name=check.id,
         outcome=outcome,
         text="\n".join(line for line in lines if line),
         seconds=max(finding.ms or 0, 0) / 1000,
-        attachments=[(folder / picture.file).as_posix() for picture in pictures if is_problem],
+        attachments=[(folder / picture.file).as_posix() for picture in pictures],
     )

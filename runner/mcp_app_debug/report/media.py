@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from mcp_app_debug.run import AppRun, Picture, Run, Video
+from mcp_app_debug.report.matrix import main_mount
+from mcp_app_debug.run import AppRun, Finding, Picture, Run, Video
 
 MEDIA_TYPES = {
     "png": "image/png",
@@ -29,6 +30,12 @@ def pictures_of(app: AppRun) -> Iterator[Picture]:
         yield from finding.pictures
     for mount in app.mounts:
         yield from filter(None, (mount.picture, *mount.more_pictures))
+
+
+def pictures_behind(app: AppRun, finding: Finding) -> tuple[Picture, ...]:
+    """The finding's own pictures, else the view as it looked under that profile."""
+    mount = main_mount(app, finding.profile)
+    return finding.pictures or ((mount.picture,) if mount and mount.picture else ())
 
 
 def files_of(video: Video | None) -> list[str]:
