@@ -21,6 +21,9 @@ _NESTED: dict[object, type[BaseModel]] = {
     "clientInfo": ClientInfo,
     "evidence": Provenance,
 }
+_ABOUT = {"schemaVersion", "name", "description", "extends", "sources", "evidence", "disputed", "unobserved"}
+"""The keys that describe a descriptor. All others are knobs."""
+_NOT_INHERITED = ("name", "description")
 _SEE_DOCS = "docs/profiles.md lists every key."
 
 
@@ -77,13 +80,13 @@ def _descriptor(name: str, folder: Path, children: tuple[Path, ...]) -> JsonObje
     if not isinstance(parent, str):
         return descriptor
     inherited = _descriptor(parent, path.parent, (*children, path.resolve()))
-    return _merged({key: value for key, value in inherited.items() if key != "name"}, descriptor)
+    return _merged({key: value for key, value in inherited.items() if key not in _NOT_INHERITED}, descriptor)
 
 
-def _read(name: str, path: Path) -> JsonObject:
+def _bytes_of(name: str, path: Path) -> bytes:
     try:
-        descriptor = json.loads(path.read_bytes())
-    except FileNotFoundError:
+        return path.read_bytes()
+    except (FileNotFoundError, ValueError):
         looks_like_path = name.endswith(".json") or "/" in name
         step = "Check the path." if looks_like_path else suggest(name, [*builtin_names(), "all"])
         raise SettingsError(f'There is no profile "{name}".', step) from None
@@ -91,6 +94,11 @@ def _read(name: str, path: Path) -> JsonObject:
         raise SettingsError(
             f"The profile {path} cannot be read: {error.strerror}.", "Check the path."
         ) from None
+
+
+def _read(name: str, path: Path) -> JsonObject:
+    try:
+        descriptor = json.loads(_bytes_of(name, path))
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"The profile {path} is not valid JSON: {error}.", "Mend the file.") from None
     if not isinstance(descriptor, dict):
@@ -121,6 +129,8 @@ def _validated(descriptor: JsonObject, subject: str) -> Profile:
     except ValidationError as error:
         raise _explained(error, subject) from None
     _refuse_unknown_keys(profile, descriptor, subject)
+    if profile.name == "all":
+        raise SettingsError(f'{subject} is named "all", which means every profile.', "Give it another name.")
     return profile
 
 
@@ -130,11 +140,16 @@ def _keys(model: type[BaseModel]) -> list[str]:
 
 def _refuse_unknown_keys(profile: Profile, descriptor: JsonObject, subject: str) -> None:
     """Pydantic lets a snake_case spelling through in silence, and cannot know what `disputed` names."""
-    groups: list[tuple[JsonObject, type[BaseModel]]] = [(descriptor, Profile), (profile.disputed, Profile)]
+    groups: list[tuple[JsonObject, type[BaseModel]]] = [(descriptor, Profile)]
     groups += [(descriptor.get(key, {}), _NESTED[key]) for key in ("csp", "container")]
     for given, model in groups:
-        for key in given.keys() - set(_keys(model)):
-            raise SettingsError(f'{subject}: "{key}" is not a key.', suggest(key, _keys(model)))
+        if unknown := sorted(given.keys() - set(_keys(model))):
+            raise SettingsError(f'{subject}: "{unknown[0]}" is not a key.', suggest(unknown[0], _keys(model)))
+    knobs = [key for key in _keys(Profile) if key not in _ABOUT]
+    if unknown := sorted(profile.disputed.keys() - set(knobs)):
+        raise SettingsError(
+            f'{subject} disputes "{unknown[0]}", which is not a knob.', suggest(unknown[0], knobs)
+        )
 
 
 def _explained(error: ValidationError, subject: str) -> SettingsError:
@@ -144,8 +159,9 @@ def _explained(error: ValidationError, subject: str) -> SettingsError:
     if problem["type"] == "extra_forbidden":
         model = _NESTED.get(place[0], Profile) if len(place) > 1 else Profile
         return SettingsError(f'{subject}: "{path}" is not a key.', suggest(str(place[-1]), _keys(model)))
-    if place[:1] == ("sources",):
+    if place[:1] == ("sources",) and not problem["type"].endswith("_type"):
         return SettingsError(
             f"{subject} cites no sources.", 'List the public evidence for its knobs under "sources".'
         )
-    return SettingsError(f'{subject}: "{path}" is wrong ({problem["msg"]}).', _SEE_DOCS)
+    what = f'{subject}: "{path}"' if path else subject
+    return SettingsError(f"{what} is wrong ({problem['msg']}).", _SEE_DOCS)

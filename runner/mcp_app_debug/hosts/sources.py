@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from typing import Literal, get_args
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mcp_app_debug.hosts.descriptor import CspList
 from mcp_app_debug.protocol import dig
@@ -17,7 +17,7 @@ _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 
 # Anything else could end the directive, add a keyword or break the header.
 _HARMLESS = re.compile(r"[!#-&(-+\--:<-~]+")
-_SCHEME_ONLY = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_SCHEME_ONLY = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _HOST_SOURCE = re.compile(
     r"(?:(?P<scheme>[a-z][a-z0-9+.-]*)://)?(?P<host>[^/?#]*?)(?::(?P<port>\d{1,5}|\*))?(?P<path>/[^?#]*)?(?:[?#].*)?",
     re.IGNORECASE,
@@ -66,14 +66,17 @@ class Source:
             return False
         if self.kind in ("star", "unsafe"):
             return self.kind == "star" and parts.scheme in _DEFAULT_PORTS
-        if self.scheme and parts.scheme not in (self.scheme, self.scheme + "s"):
+        scheme = self.scheme or "http"
+        if parts.scheme not in (scheme, scheme + "s"):
             return False
         if self.kind == "scheme-only":
             return True
         default = _DEFAULT_PORTS.get(parts.scheme)
-        same_host = host.endswith(self.host[1:]) if self.host.startswith("*") else host == self.host
+        wildcard = self.host == "*" or self.host.startswith("*.")
+        same_host = host.endswith(self.host[1:]) if wildcard else host == self.host
         same_port = self.port == "*" or (int(self.port) if self.port else default) == (port or default)
-        same_path = parts.path.startswith(self.path) if self.path.endswith("/") else parts.path == self.path
+        path, allowed = unquote(parts.path), unquote(self.path)
+        same_path = path.startswith(allowed) if allowed.endswith("/") else path == allowed
         return bool(host) and same_host and same_port and (same_path or self.path in ("", "/"))
 
 
@@ -83,7 +86,8 @@ def parse_source(text: str) -> Source:
     if _SCHEME_ONLY.fullmatch(text):
         return Source(text, "scheme-only", scheme=text[:-1].lower())
     parts = _HARMLESS.fullmatch(text) and _HOST_SOURCE.fullmatch(text)
-    if not parts or not parts["host"]:
+    # What is left of a mistyped scheme, as in "https:/host", ends up in the host.
+    if not parts or not parts["host"] or re.match(r"[^@\[]*:[^@]*$", parts["host"]):
         return Source(text, "unsafe")
     scheme = (parts["scheme"] or "").lower()
     kind: Literal["origin", "schemeless"] = "origin" if scheme else "schemeless"

@@ -1,0 +1,128 @@
+"""Builds the evidence of a healthy app by hand, so that a test changes only what it is about."""
+
+import functools
+from dataclasses import replace
+
+from mcp_app_debug.cases import Case
+from mcp_app_debug.checks.declare import Evidence
+from mcp_app_debug.checks.judge import Judge
+from mcp_app_debug.checks.registry import select_checks
+from mcp_app_debug.evidence.observation import (
+    Contrast,
+    Handshake,
+    Observation,
+    Snapshot,
+    ViewCall,
+    ViewMessage,
+)
+from mcp_app_debug.evidence.server import Negotiation, Reply
+from mcp_app_debug.evidence.survey import AppSurvey, ModelCall, Survey, ViewResource
+from mcp_app_debug.hosts.catalog import load_profile
+from mcp_app_debug.protocol import APPS_EXTENSION, APPS_MIME_TYPE
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.target import Target
+
+ENDPOINT = "https://weather.example.com/mcp"
+URI = "ui://forecast/view.html"
+TOOL = {"name": "forecast", "inputSchema": {"type": "object"}, "_meta": {"ui": {"resourceUri": URI}}}
+RESULT = {"content": [{"type": "text", "text": "21 °C"}], "structuredContent": {"celsius": 21}}
+ERROR_RESULT = {"content": [{"type": "text", "text": "No such city."}], "isError": True}
+NEGOTIATION = Negotiation(
+    revision="2025-11-25",
+    transport="http",
+    via="initialize",
+    capabilities={"extensions": {APPS_EXTENSION: {}}},
+)
+
+host = functools.cache(load_profile)
+
+
+def handshake(**changes):
+    return Handshake(**{"initialize_ms": 40, "accepted": True, "ready_ms": 50} | changes)
+
+
+def picture(*texts, **changes):
+    sizes = {"width": 720, "height": 200, "scroll_width": 720, "scroll_height": 200}
+    contrast = Contrast(characters=sum(map(len, texts)))
+    return Snapshot(**{"texts": texts, "prose": texts, "png": b"png", "contrast": contrast} | sizes | changes)
+
+
+def view_call(name="forecast", outcome="ok", **changes):
+    return ViewCall(**{"name": name, "upstream": name, "outcome": outcome} | changes)
+
+
+def model_call(result=RESULT, **changes):
+    usual = {"arguments": {"city": "Tokyo"}, "origin": "schema", "reply": Reply(result=result)}
+    return ModelCall(**usual | changes)
+
+
+def mount(**changes):
+    healthy = {
+        "handshake": handshake(),
+        "messages": [ViewMessage(method="ui/initialize", early=True)],
+        "calls": [view_call(phase="use")],
+        "heights": [200],
+        "shown": picture("Tokyo", "21 °C"),
+        "redelivered_ms": 5,
+        "navigation": {"window.open": "sandbox", "a new-tab link": "sandbox"},
+        "second": handshake(),
+    }
+    return Observation(**healthy | changes)
+
+
+def silent_mount(**changes):
+    """A view that never said a word."""
+    return Observation(**{"shown": picture()} | changes)
+
+
+def resource(ui=None, *, html="<p>Forecast</p>", listing=None, **item):
+    content = {"uri": URI, "mimeType": APPS_MIME_TYPE, "text": html, "_meta": {"ui": ui}} | item
+    return ViewResource(uri=URI, read=Reply(result={"contents": [content]}), listing=listing)
+
+
+def settings(*, url=ENDPOINT, public_url=None, **changes):
+    target = Target(url=url, command=() if url else ("server",), public_url=public_url)
+    return Settings(**{"target": target, "profiles": ("spec",)} | changes)
+
+
+def evidence(
+    *, profile="spec", knobs=None, tool=TOOL, others=(), call=None, second_call=None, case=None, **parts
+):
+    """`parts` are fields of Evidence, `knobs` changes to the profile, and `others` further listed tools."""
+    app = AppSurvey(
+        tool=tool,
+        case=case or Case(),
+        call=call or model_call(),
+        second_call=second_call or model_call(arguments={"city": "Tokyo-2"}, origin="invented"),
+    )
+    survey = Survey(negotiation=NEGOTIATION, tools=[tool, *others], ping=Reply(result={}))
+    usual = {"settings": settings(), "survey": survey, "resource": resource(), "main": mount()}
+    return Evidence(profile=host(profile).model_copy(update=knobs), app=app, **usual | parts)
+
+
+def with_survey(e, **changes):
+    return replace(e, survey=replace(e.survey, **changes))
+
+
+def judge(e):
+    return Judge(select_checks(e.settings, [e.profile], has_baseline=e.baseline is not None), e)
+
+
+def outcome(check, e=None, **parts):
+    return judge(e or evidence(**parts)).outcomes()[check]
+
+
+def told(found):
+    """`FAIL`, or `FAIL after ROOT`."""
+    return f"{found.status} after {found.caused_by}" if found.caused_by else str(found.status)
+
+
+def troubles(e=None, **parts):
+    """Every FAIL and WARN, by check."""
+    outcomes = judge(e or evidence(**parts)).outcomes()
+    return {id: told(found) for id, found in outcomes.items() if found.status in ("FAIL", "WARN")}
+
+
+def keys(check, **parts):
+    """What a baseline would tell the check's causes apart by."""
+    return {problem.key for problem in outcome(check, **parts).problems}

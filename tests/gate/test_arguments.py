@@ -1,0 +1,161 @@
+"""The arguments that the gate chooses for a tool, and how it varies them."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
+
+from mcp_app_debug.client.arguments import choose_arguments, vary_arguments
+from tests.checks.any_json import damaged, with_each_type_everywhere
+
+STRING, INTEGER, BOOLEAN = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
+
+
+def needing(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def offering(**properties):
+    return {"type": "object", "properties": properties}
+
+
+@pytest.mark.parametrize(
+    ("schema", "arguments", "origin"),
+    [
+        (None, {}, "none-taken"),
+        (offering(), {}, "none-taken"),
+        (offering() | {"additionalProperties": False}, {}, "none-taken"),
+        (offering() | {"additionalProperties": STRING}, {}, "schema"),
+        (offering(city=STRING), {}, "schema"),
+        (needing(city=STRING | {"default": "Oslo", "examples": ["Rome"]}), {"city": "Oslo"}, "schema"),
+        (needing(city=STRING | {"examples": ["Rome"]}), {"city": "Rome"}, "schema"),
+        (needing(city=STRING) | {"examples": [{"city": "Lima"}]}, {"city": "Lima"}, "schema"),
+        (offering(days={"default": 0}, all={"default": False}), {"days": 0, "all": False}, "schema"),
+        (offering(city={"anyOf": [STRING, {"type": "null"}], "default": None}), {}, "schema"),
+        (needing(kind={"enum": ["only"]}), {"kind": "only"}, "schema"),
+        (needing(action={"enum": ["erase", "keep"]}), {"action": "erase"}, "invented"),
+        (needing(city=STRING, days=INTEGER), {"city": "test", "days": 1}, "invented"),
+    ],
+)
+def test_defaults_come_first_then_examples_then_made_up_values(schema, arguments, origin):
+    assert choose_arguments(schema) == (arguments, origin)
+
+
+@pytest.mark.parametrize(
+    ("part", "value"),
+    [
+        (STRING | {"format": "date"}, "2026-01-15"),
+        (STRING | {"pattern": "^[A-Z]{3}$"}, "USD"),
+        (STRING | {"pattern": r"^\p{L}+$"}, "test"),
+        ({"anyOf": [{"type": "null"}, INTEGER]}, 1),
+        ({"type": ["null", "boolean"]}, False),
+        (INTEGER | {"minimum": 5, "exclusiveMinimum": True}, 6),
+        (INTEGER | {"multipleOf": 2.5}, 5),
+        ({"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}, 0.5),
+        ({"type": "array", "items": INTEGER, "minItems": 3, "uniqueItems": True}, [1, 2, 3]),
+        ({"$ref": "#/$defs/a%20b/anyOf/1"}, 7),
+    ],
+)
+def test_a_made_up_value_follows_its_schema(part, value):
+    definitions = {"$defs": {"a b": {"anyOf": [STRING, {"const": 7}]}}}
+    assert choose_arguments(needing(it=part) | definitions)[0] == {"it": value}
+
+
+def test_a_schema_that_holds_itself_gives_a_value_of_bounded_size():
+    tree = needing(left={"$ref": "#"}, rest={"type": "array", "items": {"$ref": "#"}, "minItems": 10**9})
+    assert len(json.dumps(choose_arguments(tree)[0])) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("schema", "first", "second"),
+    [
+        (offering(city=STRING), {"city": "Tokyo"}, {"city": "Tokyo-2"}),
+        (offering(code=STRING | {"maxLength": 2}), {"code": "JP"}, {"code": "J2"}),
+        (offering(unit={"enum": ["C", "F"]}), {"unit": "C"}, {"unit": "F"}),
+        (offering(unit={"oneOf": [{"const": "C"}, {"const": "F"}]}), {"unit": "C"}, {"unit": "F"}),
+        (offering(days=INTEGER | {"maximum": 7}), {"days": 7}, {"days": 6}),
+        (offering(day=STRING | {"format": "date"}), {"day": "2026-01-15"}, {"day": "2026-01-16"}),
+        (offering(query=needing(days=INTEGER)), {"query": {"days": 1}}, {"query": {"days": 2}}),
+        (offering(days=INTEGER), {}, {"days": 1}),
+        (offering(metric=BOOLEAN), {"metric": True}, {"metric": False}),
+        (offering(kind={"const": "a"}), {"kind": "a"}, None),
+        (offering(), {}, None),
+    ],
+)
+def test_the_second_call_changes_one_property_within_the_schema(schema, first, second):
+    assert vary_arguments(schema, first) == second
+
+
+def test_a_switch_that_keeps_a_tool_from_writing_is_never_thrown():
+    schema = needing(dryRun=BOOLEAN, confirm=BOOLEAN)
+    first, _ = choose_arguments(schema)
+    assert first == {"dryRun": True, "confirm": False}
+    assert vary_arguments(schema, first) is None
+    assert vary_arguments(offering(dry_run=BOOLEAN), {}) is None
+
+
+def _between(kind, low_key, high_key, lows):
+    return st.builds(
+        lambda low, room: {"type": kind, low_key: low, high_key: low + room}, lows, st.integers(2, 20)
+    )
+
+
+_PLAIN = st.one_of(
+    st.sampled_from([STRING, INTEGER, BOOLEAN, {"enum": ["a", "b", None]}, STRING | {"format": "email"}]),
+    _between("string", "minLength", "maxLength", st.integers(0, 30)),
+    _between("integer", "exclusiveMinimum", "exclusiveMaximum", st.integers(-1000, 1000)),
+    _between("number", "minimum", "exclusiveMaximum", st.floats(-1000, 1000)),
+    st.builds(
+        lambda step, low: INTEGER | {"multipleOf": step, "minimum": low},
+        st.integers(1, 9),
+        st.integers(-99, 99),
+    ),
+)
+
+
+def _objects(parts):
+    return st.dictionaries(st.sampled_from("abc"), parts, min_size=1).map(lambda found: needing(**found))
+
+
+def _containers(parts):
+    arrays = st.builds(
+        lambda part, least: {"type": "array", "items": part, "minItems": least}, parts, st.integers(0, 3)
+    )
+    return _objects(parts) | arrays | parts.map(lambda part: {"anyOf": [{"type": "null"}, part]})
+
+
+@given(_objects(st.recursive(_PLAIN, _containers, max_leaves=4)))
+def test_made_up_and_varied_arguments_fit_their_schema(schema):
+    validator = Draft202012Validator(schema)
+    first, _ = choose_arguments(schema)
+    validator.validate(first)
+    if (second := vary_arguments(schema, first)) is not None:
+        validator.validate(second)
+        assert sum(first[name] != second[name] for name in first) == 1
+
+
+EVERY_KEYWORD = needing(
+    a=STRING | {"minLength": 1, "maxLength": 9, "pattern": "^t", "format": "x"},
+    b=INTEGER | {"minimum": 1, "exclusiveMaximum": 9, "multipleOf": 2},
+    c={"type": ["array"], "items": {"$ref": "#/$defs/d"}, "minItems": 2, "uniqueItems": True},
+    e={"allOf": [{"default": 1, "multipleOf": 0.5}], "anyOf": [{"const": 1}], "examples": [1]},
+) | {"$defs": {"d": {"enum": [1, 2]}}, "examples": [{}]}
+
+
+def _gives_arguments(schema):
+    first, _ = choose_arguments(schema)
+    second = vary_arguments(schema, first)
+    assert isinstance(first, dict) and (second is None or isinstance(second, dict))
+    json.dumps([first, second], allow_nan=False)
+
+
+def test_a_schema_with_any_type_anywhere_still_gives_arguments():
+    for schema in with_each_type_everywhere(EVERY_KEYWORD):
+        _gives_arguments(schema)
+
+
+@given(damaged(EVERY_KEYWORD))
+def test_a_schema_with_any_json_in_it_still_gives_arguments(schema):
+    _gives_arguments(schema)
