@@ -28,5 +28,5 @@ def toml_key(key: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    plain = text.encode(errors="replace").decode().replace("\\", "\\\\").replace('"', '\\"')
-    return '"' + "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in plain) + '"'
+    quoted = json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in quoted)
