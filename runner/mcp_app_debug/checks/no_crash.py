@@ -115,6 +115,17 @@ def _lost(e: Evidence) -> list[Problem]:
                 seen, "The browser ends such a page.", f"Find the leak, or raise {limit.setting}.", "memory"
             )
         ]
+    if main.lost == "crashed":
+        seen, why = "The view crashed its browser process, twice.", "The user is left with a dead frame."
+        return [Problem(seen, why, "Look for a huge allocation, the usual cause.", "crashed")]
+    if main.lost == "flooded":
+        seen = f"The view flooded the browser with {main.lost_to}, and was ended."
+        fix = f"Find the loop that makes them, or raise {limits.VIEW_EVENTS.setting}."
+        return [Problem(seen, "That slows the whole chat down.", fix, "flooded")]
+    if main.lost == "tampered":
+        seen = f"The view replaced built-ins ({main.lost_to}) with ones that do not work."
+        why = "Other scripts in its frame break, and the view could not be checked."
+        return [Problem(seen, why, "Leave the built-in objects as they are.", "tampered")]
     if main.lost == "navigated" and main.lost_in in ("load", "use"):
         seen = f"The view navigated itself away{f' to {e.show.url(main.sent_to)}' if main.sent_to else ''}."
         fix = "Open pages with ui/open-link, call preventDefault() on a form's submit, and never reload."

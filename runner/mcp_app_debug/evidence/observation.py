@@ -21,6 +21,7 @@ Scenario = Literal[
 ]
 Phase = Literal["load", "result", "use", "resize", "redelivery", "probe", "second", "switch", "teardown"]
 """`load` and `use` are the view as a user meets it. In the others we are trying something on it."""
+Loss = Literal["frozen", "memory", "crashed", "flooded", "tampered", "navigated"]
 Extra = Literal[
     "sizing", "steps", "links", "redelivery", "origins", "navigation", "second", "teardown", "contrast"
 ]
@@ -254,7 +255,9 @@ class Observation:
     settled_ms: float | None = None
     unsettled: str | None = None
     """What was still going on when --timeout ran out."""
-    lost: Literal["frozen", "memory", "navigated"] | None = None
+    lost: Loss | None = None
+    lost_to: str = ""
+    """What the view flooded the browser with, or which built-ins it replaced."""
     lost_in: Phase | None = None
     sent_to: str = ""
     """Where the view tried to navigate itself."""

@@ -103,7 +103,8 @@ async def open_stage(launch: Launch) -> AsyncIterator[Stage]:
 
 
 async def _launch(playwright: Playwright, program: str, launch: Launch) -> Browser:
-    flags = [*_FLAGS, f"--js-flags=--max-old-space-size={limits.VIEW_MEMORY_MIB.value}"]
+    # The heap's own cap only backs up the watchdog, which knows why it ended a view.
+    flags = [*_FLAGS, f"--js-flags=--max-old-space-size={2 * limits.VIEW_MEMORY_MIB.value}"]
     flags += _OFFLINE_FLAGS if launch.offline else ()
     flags += [f"--window-size={WIDTH + 120},{HEIGHT + 140}"] if launch.headed else []
     flags += [f"--remote-debugging-port={launch.debugging_port}"] if launch.debugging_port else []

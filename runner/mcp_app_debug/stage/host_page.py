@@ -33,12 +33,17 @@ class HostPage:
         self.site = site
         self.on_event: Callable[[JsonObject], None] | None = None
         self.reusable = True
+        self.crashed = False
+        self.mounts = 0
+        self.answers = 0
+        self.heartbeats = 0
         self.theme = "light"
         self._socket = socket
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._outbox: asyncio.Queue[str] = asyncio.Queue()
         self.closed = asyncio.create_task(self._relay())
+        page.on("crash", self._on_crash)
 
     def tell(self, op: str, **args: Any) -> None:
         self._outbox.put_nowait(json.dumps({"op": op, **args}))
@@ -67,6 +72,10 @@ class HostPage:
         await self.page.set_viewport_size({"width": WIDTH, "height": height})
         return True
 
+    def _on_crash(self, _page: Page) -> None:
+        """Playwright gives up the whole page when the process of any of its frames ends."""
+        self.crashed, self.reusable = True, False
+
     async def _relay(self) -> None:
         sender = asyncio.create_task(self._send())
         failure: Exception = browser_lost()
@@ -90,9 +99,11 @@ class HostPage:
 
     def _receive(self, message: JsonObject) -> None:
         if "event" in message:
+            self.heartbeats += message["event"]["type"] in ("written", "pulse")
             if self.on_event:
                 self.on_event(message)
         elif (waiting := self._waiting.get(message["id"])) and not waiting.done():
+            self.answers += 1
             if "error" in message:
                 waiting.set_exception(RuntimeError(f"in the host page: {message['error']}"))
             else:

@@ -20,6 +20,7 @@ from mcp_app_debug.stage.origins import observer_source
 from mcp_app_debug.stage.plan import MountPlan
 
 VIEW_FRAME = "view"
+PROXY_FRAME = "sandbox"
 _PROXY_TOKENS = ("allow-scripts", "allow-same-origin")
 _OPENAI_ID = "window.openai:"
 _MOST_KEPT = 5000
@@ -71,7 +72,7 @@ class Instance:
             "open",
             mount=url,
             url=url,
-            name=f"sandbox-{self.number + 1}",
+            name=f"{PROXY_FRAME}-{self.number + 1}" if self.number else PROXY_FRAME,
             sandbox=" ".join(dict.fromkeys([*_PROXY_TOKENS, *profile.sandbox_tokens])),
             allow=allow,
             room=profile.container.model_dump() | {"width": context.frame_width(profile), "stopsRuns": True},

@@ -23,10 +23,10 @@ from mcp_app_debug.evidence.observation import (
 from mcp_app_debug.hosts.policy import policy_header
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.stage.host_page import HEIGHT, HostPage
-from mcp_app_debug.stage.instance import VIEW_FRAME, Instance
+from mcp_app_debug.stage.instance import PROXY_FRAME, Instance
 from mcp_app_debug.stage.log import Log
 from mcp_app_debug.stage.origins import Origins
-from mcp_app_debug.stage.page_events import PageEvents
+from mcp_app_debug.stage.page_events import PageEvents, steady_address
 from mcp_app_debug.stage.pictures import snapshot_of
 from mcp_app_debug.stage.plan import MountPlan
 
@@ -50,7 +50,6 @@ class Mount:
         self.log = Log(plan.show, plan.redactor.text)
         self.events = PageEvents(host.page, plan, self.seen, self.log, lambda: self.phase)
         self.instances: list[Instance] = []
-        self.signs_of_life = 0
         self.written = False
         self.marker = ""
         """What only the second instance was given."""
@@ -69,12 +68,9 @@ class Mount:
 
     @property
     def frame(self) -> Frame:
-        frames = (
-            frame for frame in self.host.page.frames if frame.name == VIEW_FRAME and not frame.is_detached()
-        )
-        frame = next(
-            (frame for frame in frames if frame.parent_frame and frame.parent_frame.url == self._url), None
-        )
+        """Found by its place, since a view can change its name and its address."""
+        proxies = [frame for frame in self.host.page.main_frame.child_frames if frame.name == PROXY_FRAME]
+        frame = next((frame for proxy in proxies[-1:] for frame in proxy.child_frames), None)
         if frame is None:
             raise ViewGoneError
         return frame
@@ -172,7 +168,6 @@ class Mount:
     def _on_event(self, message: JsonObject) -> None:
         if message["mount"] != self._url:
             return
-        self.signs_of_life += 1
         instance, event, seen = self.instances[message["instance"]], message["event"], self.seen
         first = instance is self.view
         if event["type"] == "message":
@@ -181,6 +176,7 @@ class Mount:
             instance.receive(event)
             return
         event = self.plan.redactor.json(event)
+        event |= {key: steady_address(event[key]) for key in ("blocked", "target", "url") if key in event}
         match event["type"]:
             case "written" if first:
                 self.written = True

@@ -27,9 +27,13 @@ def _asset(name: str) -> str:
 
 
 @functools.cache
+def _closure(folder: str) -> str:
+    parts = sorted(path.name for path in (_WEB / folder).glob("*.js"))
+    return "(()=>{" + "\n".join(_asset(f"{folder}/{name}") for name in parts) + "})()"
+
+
 def observer_source() -> str:
-    parts = sorted(path.name for path in (_WEB / "view").glob("*.js"))
-    return "(()=>{" + "\n".join(_asset(f"view/{name}") for name in parts) + "})()"
+    return _closure("view")
 
 
 class Origins:
@@ -62,7 +66,7 @@ class Origins:
     def _answer(self, _connection: ServerConnection, request: Request) -> Response | None:
         host = next(iter(request.headers.get_all("Host")), "")
         if host in self._policies and request.path == _SANDBOX_PATH:
-            script = f'<script nonce="{self.nonce}">(()=>{{{_asset("proxy.js")}}})()</script>'
+            script = f'<script nonce="{self.nonce}">{_closure("proxy")}</script>'
             return _response("html", f"<!doctype html><body>{script}", policy=self._policies[host])
         token, _, name = request.path[1:].partition("/")
         if f"http://{host}" == self.host_origin and token in self._sockets:

@@ -26,6 +26,12 @@ _SAME_REQUESTS, _SIMILAR_REQUESTS = 2, 12
 _SANDBOX_URL = re.compile(r"http://m\d+\.s\d+\.localhost:\d+(/sandbox)?")
 
 
+def steady_address(url: str) -> str:
+    """An address on the sandbox's own origin, which differs with every mount, becomes its path."""
+    own = _SANDBOX_URL.match(url)
+    return "/" + url[own.end() :].removeprefix("/") if own else url
+
+
 class PageEvents:
     def __init__(
         self, page: playwright.Page, plan: MountPlan, seen: Observation, log: Log, phase: Callable[[], Phase]
@@ -104,6 +110,8 @@ class PageEvents:
         if level != "info" and len(self._seen.console) < _MOST_KEPT:
             said = ConsoleMessage(level=level, text=text, from_browser=not line.args, phase=self._phase())
             self._seen.console.append(said)
+        if self._phase() == "probe" and not line.args:
+            level = "info"  # We asked for what the browser now refuses.
         self._log.add(
             "browser", "console", f"console.{line.type}", self._plan.show.text(text, 2000), level=level
         )

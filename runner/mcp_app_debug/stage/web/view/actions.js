@@ -2,7 +2,6 @@
 
 const BUTTONS = 'button, [role="button"], input[type="button"], input[type="submit"]';
 const MOST_LINKS_TRIED = 10;
-const readData = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data").get;
 const nativeClick = HTMLElement.prototype.click;
 let linkTrial = null;
 
@@ -61,7 +60,7 @@ const labelOf = (element) =>
   (element.innerText || element.value || element.ariaLabel || element.title || "").trim().replace(/\s+/g, " ");
 
 function chooseTarget(text) {
-  const usable = (element) => !element.matches(':disabled, [aria-disabled="true"]');
+  const usable = (element) => !matches(element, ':disabled, [aria-disabled="true"]');
   const controls = [...visibleElements(BUTTONS), ...visibleElements("a[href]")].filter(usable);
   if (text == null) return controls[0];
   const wanted = text.toLowerCase();

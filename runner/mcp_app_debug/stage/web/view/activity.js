@@ -44,7 +44,7 @@ function watchTimers() {
   // After new input, a debounce that has run before is news again.
   const forget = () => timeSpentBy.clear();
   for (const type of ["click", "input", "resize"]) addEventListener(type, forget, true);
-  addEventListener("message", (event) => readData.call(event)?.method && forget(), true);
+  addEventListener("message", (event) => dataOf(event)?.method && forget(), true);
 }
 
 function finishShortAnimations() {
@@ -58,7 +58,7 @@ function finishShortAnimations() {
 const nextFrame = () =>
   new Promise((resolve) => {
     native.requestAnimationFrame(() => native.setTimeout(resolve));
-    native.setTimeout(resolve, innerHeight ? 250 : 30);
+    native.setTimeout(resolve, viewport.height ? 250 : 30);
   });
 
 async function pulse() {
@@ -71,7 +71,7 @@ async function pulse() {
   const loading = document.readyState !== "complete" || document.fonts.status === "loading";
   const busy = waiting.length || holding().length ? "a timer" : loading ? "the page's own loading" : null;
   const layout = [root?.scrollWidth, root?.scrollHeight, root?.offsetHeight, document.all.length].join();
-  return { busy, layout, width: innerWidth, height: innerHeight };
+  return { busy, layout, width: viewport.width, height: viewport.height };
 }
 
 // For a view that looks unfinished: waits for a change, and says whether a timer may still bring one.

@@ -7,10 +7,36 @@ const native = {
   open: open.bind(window),
 };
 const MOST_CONSOLE_LINES = 300;
-const MOST_ERRORS = 50;
+const MOST_REPEATS = 20;
+const MOST_DIFFERENT = 200;
+const dataOf = getterOf(MessageEvent.prototype, "data");
 const pause = (ms) => new Promise((resolve) => native.setTimeout(resolve, ms));
 let emit;
 let options;
+
+// Counts things by their wording, so that a flood of one harmless thing hides no other.
+function tally() {
+  const times = { __proto__: null };
+  let different = 0;
+  return {
+    admits(key) {
+      if (!times[key] && different >= MOST_DIFFERENT) return false;
+      if (!times[key]) different++;
+      return (times[key] = (times[key] ?? 0) + 1) <= MOST_REPEATS;
+    },
+    forget(key) {
+      if (times[key] && !--times[key]) different--;
+    },
+  };
+}
+
+function wordingOf(reason) {
+  try {
+    return String(reason?.message ?? reason).slice(0, 500);
+  } catch {
+    return "";
+  }
+}
 
 function watchViolations() {
   const record = ({ isTrusted, disposition, effectiveDirective, blockedURI, sample }) => {
@@ -20,25 +46,38 @@ function watchViolations() {
   addEventListener("securitypolicyviolation", record, true);
 }
 
-// Playwright reports errors and console lines. Here a flood of them is only counted.
-function limitNoise() {
-  let errors = 0;
-  const muffle = (event) => ++errors > MOST_ERRORS && event.preventDefault();
-  addEventListener("error", muffle);
-  addEventListener("unhandledrejection", muffle);
-  addEventListener("rejectionhandled", ({ isTrusted, reason }) => {
-    if (isTrusted) emit("handled", { message: String(reason?.message ?? reason).slice(0, 500) });
+// Playwright reports errors and console lines. Here a flood of them is cut short.
+function limitErrors() {
+  const [thrown, rejected, muffled] = [tally(), tally(), new WeakSet()];
+  addEventListener("error", (event) => {
+    if (event.isTrusted && !thrown.admits(event.message)) event.preventDefault();
   });
+  addEventListener("unhandledrejection", (event) => {
+    if (!event.isTrusted || rejected.admits(wordingOf(event.reason))) return;
+    muffled.add(event.promise);
+    event.preventDefault();
+  });
+  addEventListener("rejectionhandled", ({ isTrusted, promise, reason }) => {
+    if (!isTrusted || muffled.has(promise)) return;
+    rejected.forget(wordingOf(reason));
+    emit("handled", { message: wordingOf(reason) });
+  });
+}
 
-  let [lines, lost, since] = [0, 0, native.now()];
+function limitConsole() {
+  const [lines, since] = [{ error: 0, other: 0 }, native.now()];
+  let lost = 0;
   for (const [level, write] of Object.entries(console)) {
     if (typeof write !== "function" || level === "createTask" || level === "context") continue;
+    const kind = level === "error" ? level : "other";
     console[level] = (...values) => {
-      if (lines < MOST_CONSOLE_LINES + (native.now() - since) / 100) {
-        lines++;
+      if (level === "assert" && values[0]) return;
+      if (lines[kind] < MOST_CONSOLE_LINES + (native.now() - since) / 100) {
+        lines[kind]++;
         return write(...values.map((value) => (typeof value === "string" ? value.slice(0, 10_000) : value)));
       }
-      if (++lost < 10 || lost % 100 === 0) emit("console-dropped", { count: lost });
+      lost++;
+      if (lost % 10 ** (`${lost}`.length - 1) === 0) emit("console-dropped", { count: lost });
     };
   }
 }
@@ -46,9 +85,14 @@ function limitNoise() {
 window.__observe = (port, given) => {
   options = given;
   const post = port.postMessage.bind(port);
-  emit = (type, fields) => post({ event: { ...fields, type } });
-  const operations = { pulse, patience, snapshot, wantsTransparency, ...actions };
-  port.onmessage = async ({ data: { id, op, args } }) => {
+  const told = { violation: tally(), api: tally() };
+  emit = (type, fields) => {
+    const key = fields && `${fields.directive} ${fields.blocked} ${fields.sample} ${fields.api} ${fields.target}`;
+    if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
+  };
+  const operations = { alive() {}, pulse, patience, snapshot, wantsTransparency, ...actions };
+  port.onmessage = async (event) => {
+    const { id, op, args } = dataOf(event);
     try {
       post({ id, value: await operations[op](args) });
     } catch (error) {
@@ -57,7 +101,8 @@ window.__observe = (port, given) => {
   };
   addEventListener("pagehide", ({ isTrusted }) => isTrusted && emit("left"));
   watchViolations();
-  limitNoise();
+  limitErrors();
+  limitConsole();
   watchTimers();
   watchEscapes();
   if (options.openai) offerOpenai(options.openai);

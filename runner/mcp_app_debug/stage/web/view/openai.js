@@ -28,7 +28,7 @@ function offerOpenai(globals) {
     notifyIntrinsicHeight: (height) => send({ method: "ui/notifications/size-changed", params: { height } }),
   };
   addEventListener("message", (event) => {
-    const { id, result, error } = (event.source === parent && readData.call(event)) || {};
+    const { id, result, error } = (event.source === parent && dataOf(event)) || {};
     if (!waiting.has(id)) return;
     event.stopImmediatePropagation();
     if (error) waiting.get(id).reject(new Error(error.message));

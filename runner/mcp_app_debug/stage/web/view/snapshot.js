@@ -6,6 +6,8 @@ const MEDIA = "canvas, img, svg, video, audio, iframe, object, embed, input, sel
 const BUSY = '[aria-busy="true"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
 const BUSY_NAME = /(^|[\s_-])(spinner|spin|skeleton|loader|loading|shimmer)($|[\s_-])/i;
 const CODE = "pre, code, kbd, samp, textarea, [contenteditable]";
+// A search component, or a form with a field of that name, has a `matches` of its own.
+const matches = Function.prototype.call.bind(Element.prototype.matches);
 const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
 
 function* nodesIn(root) {
@@ -24,7 +26,7 @@ function isVisible(element) {
 }
 
 const visibleElements = (selector) =>
-  [...nodesIn(document)].filter((node) => node.matches?.(selector) && isVisible(node));
+  [...nodesIn(document)].filter((node) => node.nodeType === Node.ELEMENT_NODE && matches(node, selector) && isVisible(node));
 
 function textBox(node) {
   let holder = node.parentElement ?? node.getRootNode().host;
@@ -39,7 +41,7 @@ function textBox(node) {
 
 // Text that a user is meant to read and that the picture really shows.
 function isMeasurable(text, holder, { left, top, right, bottom }) {
-  const inFrame = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+  const inFrame = left >= 0 && top >= 0 && right <= viewport.width && bottom <= viewport.height;
   if (!inFrame || !/[\p{L}\p{N}]/u.test(text) || holder.closest(':disabled, [aria-disabled="true"], [inert]')) return false;
   const style = getComputedStyle(holder);
   if (isClear(style.color) || parseFloat(style.fontSize) < 7) return false;
@@ -54,7 +56,7 @@ function paintsBox(element) {
 }
 
 function isBusyIndicator(element) {
-  if (element.matches(BUSY)) return true;
+  if (matches(element, BUSY)) return true;
   const named = BUSY_NAME.test(`${element.getAttribute("class")} ${element.id}`);
   return named && element.textContent.trim().length < 60;
 }
@@ -88,7 +90,7 @@ function snapshot() {
       const isPage = node === document.body || node === document.documentElement;
       if (isBusyIndicator(node) && busy.size < 20) busy.add(node);
       else if (inBusy(node)) continue;
-      else if (node.matches(MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
+      else if (matches(node, MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
       else if (!isPage && paintsBox(node)) seen.boxes++;
     }
   }
@@ -97,8 +99,8 @@ function snapshot() {
   return {
     ...seen,
     busy: [...busy].map(name),
-    width: innerWidth,
-    height: innerHeight,
+    width: viewport.width,
+    height: viewport.height,
     scrollWidth: page?.scrollWidth ?? 0,
     scrollHeight: page?.scrollHeight ?? 0,
   };

@@ -6,6 +6,8 @@ const MOST_RESTLESS_PULSES = 40;
 const LONGEST_PULSE_MS = 300;
 const LONGEST_RESIZE_MS = 3000;
 const TICK_MS = 50;
+const HEARTBEAT_MS = 500;
+const ANSWER_MS = 5000;
 const SAME_REQUESTS = 2;
 const SIMILAR_REQUESTS = 25;
 
@@ -14,11 +16,13 @@ const { port1: host, port2: hostEnd } = new MessageChannel();
 const inner = document.createElement("iframe");
 const now = performance.now.bind(performance);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const [rootStyle, innerStyle] = [document.documentElement.style, inner.style];
 const announce = console.debug.bind(console);
 
 let view;
 let writtenAt;
 let observer;
+let viewWindow;
 let gone = false;
 let traffic = 0;
 let size = null;
@@ -26,38 +30,12 @@ const handshake = { asked: false, answered: false, ready: false, openai: false, 
 const unanswered = new Map();
 const timesAsked = new Map();
 const questions = new Map();
-const allowances = new Map();
-const dropped = Object.create(null);
 let lastQuestion = 0;
 
 const emit = (type, fields) => host.postMessage({ event: { type, at: now() - writtenAt, ...fields } });
 
-// A burst of 300 and 50 a second for each kind, so that a flood of one cannot crowd out the handshake.
-function withinAllowance(name) {
-  const kind = allowances.has(name) || allowances.size < 50 ? name : "other";
-  const { left = 300, at = now() } = allowances.get(kind) ?? {};
-  const tokens = Math.min(300, left + (now() - at) / 20);
-  allowances.set(kind, { left: tokens < 1 ? tokens : tokens - 1, at: now() });
-  if (tokens < 1) dropped[kind] = (dropped[kind] ?? 0) + 1;
-  return tokens >= 1;
-}
-
-function isDeeperThan(value, levels) {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1));
-}
-
-function serialised(message) {
-  try {
-    const json = JSON.stringify(message);
-    if (json.length > view.mostBytes) return { excess: "size" };
-    return isDeeperThan(message, view.mostDepth) ? { excess: "depth" } : { json };
-  } catch {
-    return { excess: "encoding" };
-  }
-}
-
 function fromView(data) {
+  if (gone || Array.isArray(data)) return;
   let message = data;
   let framing = data?.jsonrpc === "2.0" ? "ok" : "unversioned";
   if (typeof data === "string" && data.startsWith("{") && data.includes('"jsonrpc"')) {
@@ -73,6 +51,7 @@ function fromView(data) {
   if (unrelated || !withinAllowance(method ?? "response")) return;
   const { json, excess } = serialised(message);
   if (excess) return emit("oversized", { method, excess });
+  if (!withinBytes(method ?? "response", json.length)) return;
   emit("message", { json, framing });
   if (framing === "ok" && method) follow(method, message);
 }
@@ -88,7 +67,7 @@ function follow(method, { id, params }) {
   } else if (typeof id === "string" || typeof id === "number") {
     handshake.asked ||= method === "ui/initialize";
     // A view that polls always has a request open.
-    const similar = `${method} ${params?.name}`;
+    const similar = `${method} ${JSON.stringify(params?.name)?.slice(0, 200)}`;
     const same = `${similar} ${JSON.stringify(params?.arguments ?? params?.uri)?.slice(0, 500)}`;
     for (const key of [similar, same]) timesAsked.set(key, (timesAsked.get(key) ?? 0) + 1);
     const holds = timesAsked.get(same) <= SAME_REQUESTS && timesAsked.get(similar) <= SIMILAR_REQUESTS;
@@ -98,7 +77,9 @@ function follow(method, { id, params }) {
 }
 
 function toView(message) {
-  inner.contentWindow?.postMessage(message, "*");
+  try {
+    viewWindow.postMessage(message, "*");
+  } catch {} // The view replaced its own `postMessage`, and so gets nothing, as under any host.
   const request = message.method ? null : unanswered.get(message.id);
   if (message.method || request?.holds) traffic++;
   if (request) unanswered.delete(message.id);
@@ -125,37 +106,50 @@ function release() {
 function ask(op, args) {
   return new Promise((resolve) => {
     if (gone) return resolve(null);
-    questions.set(++lastQuestion, resolve);
+    questions.set(++lastQuestion, { resolve, due: now() + ANSWER_MS + (args?.waitMs ?? 0) });
     observer.postMessage({ id: lastQuestion, op, args });
   });
 }
 
 function fromObserver({ data: { id, value, event } }) {
   if (!event) {
-    questions.get(id)?.(value);
+    questions.get(id)?.resolve(value);
     return questions.delete(id);
   }
   if (event.type === "left") return lose();
   if (event.type === "openai") return void (handshake.openai = true);
   if (event.type === "console-dropped") return void (dropped.console = event.count);
-  if (withinAllowance(event.type)) emit(event.type, event);
+  // The observer runs on the view's built-ins, so what it says is made text again here.
+  const fields = Object.entries(event).map(([name, text]) => [name, typeof text === "string" ? text : ""]);
+  emit(event.type, Object.fromEntries(fields));
+}
+
+// It goes through the observer, since a view of another origin may freeze while this page runs on.
+async function keepHeartbeat() {
+  for (;;) {
+    await pause(HEARTBEAT_MS);
+    await ask("alive");
+    if ([...questions.values()].every(({ due }) => due > now())) emit("pulse", { dropped });
+  }
 }
 
 function lose() {
   if (gone) return;
   gone = true;
   emit("left");
-  for (const resolve of questions.values()) resolve(null);
+  for (const { resolve } of questions.values()) resolve(null);
+  questions.clear();
   handshake.changed();
 }
 
 function applyTheme({ theme }) {
-  document.documentElement.style.colorScheme = theme;
+  rootStyle.colorScheme = theme;
 }
 
 function writeSameOrigin(observerEnd) {
   document.body.append(inner);
   const { contentWindow: target, contentDocument: page } = inner;
+  viewWindow = target;
   page.head.append(Object.assign(page.createElement("script"), { nonce, textContent: view.observer }));
   const observe = target.__observe;
   delete target.__observe;
@@ -173,6 +167,7 @@ function writeOpaque() {
   const doctype = /^\s*<!doctype[^>]*>/i.exec(view.html)?.[0] ?? "";
   inner.srcdoc = `${doctype}<script nonce="${nonce}">${source}<\/script>${view.html.slice(doctype.length)}`;
   document.body.append(inner);
+  viewWindow = inner.contentWindow;
 }
 
 const operations = {
@@ -181,20 +176,21 @@ const operations = {
     applyTheme(view);
     size = { width: innerWidth, height: innerHeight, assumed: true };
     Object.assign(inner, { sandbox: view.sandbox, allow: view.allow, name: view.name, title: "View" });
-    Object.assign(inner.style, { position: "fixed", inset: 0, width: "100%", height: "100%", border: 0 });
+    Object.assign(innerStyle, { position: "fixed", inset: 0, width: "100%", height: "100%", border: 0 });
     const attached = Promise.withResolvers();
-    addEventListener("message", ({ source, data, ports }) => {
-      if (source !== inner.contentWindow) return;
+    addEventListener("message", ({ isTrusted, source, data, ports }) => {
+      if (!isTrusted || source !== viewWindow) return;
       if (observer) return fromView(data);
       observer = ports[0];
       attached.resolve();
     });
-    document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
-      if (effectiveDirective === "frame-src") emit("sent-away", { url: blockedURI });
+    document.addEventListener("securitypolicyviolation", ({ isTrusted, effectiveDirective, blockedURI }) => {
+      if (isTrusted && effectiveDirective === "frame-src") emit("sent-away", { url: blockedURI });
     });
+    addEventListener("pagehide", ({ isTrusted }) => isTrusted && lose());
+    lockBuiltIns();
     writtenAt = now();
     emit("written", { epoch: performance.timeOrigin + writtenAt });
-    setInterval(() => emit("pulse", { dropped }), 500);
     if (!inner.sandbox.contains("allow-scripts")) gone = true;
     if (inner.sandbox.contains("allow-same-origin") && !gone) {
       const { port1, port2 } = new MessageChannel();
@@ -202,10 +198,10 @@ const operations = {
       writeSameOrigin(port2);
     } else {
       writeOpaque();
-      if (gone) return;
-      await attached.promise;
+      if (!gone) await attached.promise;
     }
-    observer.onmessage = fromObserver;
+    if (observer) observer.onmessage = fromObserver;
+    keepHeartbeat();
   },
 
   // Time in which this page could not run is not counted against the view's patience.
@@ -263,12 +259,13 @@ const operations = {
 
   // A browser paints white behind a light view in a dark page. Hosts undo that for views that ask.
   async backdrop() {
-    inner.style.colorScheme = (await ask("wantsTransparency")) ? "light" : "";
+    innerStyle.colorScheme = (await ask("wantsTransparency")) ? "light" : "";
   },
 
   post: ({ message }) => toView(message),
   sized: (applied) => void (size = applied),
   sandboxTheme: applyTheme,
+  replacedBuiltIns,
 };
 
 host.onmessage = async ({ data: { id, op, args } }) => {
