@@ -59,7 +59,7 @@ Release blocked: the app needs a fix (exit 1, 2.3 s)."""
 def test_a_plain_run_lists_each_check_with_what_was_seen():
     text = results_text(never_connects(["spec"]))
     assert "PASS  resource-uri                fine in 40 ms\n" in text
-    assert "FAIL  ui-ready                    follows from ui-initialize\n" in text
+    assert "FAIL  ui-ready                    Follows from ui-initialize.\n" in text
 
 
 def test_findings_that_differ_only_in_timing_port_or_profile_name_are_one():

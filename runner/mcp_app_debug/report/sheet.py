@@ -34,12 +34,10 @@ class Sheet:
         if self._lines and self._lines[-1]:
             self._lines.append("")
 
-    def line(self, *spans: Span, fit: bool = False) -> None:
-        """One line, however long; with `fit`, the last span is cut to the width."""
+    def line(self, *spans: Span) -> None:
+        """One line, however long."""
         texts = [_one_line(span.text) for span in spans]
         texts[-1] = texts[-1].rstrip()
-        if fit:
-            texts[-1] = _cut(texts[-1], max(20, self._width - sum(map(len, texts[:-1]))))
         painted = (self._paint(text, span.style) for text, span in zip(texts, spans, strict=True))
         self._lines.append("".join(painted))
 
@@ -53,12 +51,12 @@ class Sheet:
         style: Style = "plain",
         *,
         indent: int = 0,
-        lead: Span | None = None,
+        lead: Sequence[Span] = (),
         hang: int | None = None,
     ) -> None:
         """Wraps `text` after `lead`. Further lines hang by the lead's width unless told otherwise."""
-        lead = lead or Span("")
-        first, rest = len(lead.text), len(lead.text) if hang is None else hang
+        first = covered = sum(len(span.text) for span in lead)
+        rest = first if hang is None else hang
         for source in printable(text).expandtabs(4).split("\n"):
             wrapper = textwrap.TextWrapper(
                 self._width - indent,
@@ -68,8 +66,8 @@ class Sheet:
                 break_on_hyphens=False,
             )
             for line in wrapper.wrap(source) or [""]:
-                self.line(Span(" " * indent), lead, Span(line[len(lead.text) :], style))
-                lead, first = Span(""), rest
+                self.line(Span(" " * indent), *lead, Span(line[covered:], style))
+                lead, first, covered = (), rest, 0
 
     def grid(
         self,

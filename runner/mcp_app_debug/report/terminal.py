@@ -59,13 +59,13 @@ def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
     _findings(sheet, run, problems, digest.gaps())
     sheet.gap()
     for remark in filter(None, [*wording.remarks(run), wording.data_notice(run)]):
-        sheet.paragraph(remark, lead=Span("Note: ", "dim"))
+        sheet.paragraph(remark, lead=[Span("Note: ", "dim")])
     if problems and problems[0].finding.blocking:
         sheet.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, problems[0])))
     sheet.gap()
     if run.verdict and not run.error:
         style: Style = "red" if run.exit_code else "green"
-        sheet.paragraph(f"— {run.headline}", lead=Span(f"VERDICT: {run.verdict} ", style), hang=2)
+        sheet.paragraph(f"— {run.headline}", lead=[Span(f"VERDICT: {run.verdict} ", style)], hang=2)
         sheet.paragraph(
             f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)}).", "bold"
         )
@@ -101,11 +101,15 @@ def _check_list(sheet: Sheet, matrix: Matrix, *, details: bool) -> None:
     id_width = max((len(check.id) for check in matrix.checks), default=0)
     for check in matrix.checks:
         if cell := matrix.worst_of_row(check.id):
-            about = cell.finding.detail if details else check.title
-            if cell.finding.caused_by:
-                about = f"follows from {cell.finding.caused_by}"
-            label = Span(f"  {check.id:<{id_width}}  ")
-            sheet.line(_status(cell.finding), label, Span(about, "dim"), fit=True)
+            finding, label = cell.finding, Span(f"  {check.id:<{id_width}}  ")
+            about = finding.detail
+            if finding.caused_by:
+                about = f"Follows from {finding.caused_by}."
+            elif not details:
+                about = check.title
+            elif finding.status in (Status.FAIL, Status.WARN):
+                about = "See below."
+            sheet.paragraph(clip(about, 400), "dim", lead=[_status(finding), label])
 
 
 def _matrix(sheet: Sheet, matrix: Matrix) -> None:
@@ -151,7 +155,7 @@ def _title(sheet: Sheet, run: Run, entry: Entry) -> None:
     parts = [entry.check.id, wording.which_profiles(run, entry), wording.which_views(run, entry)]
     title = "  ".join(filter(None, [*parts, weight and f"({weight})"]))
     style = _status(finding).style
-    sheet.paragraph(title, "bold", lead=Span(f"{finding.status}  ", style))
+    sheet.paragraph(title, "bold", lead=[Span(f"{finding.status}  ", style)])
 
 
 def _body(sheet: Sheet, entry: Entry) -> None:
@@ -160,7 +164,7 @@ def _body(sheet: Sheet, entry: Entry) -> None:
     if not (finding.accepted or finding.status is Status.SKIP) and finding.why:
         sheet.paragraph(finding.why, indent=_INDENT)
     if not finding.accepted and finding.fix:
-        sheet.paragraph(finding.fix, indent=_INDENT, lead=Span("Fix: ", "green"), hang=0)
+        sheet.paragraph(finding.fix, indent=_INDENT, lead=[Span("Fix: ", "green")], hang=0)
     for sentence in wording.aftermath(entry):
         sheet.paragraph(sentence, "dim", indent=_INDENT)
 
