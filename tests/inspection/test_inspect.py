@@ -5,17 +5,21 @@ import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from junitparser import JUnitXml
 
+from mcp_app_debug.cli.main import cli
 from tests.support.app_server import REVISIONS, AppServer, RpcError, stdio_command
 from tests.support.catalog_server import BOOKING_SCHEMA, MARKUP, catalog_server
 from tests.support.command import run_command
 from tests.support.node import ALL_EXAMPLES, DEFAULT_EXAMPLES, official_command
 
 
-def inspect(*arguments, code=0, **options):
-    finished = run_command("inspect", "--json", *arguments, **options)
-    assert finished.returncode == code, finished.stderr
+def inspect(*arguments, code=0):
+    """In this process, which saves the start-up time."""
+    words = ["inspect", "--json", *arguments]
+    finished = CliRunner().invoke(cli, words, standalone_mode=False, catch_exceptions=False)
+    assert finished.return_value == code, finished.stderr
     return json.loads(finished.stdout)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 from pathlib import Path
+from typing import Any
 
 from mcp_app_debug.client.auth.login import login
 from mcp_app_debug.client.auth.view import auth_view
@@ -121,7 +122,7 @@ class Actions:
         self._signing_in = task = asyncio.create_task(
             login(target, options, open_url=url.set_result, redactor=Redactor())
         )
-        either: list[asyncio.Future[object]] = [url, task]
+        either: list[asyncio.Future[Any]] = [url, task]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return {"signInUrl": url.result()} if url.done() else await _outcome(task)
 
