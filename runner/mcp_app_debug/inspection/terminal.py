@@ -51,7 +51,7 @@ def inspection_text(inspection: Inspection, *, payloads: bool = False) -> str:
         sheet.paragraph(problem.line, "yellow", indent=2, hang=2)
     sheet.gap()
     for note in inspection.notes:
-        sheet.paragraph(note, lead=Span("Note: ", "dim"))
+        sheet.paragraph(note, lead=[Span("Note: ", "dim")])
     return sheet.text()
 
 
@@ -81,8 +81,11 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def _sheet() -> Sheet:
-    width = max(60, min(shutil.get_terminal_size((110, 24)).columns, 160))
-    return Sheet(width, _wants_colour(sys.stdout.isatty()))
+    return Sheet(_width(), _wants_colour(sys.stdout.isatty()))
+
+
+def _width() -> int:
+    return max(60, min(shutil.get_terminal_size((110, 24)).columns, 160))
 
 
 def _heading(sheet: Sheet, title: str, *more: Span) -> None:
@@ -104,13 +107,17 @@ def _table(
     spans += [[cell if isinstance(cell, Span) else Span(cell) for cell in row] for row in rows]
     texts = [[printable(span.text) for span in row] for row in spans]
     widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*texts, strict=True)]
+    room = max(_BAR + 1, _width() - indent - sum(width + 2 for width in widths[:-1]))
     for row, row_texts in zip(spans, texts, strict=True):
         if not any(row_texts):
             sheet.gap()
             continue
         padded = map(_padded, row_texts[:-1], widths, aligns)
         cells = [Span(f"{text}  ", span.style) for text, span in zip(padded, row, strict=False)]
-        sheet.line(Span(" " * indent), *cells, row[-1], fit=True)
+        last = (
+            row_texts[-1] if cell_len(row_texts[-1]) <= room else set_cell_size(row_texts[-1], room - 1) + "…"
+        )
+        sheet.line(Span(" " * indent), *cells, Span(last, row[-1].style))
 
 
 def _padded(text: str, width: int, align: str) -> str:
@@ -130,7 +137,7 @@ def _server(sheet: Sheet, inspection: Inspection) -> None:
     }
     for label, text in facts.items():
         if text:
-            sheet.paragraph(text, indent=2, lead=Span(f"{label:<14}", "dim"))
+            sheet.paragraph(text, indent=2, lead=[Span(f"{label:<14}", "dim")])
     if facts_of_auth := wording.auth_facts(inspection.auth):
         _heading(sheet, "Authorization", Span(inspection.auth.method))
         for label, text, tone in facts_of_auth:
@@ -189,7 +196,7 @@ def _messages(sheet: Sheet, inspection: Inspection, payloads: bool) -> None:
     _heading(sheet, f"Messages ({total:,})", Span("; ".join(hints), "dim"))
     for entry in shown:
         arrow = Span("✕", "red") if entry.is_error else Span(_ARROWS[entry.direction], "blue")
-        sheet.line(Span(f"{entry.at_ms:>8,.0f} ms ", "dim"), arrow, Span(f" {entry.label}"), fit=True)
+        sheet.line(Span(f"{entry.at_ms:>8,.0f} ms ", "dim"), arrow, Span(f" {clip(entry.label)}"))
         if payloads and (entry.message or entry.excerpt):
             sheet.line(Span(" " * 14), Span(entry.excerpt or json.dumps(entry.message, ensure_ascii=False)))
 
@@ -227,7 +234,7 @@ def _readiness(sheet: Sheet, inspection: Inspection) -> None:
     ]
     _table(sheet, "<>", rows)
     for warning in readiness.warnings:
-        sheet.paragraph(f"{warning.message}: {listed(warning.tools)}", indent=2, lead=Span("! ", "yellow"))
+        sheet.paragraph(f"{warning.message}: {listed(warning.tools)}", indent=2, lead=[Span("! ", "yellow")])
 
 
 def _poisoning(sheet: Sheet, inspection: Inspection) -> None:
@@ -236,7 +243,7 @@ def _poisoning(sheet: Sheet, inspection: Inspection) -> None:
     _heading(sheet, "Poisoning scan", _score(poisoning.score, poisoning.grade), found)
     for finding in poisoning.findings[:_MOST_FINDINGS]:
         title = f"{finding.category}  {clip(finding.tool)}, in {finding.where}"
-        sheet.paragraph(title, "bold", indent=2, lead=_severity(finding.severity))
+        sheet.paragraph(title, "bold", indent=2, lead=[_severity(finding.severity)])
         sheet.paragraph(finding.message + (f': "{finding.excerpt}"' if finding.excerpt else ":"), indent=10)
         _diff(sheet, finding.diff, 10)
     if len(poisoning.findings) > _MOST_FINDINGS:
@@ -250,7 +257,7 @@ def _poisoning(sheet: Sheet, inspection: Inspection) -> None:
         _heading(sheet, "Deep scan", Span(verdict, "dim"))
         for review in risky:
             text = f"{clip(review.name)}: {clip(review.reason, 600)}"
-            sheet.paragraph(text, indent=2, lead=_severity(review.risk))
+            sheet.paragraph(text, indent=2, lead=[_severity(review.risk)])
 
 
 def _severity(severity: str) -> Span:
@@ -266,7 +273,7 @@ def _difference(sheet: Sheet, title: str, difference: Difference) -> None:
     _heading(sheet, title, Span(wording.overlap(difference), "dim"))
     for label, names in (("Only in A", difference.only_in_a), ("Only in B", difference.only_in_b)):
         if names:
-            sheet.paragraph(", ".join(map(clip, names)), indent=2, lead=Span(f"{label}  ", "blue"))
+            sheet.paragraph(", ".join(map(clip, names)), indent=2, lead=[Span(f"{label}  ", "blue")])
     for changed in difference.changed:
-        sheet.paragraph(clip(changed.name), indent=2, lead=Span("Changed    ", "yellow"))
+        sheet.paragraph(clip(changed.name), indent=2, lead=[Span("Changed    ", "yellow")])
         _diff(sheet, changed.diff, 4)
