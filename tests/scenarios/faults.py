@@ -171,6 +171,7 @@ BRIDGE_MESSAGES = (
     ),
     Fixture("initializes-twice", "bridge/initializes-twice", warns="bridge-messages", says="initialize"),
     Fixture("harmless-traffic", "bridge/harmless"),
+    Fixture("calls-on-a-timer", "bridge/calls-on-a-timer"),
     Fixture("opens-a-link", "bridge/request", _sends("ui/open-link", '{"url": "https://example.com"}')),
 )
 

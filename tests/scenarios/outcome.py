@@ -40,7 +40,7 @@ def finding(run, name, check, profile="spec"):
 
 
 def troubles(run, name, profile="spec", *, among=None):
-    """By check: `WARN`, `FAIL`, or `FAIL after ROOT`. `coverage` is about all apps, so it is left out."""
+    """By check: `WARN`, `FAIL`, or `FAIL after ROOT`. Without `coverage`, which only echoes them."""
     return {
         cell.check: _in_short(cell)
         for cell in _troubled(run, name, profile)

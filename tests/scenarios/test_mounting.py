@@ -47,7 +47,7 @@ def test_the_working_app_passes_all_eight_checks_beside_broken_ones(run):
 
 
 def test_views_that_were_not_drawn_are_a_warning(run):
-    assert finding(run, "ok", "coverage").status == "WARN"
+    assert [finding(run, app, "coverage").status for app in ("ok", "no-ready")] == ["PASS", "WARN"]
     assert not app_of(run, "no-ready").drawn
 
 
