@@ -25,7 +25,7 @@ RUN mkdir -p /tmp/no-x11/DEBIAN \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       ca-certificates chromium-headless-shell libatomic1 python3 tini \
-      fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei \
+      fontconfig fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei \
  && useradd --uid 1000 --home-dir /tmp gate \
  && install --directory --mode 1777 /work /reports \
  && rm -rf /tmp/no-x11* /var/lib/apt/lists/* /var/cache/apt/* /var/log/*
