@@ -7,7 +7,7 @@ from hypothesis import given
 
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.hosts.aggregator import advertised_name
-from mcp_app_debug.hosts.catalog import builtin_names, load_profile, select_profiles
+from mcp_app_debug.hosts.catalog import builtin_names, load_profile, notes_on, select_profiles
 from mcp_app_debug.hosts.descriptor import Profile
 from tests.checks.any_json import any_json, damaged, with_each_type_everywhere
 from tests.checks.evidence import host, settings
@@ -191,6 +191,9 @@ def test_a_bad_override_is_refused(overrides, said):
 def test_disputed_warn_puts_only_the_disputed_knob_at_its_spec_value():
     lenient = columns("claude-web", disputed="warn")["claude-web"]
     assert knobs(lenient) == knobs(host("claude-web")) | {"appliesResourceCsp": True}
+    assert notes_on([host("spec"), lenient], settings(disputed="warn")) == [
+        "--disputed warn ran claude-web with appliesResourceCsp as under spec."
+    ]
 
 
 def test_the_aggregator_stands_before_every_column():

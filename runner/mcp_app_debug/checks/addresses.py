@@ -7,6 +7,8 @@ import re
 from urllib.parse import urlsplit
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".svc")
+# Before the file's extension: six or more characters with a digit, or Vite's eight, which may have none.
+_BUILD_HASH = re.compile(r"(?<=[.-])(?:(?=[\w-]*[\dA-Z])[\w-]{8}|(?=[A-Za-z_]*\d)\w{6,})(?=\.\w+$)")
 
 
 def is_local(url: str) -> bool:
@@ -23,7 +25,8 @@ def is_local(url: str) -> bool:
 
 def steady(url: str) -> str:
     """`url` without what changes from run to run or build to build: the query, a local port, a hash."""
-    address = re.split("[?#]", url)[0]
+    address = re.split("[?#]", url[:2000])[0]
+    origin, path = re.split(r"(?<![:/])(?=/(?!/))|$", address, maxsplit=1)
     if is_local(url):
-        address = re.sub(r":\d+(?=/|$)", "", address, count=1)
-    return re.sub(r"(?<=[.-])(?=[A-Za-z_]*\d)\w{6,}(?=\.\w+$)", "*", address)
+        origin = re.sub(r":\d+$", "", origin)
+    return origin + _BUILD_HASH.sub("*", path)

@@ -62,6 +62,12 @@ def assets(e: Evidence) -> Outcome:
     ).citing("network")
 
 
+def script_root(e: Evidence) -> str | None:
+    """`assets`, if it fails and a script is among what did not load."""
+    lost = any(r.kind == "script" and not is_cut_off(e, r) and _fault(e, r) for r in own(e.main.requests))
+    return e.root_among("assets") if lost else None
+
+
 def _fault(e: Evidence, request: Request) -> tuple[str, str] | None:
     """What went wrong, and the fix."""
     if request.relative:
@@ -77,7 +83,7 @@ def _fault(e: Evidence, request: Request) -> tuple[str, str] | None:
             "Serve it with Access-Control-Allow-Origin: *; the sandbox's origin varies.",
         )
     mime = request.content_type.partition(";")[0].strip().lower()
-    wrong = {"script": mime in ("text/html", "application/json"), "stylesheet": mime not in ("text/css", "")}
+    wrong = {"script": mime == "text/html", "stylesheet": mime not in ("text/css", "")}
     refused = any("MIME type" in text for text in said) or "ORB" in (request.failure or "")
     if refused or (wrong.get(request.kind) and (request.status or 0) < 300):
         return (

@@ -80,6 +80,10 @@ def _fault(message: ViewMessage, sent: set[str]) -> Problem | None:
             f"Send {meant}.",
             f"{method} name",
         )
+    if method.startswith(("ui/", "tools/", "resources/")) and message.is_request != (method in REQUESTS):
+        seen = f"{method} was sent {'with' if message.is_request else 'without'} an id."
+        fix = "Give every request an id, and give a notification none."
+        return Problem(seen, "Hosts on the official SDK do not act on it.", fix, f"{method} id")
     if method == INITIALIZE:
         return None
     if message.problem:
@@ -122,7 +126,7 @@ def _doubt(e: Evidence, message: ViewMessage) -> Problem | None:
 
 
 def _excess(e: Evidence) -> Iterator[Problem]:
-    for kind in e.main.dropped.keys() - {"console", "violation", "api", "handled", "leak"}:
+    for kind in sorted(e.main.dropped.keys() - {"console"}):
         seen = f"The view floods the bridge with {clip(kind)}: {e.main.dropped[kind]:,} were dropped."
         yield Problem(
             seen,

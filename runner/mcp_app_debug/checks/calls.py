@@ -25,6 +25,25 @@ _DEAD = "The view looks alive, and its controls do nothing."
 _SERVER_ERRORS = ("is-error", "rpc-error", "timeout")
 
 
+def _judged(e: Evidence, calls: list[ViewCall]) -> list[ViewCall]:
+    """Without the calls that we refused, and the server's errors after one: it may lack what was not sent."""
+    judged, refused = [], False
+    for call in calls:
+        ours = is_our_refusal(e, call)
+        refused |= ours
+        if not (ours or call.outcome == "pending" or (refused and call.outcome in _SERVER_ERRORS)):
+            judged.append(call)
+    return judged
+
+
+def _root_of(e: Evidence, call: ViewCall) -> str | None:
+    if call.outcome == "bare":
+        return e.root_among("aggregator-safe-tool-names")
+    if call.outcome == "hidden" or call.upstream not in e.survey.tools_by_name:
+        return e.root_among("tool-visibility")
+    return e.root_among("tool-result") if call.upstream == e.app.name and not e.app.call.succeeded else None
+
+
 def _how_it_ended(e: Evidence, call: ViewCall) -> str:
     if call.outcome in ("is-error", "rpc-error"):
         ending = (
@@ -56,7 +75,7 @@ def tool_call(e: Evidence) -> Outcome:
         return never_connected(e, problem, "ui-ready")
     if not calls:
         return _no_calls(e)
-    bad = [call for call in calls if call.outcome != "pending" and not is_our_refusal(e, call)]
+    bad = _judged(e, calls)
     if not bad:
         return could_not_run(f"Not judged: {call_hindrance(e, e.main) or 'no call had ended yet'}.").citing(
             _CALL
@@ -76,13 +95,8 @@ def tool_call(e: Evidence) -> Outcome:
         )
         for call in bad
     ]
-    same_tool = (
-        ("tool-result",)
-        if all(call.upstream == e.app.name and not e.app.call.succeeded for call in bad)
-        else ()
-    )
-    root = e.root_among("aggregator-safe-tool-names", "tool-visibility", *same_tool)
-    return failed(*problems).because_of(root).citing(_CALL)
+    roots = [_root_of(e, call) for call in bad]
+    return failed(*problems).because_of(roots[0] if all(roots) else None).citing(_CALL)
 
 
 def _no_calls(e: Evidence) -> Outcome:
@@ -115,6 +129,7 @@ def tool_visibility(e: Evidence) -> Outcome:
     if not calls:
         return not_applicable("The view made no call.")
     failures, warnings = [], []
+    judged = {id(call) for call in _judged(e, calls)}
     for call in calls:
         name = clip(call.upstream)
         if call.upstream not in tools:
@@ -128,7 +143,7 @@ def tool_visibility(e: Evidence) -> Outcome:
             failures.append(
                 Problem(seen, "A host must refuse that call.", 'Add "app" to its _meta.ui.visibility.', name)
             )
-        elif call.outcome in _SERVER_ERRORS:
+        elif call.outcome in _SERVER_ERRORS and id(call) in judged:
             why = "Whatever the view wanted from it is missing."
             warnings.append(Problem(_how_it_ended(e, call), why, tool_call.fix, name))
     return worst(

@@ -16,11 +16,13 @@ from mcp_app_debug.checks.outcome import (
     passed,
     warned,
 )
-from mcp_app_debug.evidence.observation import Violation, own
+from mcp_app_debug.checks.violations import directive_of, real_violations
+from mcp_app_debug.evidence.observation import Violation
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.descriptor import CspList
-from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE
-from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, origin_probes
+from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE, granted_origins
+from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, entries_in, origin_probes, parse_source
+from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip
 
 _META_TAG = re.compile(r"<meta\s[^<>]{0,2000}>", re.IGNORECASE)
@@ -30,23 +32,26 @@ _SILENT = "The browser drops it, and the user sees no error."
 _KNOB = "appliesResourceCsp"
 
 
-def real_violations(e: Evidence) -> list[Violation]:
-    return [violation for violation in own(e.main.violations) if not violation.is_feature_test]
-
-
-def directive_of(violation: Violation) -> str:
-    return re.sub("-(elem|attr)$", "", violation.directive)
-
-
-def list_for(violation: Violation) -> CspList | None:
+def _list_for(violation: Violation) -> CspList | None:
     return LIST_OF_DIRECTIVE.get(directive_of(violation))
 
 
-def _is_declared(e: Evidence, violation: Violation) -> bool:
+def _is_in(lists: object, violation: Violation) -> bool:
     return any(
-        source.covers(violation.blocked)
-        for source in declared_sources(e.resource.csp, list_for(violation) or "")
+        source.covers(violation.blocked) for source in declared_sources(lists, _list_for(violation) or "")
     )
+
+
+def _root(e: Evidence, violations: list[Violation]) -> str | None:
+    """Another check is the root only if it accounts for every violation."""
+    if all(_is_in(e.resource.csp, violation) for violation in violations):
+        return e.root_among("resource-csp-effective")
+    read = e.resource.read and e.resource.read.result
+    metas = [dig(holder, "_meta") for holder in (e.resource.item, e.resource.listing, read, e.app.tool)]
+    meant = [parse_source(entry) for entry in set(entries_in(metas))]
+    if all(any(source.covers(violation.blocked) for source in meant) for violation in violations):
+        return e.root_among("csp-declaration")
+    return None
 
 
 @check(
@@ -68,16 +73,7 @@ def csp(e: Evidence) -> Outcome:
             else "with nothing declared"
         )
         return passed(f"No violations under this host's policy, {declared}.")
-    ignored = violations and all(_is_declared(e, violation) for violation in violations)
-    outside = any("://" in violation.blocked for violation in violations)
-    root = (
-        e.root_among("resource-csp-effective")
-        if ignored
-        else e.root_among("csp-declaration")
-        if outside
-        else None
-    )
-    return failed(*problems).because_of(root).citing("violation")
+    return failed(*problems).because_of(_root(e, violations) if violations else None).citing("violation")
 
 
 def _blocked(e: Evidence, violation: Violation) -> Problem:
@@ -95,6 +91,10 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
             "Fall back to JavaScript, or do the work in a tool.",
             key,
         )
+    if blocked.startswith("/"):
+        why = "A relative URL goes to the host's sandbox, which has none of the app's files."
+        fix = "Inline it, or give it an absolute URL on a declared origin."
+        return Problem(f"{directive} blocked {e.show.url(blocked)}.", why, fix, key)
     if "://" not in blocked:
         what = "inline code" if blocked == "inline" else f"a {blocked.partition(':')[0]}: URL"
         fix = "Load it from an origin in resourceDomains, or do without it where it is refused."
@@ -103,8 +103,12 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
                 "Fall back to the main thread when the worker fails, and start none that you can do without."
             )
         return Problem(f"{directive} blocked {what}.", _SILENT, fix, key)
-    seen, name = f"{directive} blocked {e.show.url(blocked)}.", list_for(violation)
-    if _is_declared(e, violation):
+    seen, name = f"{directive} blocked {e.show.url(blocked)}.", _list_for(violation)
+    if _is_in(granted_origins(e.profile, e.resource.csp), violation):
+        why = "The host allows that URL. It redirects to an undeclared one, or a <meta> policy forbids it."
+        fix = f"Declare where it ends up in _meta.ui.csp.{name}, or widen the view's <meta> policy."
+        return Problem(seen, why, fix, key)
+    if _is_in(e.resource.csp, violation):
         why = f"It is declared, but {e.profile.name} does not let that entry into its policy."
         return Problem(
             seen,

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mcp_app_debug.checks.csp import real_violations
 from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.outcome import Outcome, Problem, worst
+from mcp_app_debug.checks.violations import real_violations
 from mcp_app_debug.errors import suggest
-from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, parse_source
+from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, entries_in, parse_source
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip, compact_json
 
@@ -33,7 +33,7 @@ def csp_declaration(e: Evidence) -> Outcome:
     blocked = [violation.blocked for violation in real_violations(e)]
     in_force = [source for name in CSP_LISTS for source in declared_sources(e.resource.csp, name)]
     for where, stray, fix in _strays(e):
-        lost = [source for source in map(parse_source, _strings(stray)) if source not in in_force]
+        lost = [source for source in map(parse_source, entries_in(stray)) if source not in in_force]
         hit = next((url for url in blocked for source in lost if source.covers(url)), None)
         if hit:
             failures.append(
@@ -42,14 +42,16 @@ def csp_declaration(e: Evidence) -> Outcome:
         elif lost:
             warnings.append(Problem(f"{clip(lost[0].text)} is declared only {where}.", _IGNORED, fix, where))
     listed = dig(e.resource.listing, "_meta", "ui", "csp")
-    if listed and not warnings and set(_strings(listed)) != set(_strings(e.resource.csp)):
+    if listed and not warnings and set(entries_in(listed)) != set(entries_in(e.resource.csp)):
         seen = "The resource's listing and its content declare different origins."
         warnings.append(Problem(seen, "A host may use either.", "Give both the same csp."))
     for source in in_force:
         if source.kind != "origin":
             what, why = _DOUBTFUL_ENTRIES[source.kind]
             warnings.append(
-                Problem(f'The entry "{clip(source.text)}" {what}.', why, "Write it as https://host.")
+                Problem(
+                    f'The entry "{clip(source.text)}" {what}.', why, "Write it as https://host.", source.text
+                )
             )
     fine = "The declaration is well formed." if e.resource.csp is not None else "Nothing is declared."
     return worst(failures, warnings, fine)
@@ -91,15 +93,7 @@ def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
             # Beside a real declaration, the old OpenAI key is there for ChatGPT alone.
             if (
                 value is not csp
-                and re.search("(?i)csp|domains$|security", key)
+                and re.search("(?i)csp|domains$|security.?policy", key)
                 and not (csp and key == _OPENAI_KEY)
             ):
                 yield f"{place}, as {prefix}{clip(key)}", value, _PLACE
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from value.replace(";", " ").split()
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
+from mcp_app_debug.checks.assets import script_root
 from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import network_hindrance
 from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, info, passed
+from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS
 from mcp_app_debug.hosts.params import INITIALIZE, INITIALIZED
 
 _NO_DATA = "Until the handshake ends, a host sends the view no data and may not show it."
 _SOONER = "Connect first, and load or compute the rest afterwards."
 _BY_OPENAI = "The view uses this host's window.openai, which needs no handshake."
-_MAY_SILENCE = ("csp", "assets", "no-crash", "bridge-messages")
 
 
 def never_connected(e: Evidence, problem: Problem, *follows: str) -> Outcome:
+    """`follows` are the earlier steps of the handshake."""
     if hindrance := network_hindrance(e, e.main):
         return could_not_run(f"Not judged: {hindrance}.")
-    return failed(problem).because_of(e.root_among(*follows))
+    return failed(problem).because_of(e.root_among(*follows) or _silenced_by(e))
+
+
+def _silenced_by(e: Evidence) -> str | None:
+    return (
+        csp_root(e, "script-src")
+        or script_root(e)
+        or e.root_among("no-crash", "bridge-messages")
+        or csp_root(e, "connect-src", "worker-src")
+    )
 
 
 def _excuse(e: Evidence) -> str:
@@ -38,7 +49,7 @@ def ui_initialize(e: Evidence) -> Outcome:
         return info(_BY_OPENAI)
     if handshake.initialize_ms is None:
         seen = f"The view sent no ui/initialize in {READY_DEADLINE_MS / 1000:.0f} s."
-        return never_connected(e, Problem(seen, _NO_DATA, ui_initialize.fix, "never"), *_MAY_SILENCE)
+        return never_connected(e, Problem(seen, _NO_DATA, ui_initialize.fix, "never"))
     if handshake.rejection:
         seen = f"The host rejected ui/initialize with -32602: {handshake.rejection}."
         why = (
@@ -73,9 +84,7 @@ def ui_ready(e: Evidence) -> Outcome:
         return info(_BY_OPENAI)
     if handshake.ready_ms is None:
         seen = f"The view sent no {INITIALIZED} in {READY_DEADLINE_MS / 1000:.0f} s."
-        return never_connected(
-            e, Problem(seen, _NO_DATA, ui_ready.fix, "never"), "ui-initialize", *_MAY_SILENCE
-        )
+        return never_connected(e, Problem(seen, _NO_DATA, ui_ready.fix, "never"), "ui-initialize")
     if handshake.ready_overdue_ms > 0:
         seen = (
             f"{INITIALIZED} came after {handshake.ready_ms:,.0f} ms; the limit is {READY_DEADLINE_MS:,} ms."

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from mcp_app_debug.checks.addresses import is_local
 from mcp_app_debug.checks.declare import Evidence
-from mcp_app_debug.evidence.observation import Observation, Request, ViewCall, own
+from mcp_app_debug.evidence.observation import Observation, Phase, Request, ViewCall, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.aggregator import reveals_names
 
@@ -17,6 +19,9 @@ _NO_NETWORK = (
     "TUNNEL",
 )
 CODE_KINDS = ("script", "stylesheet")
+LOOK_KINDS = ("stylesheet", "image", "media")
+"""Without these a view looks wrong, and its code still runs."""
+_NEEDED_KINDS = ("script", "fetch", "xhr", "eventsource", "websocket", "document", "other")
 
 
 def is_cut_off(e: Evidence, request: Request) -> bool:
@@ -33,24 +38,32 @@ def is_cut_off(e: Evidence, request: Request) -> bool:
 
 
 def is_our_refusal(e: Evidence, call: ViewCall) -> bool:
+    if call.outcome == "timeout":
+        second = e.app.second_call
+        return bool(call.upstream == e.app.name and second and second.timed_out and second.withheld)
     unknowable = call.outcome == "bare" and not reveals_names(e.profile)
     return unknowable or call.outcome in ("withheld", "unrecorded")
 
 
-def network_hindrance(e: Evidence, seen: Observation) -> str | None:
-    needed = (r for r in own(seen.requests) if r.kind not in ("image", "font", "media") and is_cut_off(e, r))
+def network_hindrance(
+    e: Evidence, seen: Observation, by: Phase = "use", kinds: Iterable[str] = _NEEDED_KINDS
+) -> str | None:
+    """Here and below, `by` is the phase of what is to be excused. Nothing later can have caused it."""
+    needed = (r for r in own(seen.requests, by) if r.kind in kinds and is_cut_off(e, r))
     if request := next(needed, None):
         blocker = "--offline blocks" if e.settings.offline else "this machine cannot reach"
         return f"the view needs {origin_of(request.url)}, which {blocker} (--route can stand in for it)"
     return None
 
 
-def call_hindrance(e: Evidence, seen: Observation) -> str | None:
-    call = next((call for call in own(seen.calls) if is_our_refusal(e, call)), None)
+def call_hindrance(e: Evidence, seen: Observation, by: Phase = "use") -> str | None:
+    call = next((call for call in own(seen.calls, by) if is_our_refusal(e, call)), None)
     if call is None:
         return None
     if call.outcome == "bare":
         return "this host gives a view no way to learn the gateway's names for tools"
+    if call.outcome == "timeout":
+        return f'"{call.upstream}" is not called again, because it did not answer for a value that we made up'
     if call.outcome == "unrecorded":
         return f'there is no recorded answer to its call of "{call.upstream}"'
     return (
@@ -59,8 +72,8 @@ def call_hindrance(e: Evidence, seen: Observation) -> str | None:
     )
 
 
-def hindrance(e: Evidence, seen: Observation) -> str | None:
-    return network_hindrance(e, seen) or call_hindrance(e, seen)
+def hindrance(e: Evidence, seen: Observation, by: Phase = "use") -> str | None:
+    return network_hindrance(e, seen, by) or call_hindrance(e, seen, by)
 
 
 def missing_result(e: Evidence) -> str | None:

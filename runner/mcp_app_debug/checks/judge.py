@@ -24,7 +24,11 @@ class Judge:
         self._open: set[str] = set()
 
     def outcomes(self) -> dict[str, Outcome]:
-        return {id: self._with_first_cause(self.outcome(id)) for id in self._checks}
+        outcomes = {id: self._with_first_cause(self.outcome(id)) for id in self._checks}
+        for symptom in [outcomes[id] for id in ("ui-ready", "paints") if id in outcomes]:
+            if (root := symptom.caused_by) and root not in _ALWAYS_DISABLING:
+                outcomes[root] = replace(outcomes[root], disables_view=True)
+        return outcomes
 
     def wanted_scenarios(self) -> list[Scenario]:
         if not self._evidence.main.handshake.connected:
@@ -83,3 +87,4 @@ class Judge:
 
 # The handshake's checks ask the others for their cause, so a SKIP that follows from them is resolved last.
 _AWAITS_ROOT = "the handshake"
+_ALWAYS_DISABLING = ("resource-uri", "ui-initialize", "ui-ready", "delivery")

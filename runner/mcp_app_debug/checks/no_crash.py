@@ -5,10 +5,17 @@ from __future__ import annotations
 import re
 
 from mcp_app_debug import limits
-from mcp_app_debug.checks.csp import directive_of, real_violations
+from mcp_app_debug.checks.assets import script_root
 from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.hindrances import call_hindrance, hindrance, missing_result, network_hindrance
+from mcp_app_debug.checks.hindrances import (
+    LOOK_KINDS,
+    call_hindrance,
+    hindrance,
+    missing_result,
+    network_hindrance,
+)
 from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, worst
+from mcp_app_debug.checks.violations import directive_of, real_violations
 from mcp_app_debug.evidence.observation import Observation, PageError, Phase, own
 from mcp_app_debug.hosts.context import is_too_large
 
@@ -18,12 +25,13 @@ _PERMISSION = re.compile(
 )
 _DEVICE = re.compile(
     r"device not found|Could not start (audio|video)|WebGL context|WebGPU"
-    r"|is not focused|user (gesture|didn't interact)",
+    r"|is not focused|user (gesture|didn't interact)|NotSupportedError: Not supported",
     re.I,
 )
-_NETWORK = re.compile(r"Failed to (fetch|load)|Network ?Error|Load failed", re.I)
+_NETWORK = re.compile(r"Failed to (fetch|load)|Network ?Error|Load failed|Unable to preload", re.I)
 _POLICY = re.compile(r"Content Security Policy|EvalError", re.I)
 _CODE = re.compile(r"\)\s*[;{]|=>|\bfunction\b|\b(const|var|let) \w+\s*=|[\"'`]\s*[;,)]")
+_NO_DEVICES = "it has no real devices and no user"
 _STACK_LINES = 4
 
 
@@ -40,17 +48,22 @@ def crash_line(e: Evidence, error: PageError) -> str:
 
 
 def crash_key(error: PageError) -> str:
-    """Numbers and the short names that a minifier gives out change from build to build."""
-    return re.sub(r"\w*\d\w*|(?<![\w'])[\w$]{1,2}(?![\w'])", "_", _wording(error)[:200])
+    return _steady_words(_wording(error))
+
+
+def _steady_words(text: str) -> str:
+    """Numbers, ids and the short names that a minifier gives out change from run to run or build to build."""
+    without_ids = re.sub(r"[\w-]+", lambda word: "_" if re.search(r"\d", word[0]) else word[0], text[:2000])
+    return re.sub(r"(?<![\w'])[\w$]{1,2}(?![\w'])", "_", without_ids)[:200]
 
 
 def crashes(e: Evidence, seen: Observation, *phases: Phase) -> list[PageError]:
     """The errors of these phases that are the view's own, and that ordinary use did not already show."""
-    if hindrance(e, seen) or any(call.outcome == "unrecorded" for call in seen.calls):
+    if hindrance(e, seen, "result") or any(call.outcome == "unrecorded" for call in seen.calls):
         return []
     usual = {crash_key(error) for error in own(e.main.errors)}
     new = [error for error in seen.errors if error.phase in phases and crash_key(error) not in usual]
-    return [error for error in new if not _DEVICE.search(error.message)]
+    return [error for error in new if not _DEVICE.search(_wording(error))]
 
 
 @check(
@@ -66,7 +79,7 @@ def no_crash(e: Evidence) -> Outcome:
         seen = f"Uncaught {crash_line(e, error)}{' after the click' if error.phase == 'use' else ''}."
         if root := _root_of(e, error):
             roots.append(root)
-        elif error.after_data and (refused := call_hindrance(e, e.main)):
+        elif refused := _refusal_behind(e, error):
             excuses.append(refused)
         elif lack := _lack_behind(e, error):
             warnings.append(
@@ -88,11 +101,19 @@ def no_crash(e: Evidence) -> Outcome:
         return could_not_run(f"The view's errors follow from {roots[0]}.", root=roots[0])
     if excuses and not warnings:
         return could_not_run(f"The view threw an error, but {excuses[0]}.").citing("exception")
-    said = [line.text for line in own(e.main.console) if line.level == "error" and not line.from_browser]
-    for text in [] if hindrance(e, e.main) or e.root_among("csp", "assets") else said:
+    said = [line for line in own(e.main.console) if line.level == "error" and not line.from_browser]
+    unexcused = [line.text for line in said if not hindrance(e, e.main, line.phase)]
+    for text in [] if e.root_among("csp", "assets") else unexcused:
         why = "The view itself says that something went wrong."
+        if _DEVICE.search(text) or "NotSupportedError" in text:
+            why += f" It may only follow from this run: {_NO_DEVICES}."
         warnings.append(
-            Problem(f"console.error: {e.show.quote(text, 300)}", why, "Mend it, or log it at a lower level.")
+            Problem(
+                f"console.error: {e.show.quote(text, 300)}",
+                why,
+                "Mend it, or log it at a lower level.",
+                _steady_words(text),
+            )
         )
     if flood := e.main.dropped.get("console"):
         seen = f"The view floods the console: over {flood:,} lines were left out."
@@ -140,7 +161,7 @@ def _root_of(e: Evidence, error: PageError) -> str | None:
     directives = {directive_of(violation) for violation in real_violations(e) if violation.blocked != "eval"}
     if _POLICY.search(text) or "script-src" in directives or (directives and _NETWORK.search(text)):
         return e.root_among("csp")
-    if root := e.root_among("assets"):
+    if root := e.root_among("assets") if _NETWORK.search(text) else script_root(e):
         return root
     refused = [
         call for call in own(e.main.calls) if call.outcome in ("hidden", "not-routed", "bare", "unsupported")
@@ -153,10 +174,19 @@ def _root_of(e: Evidence, error: PageError) -> str | None:
     return e.root_among("tool-result") if error.after_data and undelivered else None
 
 
+def _refusal_behind(e: Evidence, error: PageError) -> str | None:
+    quotes_us = "mcp-app-debug:" in error.message
+    return call_hindrance(e, e.main, error.phase) if error.after_data or quotes_us else None
+
+
 def _lack_behind(e: Evidence, error: PageError) -> str | None:
-    if _DEVICE.search(error.message):
-        return "it has no real devices and no user"
-    return network_hindrance(e, e.main) or (missing_result(e) if error.after_data else None)
+    if _DEVICE.search(_wording(error)):
+        return _NO_DEVICES
+    if _NETWORK.search(error.message) and (lack := network_hindrance(e, e.main, error.phase, LOOK_KINDS)):
+        return lack
+    if error.name == "ReferenceError":  # No data can stand in for a name that the code lacks.
+        return network_hindrance(e, e.main, error.phase, ["script"])
+    return network_hindrance(e, e.main, error.phase) or (missing_result(e) if error.after_data else None)
 
 
 def _stack(e: Evidence, error: PageError) -> str:

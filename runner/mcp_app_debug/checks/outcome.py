@@ -34,6 +34,8 @@ class Outcome:
     """A SKIP in a column where the check never runs, which --require leaves alone."""
     promoted: bool = False
     """A WARN or SKIP that --require made a FAIL."""
+    disables_view: bool = False
+    """A FAIL that is the root of the view's not connecting or not drawing."""
     ms: float | None = None
     log_labels: tuple[str, ...] = ()
     """Picks the log lines behind it: those with one of these labels or kinds."""

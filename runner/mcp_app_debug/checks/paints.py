@@ -5,15 +5,25 @@ from __future__ import annotations
 import re
 
 from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.hindrances import hindrance, missing_result
+from mcp_app_debug.checks.hindrances import LOOK_KINDS, hindrance, missing_result, network_hindrance
 from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned
+from mcp_app_debug.checks.tool_result import own_meta
 from mcp_app_debug.checks.unfinished import draws_only_when_late, unfinished, waiting_sign
+from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import Scenario, Snapshot
-from mcp_app_debug.text import compact_json, count
+from mcp_app_debug.text import clip, compact_json, count
 
 _SLIP = re.compile(r"(?<![\w-])(undefined|NaN)(?![A-Za-z-])|\[object Object\]")
+_DIRECTIVES_THAT_EMPTY = (
+    "script-src",
+    "worker-src",
+    "connect-src",
+    "style-src",
+    "img-src",
+    "media-src",
+    "frame-src",
+)
 _MAY_EMPTY = (
-    "csp",
     "assets",
     "no-crash",
     "tool-result",
@@ -50,7 +60,7 @@ def paints(e: Evidence) -> Outcome:
     sent = compact_json([e.app.call.result, e.app.call.arguments])
     own_words = [text for text in shown.prose if f">{text}<" not in (e.resource.html or "")]
     slips = [(found[0], text) for text in own_words if (found := _SLIP.search(text)) and found[0] not in sent]
-    if slips and not hindrance(e, e.main):
+    if slips and not hindrance(e, e.main, "result"):
         why = "The view reads a value that is missing, or is not of the type that it expects."
         fix = "Compare the keys that the view reads with the result in the log."
         problems = [
@@ -65,18 +75,18 @@ def paints(e: Evidence) -> Outcome:
 
 
 def _empty(e: Evidence, shown: Snapshot, state: str) -> Outcome:
-    if root := e.root_among(*_MAY_EMPTY, *(["theme-contrast"] if shown.flat else [])):
+    by_colour = ["theme-contrast"] if shown.flat else []
+    if root := csp_root(e, *_DIRECTIVES_THAT_EMPTY) or e.root_among(*_MAY_EMPTY, *by_colour):
         return could_not_run(f"The view {state}, which follows from {root}.", root=root)
-    if excuse := hindrance(e, e.main):
+    unseen = (
+        shown.blank and (shown.texts or shown.media) and network_hindrance(e, e.main, "result", LOOK_KINDS)
+    )
+    if excuse := unseen or hindrance(e, e.main, "result"):
         return could_not_run(f"The view {state}, but {excuse}.")
     seen = f"The view {state} after it was given the result."
     if e.main.unsettled:
         seen += f" It was still waiting for {e.main.unsettled} when --timeout ran out."
-    result, fix = e.app.call.result or {}, paints.fix
-    if isinstance(data := result.get("structuredContent"), dict) and data:
-        fix += f" Its structuredContent has {', '.join(list(data)[:12])}."
-    if dropped := [field for field in e.profile.dropped_result_fields if field in result]:
-        fix = f"Do not depend on the result's {' or '.join(dropped)}, which {e.profile.name} drops."
+    fix = _fix_for_data(e)
     if shown.height < 2:
         fix += " Give the content a height of its own: a percentage of the frame is a percentage of nothing."
     problem = Problem(
@@ -87,3 +97,15 @@ def _empty(e: Evidence, shown: Snapshot, state: str) -> Outcome:
     )
     root = "delivery" if draws_only_when_late(e) else None
     return failed(problem).because_of(root).citing("ui/notifications/tool-result")
+
+
+def _fix_for_data(e: Evidence) -> str:
+    result, fix = e.app.call.result or {}, paints.fix
+    if isinstance(data := result.get("structuredContent"), dict) and data:
+        fix += f" Its structuredContent has {clip(', '.join(list(data)[:12]), 300)}."
+    had = {field for field in result if field != "_meta" or own_meta(result)}
+    if not (dropped := " or ".join(field for field in e.profile.dropped_result_fields if field in had)):
+        return fix
+    advice = f"Do not depend on the result's {dropped}, which {e.profile.name} drops."
+    # `delivery` tries an error result only on a view that draws under spec.
+    return advice if "error" in e.further else f"{fix} {advice}"

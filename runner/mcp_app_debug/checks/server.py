@@ -52,7 +52,7 @@ def ui_extension_declared(e: ServerEvidence) -> Outcome:
     if deal.capabilities is None:
         return could_not_run("The server gave no way to read its capabilities.")
     source = "server/discover" if deal.via == "discover" else "initialize"
-    if dig(deal.capabilities, "extensions", APPS_EXTENSION) is not None:
+    if dig(deal.capabilities, "extensions", APPS_EXTENSION) not in (None, False):
         return passed(f"Declared in the result of {source}.")
     seen = f"The result of {source} does not have {APPS_EXTENSION} in capabilities.extensions."
     problem = Problem(
@@ -98,7 +98,7 @@ def _unsteady_uris(e: ServerEvidence) -> Iterator[Problem]:
             )
             why = "Hosts list tools on one connection and read the view on another."
             yield Problem(
-                seen, why, "Derive the URI from the view's content, not from a clock or a random value."
+                seen, why, "Derive the URI from the view's content, not from a clock or a random value.", name
             )
 
 
@@ -109,7 +109,10 @@ def _dropped_views(e: ServerEvidence) -> Iterator[Problem]:
         if pin.resource_uri and tool and view_uri(tool) is None:
             seen = f'"{clip(name)}" had a view in the baseline, and has none now.'
             yield Problem(
-                seen, "Its users get text only.", "Restore its _meta.ui.resourceUri, or update the baseline."
+                seen,
+                "Its users get text only.",
+                "Restore its _meta.ui.resourceUri, or update the baseline.",
+                f"{name} lost",
             )
     for uri, resolves in e.survey.pinned_uris.items():
         if not resolves:
@@ -118,4 +121,5 @@ def _dropped_views(e: ServerEvidence) -> Iterator[Problem]:
                 f"{clip(uri)}, from the baseline, no longer resolves.",
                 why,
                 "Keep serving it beside the new one.",
+                uri,
             )

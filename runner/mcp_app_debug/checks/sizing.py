@@ -10,6 +10,8 @@ from mcp_app_debug.hosts.params import SIZE_CHANGED
 from mcp_app_debug.text import count
 
 _SLACK_PX = 4
+# A view may cap its own height and scroll. None means to do so in a frame this low.
+_SLIT_PX = 150
 
 
 @check(
@@ -63,6 +65,12 @@ def _misfit(e: Evidence, shown: Snapshot) -> Problem | None:
         )
         fix = "Send ui/notifications/size-changed; the official SDK does unless autoResize is off."
         return Problem(seen, "The user sees only the top of it.", fix, "unreported")
+    if heights and heights[-1] <= _SLIT_PX and shown.scroll_height > 2 * max(shown.height, _SLIT_PX):
+        seen = (
+            f"The content is {shown.scroll_height:,} px tall, and the last report says {heights[-1]:.0f} px."
+        )
+        fix = "Report again whenever the content changes, and keep the content in the flow of the page."
+        return Problem(seen, "The user sees only the top of it.", fix, "stale")
     return None
 
 

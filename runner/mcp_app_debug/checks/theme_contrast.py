@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mcp_app_debug.checks.declare import Evidence, check
+from mcp_app_debug.checks.hindrances import CODE_KINDS, network_hindrance
 from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, not_applicable, worst
 from mcp_app_debug.evidence.observation import FAINT_RATIO, Scenario
 
@@ -60,6 +61,8 @@ def theme_contrast(e: Evidence) -> Outcome:
         problem = Problem(seen, "Users of that theme cannot read it.", fix, when)
         (failures if can_fail and share > 0.5 else warnings).append(problem)
         pictures.append((f"The view {when}", shown.png))
+    if pictures and (lack := network_hindrance(e, e.main, "result", (*CODE_KINDS, "image"))):
+        return could_not_run(f"Some text is faint, but {lack}.")
     outcome = worst(
         failures, warnings, f"All text is above {FAINT_RATIO}:1 {', '.join(when for when, *_ in measured)}."
     )

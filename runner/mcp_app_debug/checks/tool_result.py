@@ -147,7 +147,7 @@ def _malformed(e: Evidence, result: JsonObject) -> Iterator[Problem]:
         found = list(_nulls_in(block, f"content[{index}]"))
         nulls += found
         if not found and not is_content_block(block):
-            fix = 'Write it as {"type": "text", "text": "..."}, with a string for text.'
+            fix = 'Give it a known type and the fields of that type, as in {"type": "text", "text": "..."}.'
             yield Problem(f"content[{index}] is not a content block.", _DISCARDED, fix, "block")
     for path in nulls:
         fix = "Leave the field out; with Pydantic, dump with exclude_none=True."
@@ -186,10 +186,12 @@ def _against_schema(e: Evidence, result: JsonObject) -> Iterator[Problem]:
 
     for error in schema_errors(schema, result["structuredContent"]):
         path = "".join("[]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)
-        said = f"it breaks `{error.validator}`" if e.show.shapes_only else clip(error.message)
+        # Only the message of `required` is made of the schema's words alone.
+        missing = clip(error.message) if str(error.validator) == "required" else ""
+        said = missing or (f"it breaks `{error.validator}`" if e.show.shapes_only else clip(error.message))
         yield Problem(
             f"structuredContent{clip(path)} does not match outputSchema: {said}.",
             why,
             fix,
-            f"{path} {error.validator}",
+            f"{'/'.join(map(str, error.absolute_schema_path))} {missing}",
         )

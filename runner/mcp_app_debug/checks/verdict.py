@@ -27,7 +27,7 @@ def conclude(run: Run) -> Run:
         )
     failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.accepted]
     blocked = any(finding.blocking for finding in findings)
-    if faults := [f for f in failures if f.profile == "spec" or f.check == _ALWAYS_THE_APPS]:
+    if faults := [f for f in failures if _is_the_apps(f)]:
         verdict, reason = (
             Verdict.APP_FAULT,
             f"{_named(faults, with_hosts=False)}: the app or its server is at fault.",
@@ -44,6 +44,10 @@ def conclude(run: Run) -> Run:
     )
 
 
+def _is_the_apps(failure: Finding) -> bool:
+    return (failure.profile == "spec" and not failure.host_limit) or failure.check == _ALWAYS_THE_APPS
+
+
 def _blocks(finding: Finding, run: Run) -> bool:
     if finding.status is Status.WARN:
         return run.fail_on == "warn"
@@ -53,7 +57,10 @@ def _blocks(finding: Finding, run: Run) -> bool:
 
 def _tested_nothing(run: Run, findings: list[Finding]) -> Failure | None:
     """A shard leaves this to `merge`, which sees all the views."""
-    failed = any(finding.status is Status.FAIL and not finding.host_limit for finding in findings)
+    # An accepted failure stands in for a test only where it is why the view was not drawn.
+    reasons = {finding.caused_by for finding in findings if finding.check in ("coverage", "paints")}
+    failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.host_limit]
+    failed = any(not failure.accepted or failure.check in reasons for failure in failures)
     if run.shard or failed or any(app.drawn for app in run.apps):
         return None
     told = next((finding for finding in findings if finding.check == "coverage" and finding.fix), None)

@@ -28,7 +28,11 @@ Extra = Literal[
 """Work in the main mount that only some check needs."""
 
 
-_TRIVIAL_CODE = re.compile(r"(?:\(functionanonymous\()?(?:\)\{)?(?:return)?(?:this|true|!0|\d+)?;?(?:\}\)?)?")
+_ORDINARY: tuple[Phase, ...] = ("load", "result", "use")
+# protobuf.js evaluates "require" to find out whether it runs under Node.
+_TRIVIAL_CODE = re.compile(
+    r"(?:\(functionanonymous\()?(?:\)\{)?(?:return)?(?:this|true|!0|\d+|require)?;?(?:\}\)?)?"
+)
 _LOADING = re.compile(
     r"\W*(?:(?:loading|connecting|initiali[sz]ing|please wait|one moment)\W*"
     r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait|a?waiting)"
@@ -49,9 +53,10 @@ class _Phased(Protocol):
 _Event = TypeVar("_Event", bound=_Phased)
 
 
-def own(events: Iterable[_Event]) -> list[_Event]:
-    """The events that the view brought about in ordinary use, without those that we provoked."""
-    return [event for event in events if event.phase in ("load", "result", "use")]
+def own(events: Iterable[_Event], by: Phase = "use") -> list[_Event]:
+    """The events of ordinary use up to the end of a phase, without those that we provoked."""
+    phases = _ORDINARY[: _ORDINARY.index(by) + 1]
+    return [event for event in events if event.phase in phases]
 
 
 @dataclass(kw_only=True)

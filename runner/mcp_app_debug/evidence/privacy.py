@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,20 +30,24 @@ class Privacy:
         return clip(compact_json(self.value(value)), length)
 
     def url(self, url: str) -> str:
-        if not self.shapes_only or ":" not in url:
+        """A bare word, such as the `eval` of a violation, is the browser's and stays."""
+        if not self.shapes_only or re.fullmatch("[a-z-]*", url):
             return clip(url, 160)
         origin = origin_of(url)
-        return origin if origin == url.rstrip("/") else f"{origin}/…"
+        return origin if origin and origin == url.rstrip("/") else f"{origin}/…"
 
 
 def origin_of(url: str) -> str:
+    """Empty for a relative URL. A bare word is left as it is."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return url.partition(":")[0]
     if parts.netloc:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-    return f"{parts.scheme}:" if parts.scheme else url
+    if parts.scheme:
+        return f"{parts.scheme}:"
+    return url if re.fullmatch("[a-z-]*", url) else ""
 
 
 def shape(value: object, depth: int = 0) -> Any:

@@ -122,7 +122,7 @@ class AppSurvey:
 
     @property
     def name(self) -> str:
-        return str(self.tool["name"])
+        return str(self.tool.get("name", ""))
 
 
 def text_of(result: object) -> str:

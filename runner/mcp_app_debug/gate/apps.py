@@ -29,9 +29,9 @@ def choose_apps(settings: Settings, survey: Survey) -> tuple[list[App], list[str
     views = {name: tool for name, tool in survey.tools_by_name.items() if view_uri(tool) is not None}
     if not views and not settings.tools:
         return [App(0, {}, Case())], []
-    named = [_known(name, views, survey, settings) for name in settings.tools]
+    named = [_known(name, views, survey, settings.aggregator) for name in settings.tools]
     for name in settings.cases:
-        _known(name, views, survey, settings)
+        _known(name, views, survey)
     # The model cannot call an app-only tool, so no host opens a view for one.
     opened = [name for name, tool in views.items() if is_visible_to(tool, "model") or name in settings.cases]
     chosen = list(dict.fromkeys(named or opened or views))
@@ -55,8 +55,8 @@ def in_shard(apps: list[App], shard: tuple[int, int] | None) -> list[App]:
     return apps[shard[0] - 1 :: shard[1]] if shard else apps
 
 
-def _known(given: str, views: dict[str, JsonObject], survey: Survey, settings: Settings) -> str:
-    name = given if given in survey.tools_by_name else given.removeprefix(settings.aggregator or "")
+def _known(given: str, views: dict[str, JsonObject], survey: Survey, prefix: str | None = None) -> str:
+    name = given if given in survey.tools_by_name else given.removeprefix(prefix or "")
     if name in survey.tools_by_name and name not in views:
         raise SettingsError(f'The tool "{name}" has no view (no _meta.ui.resourceUri).', suggest(name, views))
     if name not in views:

@@ -61,7 +61,7 @@ async def _second_call(app: App, caller: ToolCaller, first: ModelCall) -> ModelC
     if second.succeeded:
         return second
     if second.timed_out:
-        return replace(unmade, withheld="the tool did not answer for a value that we made up")
+        return replace(second, withheld="the tool did not answer for a value that we made up")
     return await _made(app, caller, replace(first, reply=None))
 
 

@@ -31,12 +31,6 @@ class Recorder:
     def finding(self, check: str, profile: str, outcome: Outcome, main: Observation) -> Finding:
         hide, problems = self._redactor.text, outcome.problems
         lines = [entry.line() for entry in main.log if {entry.label, entry.kind} & set(outcome.log_labels)]
-        causes = {
-            hashlib.sha256(hide(problem.key or problem.why).encode(errors="replace")).hexdigest()[
-                :16
-            ]: problem
-            for problem in (problems if outcome.status is Status.FAIL else ())
-        }
         return Finding(
             check=check,
             profile=profile,
@@ -47,13 +41,26 @@ class Recorder:
             skip=outcome.skip,
             caused_by=outcome.caused_by,
             host_limit=outcome.host_limit,
-            causes=tuple(
-                Cause(fingerprint=digest, label=clip(hide(problem.seen).partition("\n")[0], 160))
-                for digest, problem in causes.items()
-            ),
+            causes=self._causes(outcome) if outcome.status is Status.FAIL else (),
             ms=None if outcome.ms is None else round(outcome.ms),
             frames=tuple(clip(line, 400) for line in lines[:_MOST_FRAMES]),
             pictures=self._pictures(f"{profile}-{check}", outcome.pictures),
+        )
+
+    def _causes(self, outcome: Outcome) -> tuple[Cause, ...]:
+        hide = self._redactor.text
+        labels = {hide(problem.key or problem.why): hide(problem.seen) for problem in outcome.problems}
+        if outcome.disables_view:
+            # What follows from an accepted failure is accepted with it, unless it is a cause of its own.
+            labels["disables the view"] = (
+                "The view does not connect or draw, which may follow from this check."
+            )
+        return tuple(
+            Cause(
+                fingerprint=hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16],
+                label=clip(label.partition("\n")[0], 160),
+            )
+            for key, label in labels.items()
         )
 
     def mount(self, profile: str, seen: Observation, window: bytes | None = None) -> MountRecord:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -51,6 +52,15 @@ def select_profiles(settings: Settings) -> tuple[Profile, ...]:
         if name not in (known := dict.fromkeys([*builtin_names(), *chosen])):
             raise SettingsError(f'There is no profile "{name}" to override.', suggest(name, known))
     return tuple(_adjusted(profile, settings) for profile in chosen.values())
+
+
+def notes_on(hosts: Sequence[Profile], settings: Settings) -> list[str]:
+    """What `--disputed warn` assumed, so that a report says so for every knob."""
+    doubted = [host for host in hosts if host.disputed] if settings.disputed == "warn" else []
+    return [
+        f"--disputed warn ran {host.name} with {' and '.join(host.disputed)} as under spec."
+        for host in doubted
+    ]
 
 
 def _adjusted(profile: Profile, settings: Settings) -> Profile:

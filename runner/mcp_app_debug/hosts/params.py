@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.protocol import JsonObject, dig
 
 INITIALIZE = "ui/initialize"
 INITIALIZED = "ui/notifications/initialized"
@@ -12,13 +12,25 @@ SIZE_CHANGED = "ui/notifications/size-changed"
 
 _Rule = tuple[str, Callable[[object], bool]]
 _LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
-_BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
+_STRINGS_OF_BLOCK = {
+    "text": ("text",),
+    "image": ("data", "mimeType"),
+    "audio": ("data", "mimeType"),
+    "resource_link": ("uri", "name"),
+}
 
 
 def is_content_block(block: object) -> bool:
-    if not isinstance(block, dict) or block.get("type") not in _BLOCK_TYPES:
-        return False
-    return block["type"] != "text" or isinstance(block.get("text"), str)
+    kind = dig(block, "type")
+    if kind == "resource":
+        uri, text, blob = (isinstance(dig(block, "resource", key), str) for key in ("uri", "text", "blob"))
+        return uri and (text or blob)
+    needed = _STRINGS_OF_BLOCK.get(kind) if isinstance(kind, str) else None
+    return needed is not None and all(isinstance(dig(block, key), str) for key in needed)
+
+
+def _is_file(block: object) -> bool:
+    return is_content_block(block) and dig(block, "type") in ("resource", "resource_link")
 
 
 def _one_of(*choices: str) -> _Rule:
@@ -33,6 +45,10 @@ _STATE: _Rule = ("an object or null", lambda value: value is None or isinstance(
 _BLOCKS: _Rule = (
     "an array of content blocks",
     lambda value: isinstance(value, list) and all(map(is_content_block, value)),
+)
+_FILES: _Rule = (
+    "an array of resource or resource_link blocks",
+    lambda value: isinstance(value, list) and all(map(_is_file, value)),
 )
 
 # A name that ends in "?" is optional.
@@ -53,7 +69,7 @@ REQUESTS: dict[str, dict[str, _Rule]] = {
     "prompts/list": {"cursor?": _STRING},
     "sampling/createMessage": {"messages": _ARRAY, "maxTokens": _NUMBER},
     "ui/open-link": {"url": _STRING},
-    "ui/download-file": {"contents": _BLOCKS},
+    "ui/download-file": {"contents": _FILES},
     "ui/message": {"role": _one_of("user"), "content": _BLOCKS},
     "ui/request-display-mode": {"mode": _one_of("inline", "fullscreen", "pip")},
     "ui/update-model-context": {"content?": _BLOCKS, "structuredContent?": _OBJECT},

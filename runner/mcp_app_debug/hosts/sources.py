@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 from urllib.parse import unquote, urlsplit
@@ -99,6 +100,15 @@ def declared_sources(csp: object, name: str) -> list[Source]:
     entries = dig(csp, name)
     texts = [entry for entry in entries if isinstance(entry, str)] if isinstance(entries, list) else []
     return [parse_source(text) for text in dict.fromkeys(texts)]
+
+
+def entries_in(value: object) -> Iterator[str]:
+    """All that may have been meant as an entry, in JSON of any shape or in a written-out policy."""
+    if isinstance(value, str):
+        yield from value.replace(";", " ").split()
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from entries_in(item)
 
 
 @dataclass(frozen=True)
