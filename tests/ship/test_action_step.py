@@ -210,6 +210,19 @@ def test_under_docker_the_last_words_of_a_server_that_died_are_shown_as_text(run
     assert "Last output of the start command\n:\\:error::no such script" in step.log
 
 
+@pytest.mark.parametrize(
+    "asked", [{"evidence": "shapes"}, {"args": "--evidence=shapes"}, {"config": "a.toml"}]
+)
+def test_under_docker_shapes_keeps_the_log_of_the_server_out(runner, asked):
+    (runner.workspace / "a.toml").write_text('evidence = "shapes"')
+    os.mkfifo(started := runner.folder / "started")
+    inputs = {"url": URL, "start": f"echo real-data; echo up > {started}", "image": "mine:1", **asked}
+
+    step = runner.run(inputs, {"AWAIT_PIPE": str(started)})
+
+    assert ("read up" in step.log, "real-data" in step.log) == (True, False)
+
+
 def has_ended(pid):
     with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
         if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:

@@ -20,7 +20,7 @@ _SHARED_VARIABLES = re.compile(
     r"CI|NO_COLOR|FORCE_COLOR|(?i:(https?|no)_proxy)|MCP_APP_DEBUG_(?!BROWSER_PATH$)\w+"
     r"|GITHUB_(ACTIONS|OUTPUT|STEP_SUMMARY|WORKSPACE|SERVER_URL|REPOSITORY|RUN_ID|SHA)"
 )
-_CONFIG_VARIABLE = re.compile(rb"\$\{(\w+)")
+_CONFIG_VARIABLE = re.compile(r"\$\{(\w+)")
 _IMAGE_VARIABLES = ("PATH", "HOME")
 
 
@@ -45,7 +45,7 @@ def run(inputs: Inputs, job: Job) -> int:
         # A name without a value makes docker read it from its environment.
         *(f"--env={name}" for name in _variable_names(inputs, environ)),
     ]
-    with server_on_runner(inputs.start, job) if inputs.start else nullcontext():
+    with server_on_runner(inputs, job) if inputs.start else nullcontext():
         return programs.run_gate(["docker", "run", "--rm", *options, "--", image, *arguments], environ)
 
 
@@ -87,6 +87,5 @@ def _mounts(inputs: Inputs, job: Job) -> list[str]:
 
 def _variable_names(inputs: Inputs, environ: dict[str, str]) -> list[str]:
     """Ours, and those that the config file names. The job's other secrets stay outside."""
-    config = inputs.config_file.read_bytes() if inputs.config_file.is_file() else b""
-    named = {name.decode() for name in _CONFIG_VARIABLE.findall(config)}.difference(_IMAGE_VARIABLES)
+    named = set(_CONFIG_VARIABLE.findall(inputs.config_text())).difference(_IMAGE_VARIABLES)
     return sorted(name for name in environ if name in named or _SHARED_VARIABLES.fullmatch(name))

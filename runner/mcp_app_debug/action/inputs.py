@@ -93,6 +93,10 @@ class Inputs:
         except ValueError:
             return ""
 
+    def config_text(self) -> str:
+        """Unparsed, since Python 3.10 reads no TOML. Empty if there is no config."""
+        return self.config_file.read_text("utf-8", "replace") if self.config_file.is_file() else ""
+
     def validate(self) -> None:
         """Refuses what only the Action can judge. The command judges the rest."""
         for name, choices in _CHOICES.items():

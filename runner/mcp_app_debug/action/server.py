@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from mcp_app_debug.action import workflow
+from mcp_app_debug.action.inputs import Inputs
 from mcp_app_debug.action.job import Job
 
 _JOB_CONTROLS = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
@@ -18,7 +19,7 @@ _LOG_BYTES = 16 * 1024
 
 
 @contextmanager
-def server_on_runner(command: str, job: Job) -> Iterator[None]:
+def server_on_runner(inputs: Inputs, job: Job) -> Iterator[None]:
     environ = {
         name: value
         for name, value in job.environ.items()
@@ -26,7 +27,7 @@ def server_on_runner(command: str, job: Job) -> Iterator[None]:
     }
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(
-            command,
+            inputs.start,
             shell=True,
             env=environ,
             stdin=subprocess.DEVNULL,
@@ -38,9 +39,16 @@ def server_on_runner(command: str, job: Job) -> Iterator[None]:
             yield
         finally:
             _stop(server)
-            log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES))
-            with workflow.group("Last output of the start command"):
-                workflow.say(log.read().decode(errors="replace"))
+            if not _may_be_shapes(inputs, job):
+                log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES))
+                with workflow.group("Last output of the start command"):
+                    workflow.say(log.read().decode(errors="replace"))
+
+
+def _may_be_shapes(inputs: Inputs, job: Job) -> bool:
+    """Under `--evidence shapes` a server's log stays out of ours. Only the command knows for sure."""
+    variable = job.environ.get("MCP_APP_DEBUG_EVIDENCE", "")
+    return any("shapes" in text for text in (inputs.evidence, inputs.args, variable, inputs.config_text()))
 
 
 def _stop(server: subprocess.Popen[bytes]) -> None:
