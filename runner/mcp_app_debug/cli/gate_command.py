@@ -36,7 +36,10 @@ class GateCommand(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            from mcp_app_debug.process_tree import termination_as_interrupt
+
+            with termination_as_interrupt():
+                return super().invoke(ctx)
         except (Exception, KeyboardInterrupt) as error:
             return _refuse(ctx, error)
 

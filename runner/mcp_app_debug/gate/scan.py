@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
+from typing import Any
 
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.errors import GateError
@@ -37,7 +38,7 @@ async def _scan(
         async with AsyncExitStack() as stack:
             session = Session(settings, stack, baseline=baseline, progress=progress)
             judging = asyncio.create_task(session.judge())
-            await asyncio.wait([judging, signalled], return_when=asyncio.FIRST_COMPLETED)
+            await _first_of(judging, signalled)
             judging.cancel()
             (error,) = await asyncio.gather(judging, return_exceptions=True)
             if error and signalled.done():
@@ -63,7 +64,11 @@ async def _hold_windows(
     closed = asyncio.gather(
         *(mount.host.closed for mount in session.director.open_mounts), return_exceptions=True
     )
-    await asyncio.wait([closed, signalled], return_when=asyncio.FIRST_COMPLETED)
+    await _first_of(closed, signalled)
+
+
+async def _first_of(*futures: asyncio.Future[Any]) -> None:
+    await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
 
 
 @contextmanager
@@ -76,7 +81,10 @@ def _catching_signals(signalled: asyncio.Future[str]) -> Iterator[None]:
         loop.call_soon_threadsafe(lambda: signalled.done() or signalled.set_result(name))
 
     on_main = threading.current_thread() is threading.main_thread()
-    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM) if on_main}
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under nohup, or in a script's background job, a signal is ignored on purpose.
+    heeded = [number for number in numbers if on_main and signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, note) for number in heeded}
     try:
         yield
     finally:

@@ -86,7 +86,7 @@ class Instance:
         return answer
 
     def post(self, message: JsonObject, label: str = "") -> None:
-        self._record("host>view", label or message["method"], message)
+        self._record("host>view", message.get("method", label), message)
         self._host.tell("post", instance=self.number, message=message)
 
     def request(self, method: str, params: JsonObject) -> asyncio.Future[JsonObject]:
@@ -121,7 +121,7 @@ class Instance:
                 params=params if len(event["json"]) < 10_000 else None,
                 is_request=number is not None,
                 early=handshake.ready_ms is None
-                and not self._released
+                and not (self._released or event["timed"])
                 and not str(number).startswith(_OPENAI_ID),
                 problem=params_problem(method, params),
                 framing=event["framing"],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from mcp_app_debug.evidence.observation import Loss
 from mcp_app_debug.stage.host_page import browser_lost
 from mcp_app_debug.stage.mount import Mount, ViewGoneError
 from mcp_app_debug.stage.renderers import Renderers
+from mcp_app_debug.text import clip
 
 _TICK_SECONDS = 0.25
 _HEARTBEAT_SECONDS = 1
@@ -22,8 +24,7 @@ _BROWSER_SECONDS = 60
 _MOST_STARVED = 3
 # A view that freezes again and again is given this many times what one freeze may last.
 _FREEZES = 3
-_MOST_POPUPS = 20
-_FLOODS = {"request": "requests", "console": "console lines", "pageerror": "errors", "popup": "windows"}
+_FLOODS = {"request": "requests", "console": "console lines", "pageerror": "errors"}
 _LABELS = {
     "frozen": "view stopped responding",
     "memory": "view took too much memory",
@@ -43,6 +44,7 @@ class Watchdog:
     def __init__(self, mount: Mount, renderers: Renderers) -> None:
         self._mount, self._host, self._renderers = mount, mount.host, renderers
         self._ended_before = renderers.ended
+        self._pardons = 0
         self._events: Counter[str] = Counter()
         self._heartbeats, self._answers = self._host.heartbeats, self._host.answers
         self._silent = self._frozen = self._frozen_in_all = self._stalled = 0.0
@@ -76,9 +78,8 @@ class Watchdog:
             raise host.closed.exception() or browser_lost()
         if host.crashed:
             return self._lose_to_crash()
-        if self._events.total() > limits.VIEW_EVENTS.value or self._events["popup"] > _MOST_POPUPS:
-            worst = "popup" if self._events["popup"] > _MOST_POPUPS else self._events.most_common(1)[0][0]
-            return self._lose("flooded", _FLOODS[worst])
+        if self._events.total() > limits.VIEW_EVENTS.value:
+            return self._lose("flooded", _FLOODS[self._events.most_common(1)[0][0]])
         self._count_tick()
         if not mount.written:
             self._check_opening()
@@ -92,7 +93,9 @@ class Watchdog:
         too_long = self._frozen >= self._most_frozen or self._frozen_in_all >= _FREEZES * self._most_frozen
         if not too_long and self._stalled < self._most_stalled:
             return False
-        await self._require_live_browser()
+        if await self._browser_was_held_up():
+            self._frozen = self._frozen_in_all = 0
+            return False
         return await self._lose_to_tampering(within=_HEARTBEAT_SECONDS) or self._lose("frozen")
 
     def _count_tick(self) -> None:
@@ -114,13 +117,16 @@ class Watchdog:
         if self._silent >= _BROWSER_SECONDS:
             raise BrowserError("The sandbox page did not load.", "Check that Chromium may reach *.localhost.")
 
-    async def _require_live_browser(self) -> None:
-        """The host page has a process of its own, which no view can hold up."""
+    async def _browser_was_held_up(self) -> bool:
+        """The host page has a process of its own. If it too is slow to answer, the view is not to blame."""
+        asked = time.monotonic()
         try:
             async with asyncio.timeout(_FREEZES * self._most_frozen):
                 await self._host.ask("theme", theme=self._host.theme)
         except TimeoutError:
             raise BrowserError("Chromium stopped responding.", browser_lost().next_step) from None
+        self._pardons += 1
+        return time.monotonic() - asked > _HEARTBEAT_SECONDS and self._pardons < _FREEZES
 
     async def _explains_failure(self) -> bool:
         if self._host.closed.done():
@@ -136,7 +142,7 @@ class Watchdog:
         with suppress(TimeoutError, RuntimeError):
             async with asyncio.timeout(within):
                 if replaced := await self._mount.view.ask("replacedBuiltIns"):
-                    return self._lose("tampered", ", ".join(replaced))
+                    return self._lose("tampered", clip(self._mount.plan.redactor.text(replaced)))
         return False
 
     def _lose(self, loss: Loss, to: str = "") -> bool:

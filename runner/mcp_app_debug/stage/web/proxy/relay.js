@@ -11,6 +11,7 @@ const ANSWER_MS = 5000;
 const SAME_REQUESTS = 2;
 const SIMILAR_REQUESTS = 25;
 
+const timerMark = crypto.getRandomValues(new Uint32Array(2)).join();
 const nonce = document.currentScript.nonce;
 const { port1: host, port2: hostEnd } = new MessageChannel();
 const inner = document.createElement("iframe");
@@ -27,6 +28,7 @@ let gone = false;
 let traffic = 0;
 let size = null;
 const handshake = { asked: false, answered: false, ready: false, openai: false, lagMs: 0, changed: () => {} };
+const runningTimers = []; // For each, whether it began after ui/initialize.
 const unanswered = new Map();
 const timesAsked = new Map();
 const questions = new Map();
@@ -52,7 +54,7 @@ function fromView(data) {
   const { json, excess } = serialised(message);
   if (excess) return emit("oversized", { method, excess });
   if (!withinBytes(method ?? "response", json.length)) return;
-  emit("message", { json, framing });
+  emit("message", { json, framing, timed: runningTimers.includes(true) });
   if (framing === "ok" && method) follow(method, message);
 }
 
@@ -62,9 +64,10 @@ function follow(method, { id, params }) {
     traffic++;
     host.postMessage({ height: params.height });
   } else if (method === "ui/notifications/initialized") {
+    if (!handshake.ready) ask("connected");
     handshake.ready = true;
     release();
-  } else if (typeof id === "string" || typeof id === "number") {
+  } else if (typeof id === "string" || Number.isFinite(id)) {
     handshake.asked ||= method === "ui/initialize";
     // A view that polls always has a request open.
     const similar = `${method} ${JSON.stringify(params?.name)?.slice(0, 200)}`;
@@ -173,17 +176,27 @@ function writeOpaque() {
 const operations = {
   async write(args) {
     view = args;
+    view.options.timerMark = timerMark;
     applyTheme(view);
     size = { width: innerWidth, height: innerHeight, assumed: true };
     Object.assign(inner, { sandbox: view.sandbox, allow: view.allow, name: view.name, title: "View" });
     Object.assign(innerStyle, { position: "fixed", inset: 0, width: "100%", height: "100%", border: 0 });
     const attached = Promise.withResolvers();
-    addEventListener("message", ({ isTrusted, source, data, ports }) => {
+    const onMessage = (event) => {
+      const { isTrusted, source, data, ports } = event;
       if (!isTrusted || source !== viewWindow) return;
-      if (observer) return fromView(data);
-      observer = ports[0];
-      attached.resolve();
-    });
+      if (data === `${timerMark}+` || data === `${timerMark}-`) {
+        event.stopImmediatePropagation(); // A view that listens here must not learn the mark.
+        if (data.endsWith("+")) runningTimers.push(handshake.asked);
+        else runningTimers.shift();
+      } else if (observer) {
+        fromView(data);
+      } else {
+        observer = ports[0];
+        attached.resolve();
+      }
+    };
+    addEventListener("message", onMessage, true);
     document.addEventListener("securitypolicyviolation", ({ isTrusted, effectiveDirective, blockedURI }) => {
       if (isTrusted && effectiveDirective === "frame-src") emit("sent-away", { url: blockedURI });
     });
@@ -227,11 +240,12 @@ const operations = {
     const spent = { view: 0, server: 0, restless: 0, resize: 0, waiting: 0 };
     let quiet = 0;
     let layout;
-    let busy;
+    let busy = null;
     while (quiet < pulses && spent.view < capMs && spent.server < serverMs) {
       const [started, seen, awaited] = [now(), traffic, size];
       const pulse = await ask("pulse");
       if (!pulse) break;
+      if (pulse.failure) return pulse;
       const onServer = [...unanswered.values()].some(({ holds }) => holds);
       const resizing = !size || !(size.assumed || (size.height === pulse.height && size.width === pulse.width));
       const moving = resizing || traffic !== seen || (layout ?? pulse.layout) !== pulse.layout;
@@ -265,7 +279,6 @@ const operations = {
   post: ({ message }) => toView(message),
   sized: (applied) => void (size = applied),
   sandboxTheme: applyTheme,
-  replacedBuiltIns,
 };
 
 host.onmessage = async ({ data: { id, op, args } }) => {

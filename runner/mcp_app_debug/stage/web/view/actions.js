@@ -3,7 +3,9 @@
 const BUTTONS = 'button, [role="button"], input[type="button"], input[type="submit"]';
 const MOST_LINKS_TRIED = 10;
 const nativeClick = HTMLElement.prototype.click;
+const MOST_POPUPS = 10;
 let linkTrial = null;
+let popups = 0;
 
 function linkKind(link) {
   if (!link?.href || /^(javascript|mailto|tel):/.test(link.href)) return null;
@@ -25,7 +27,8 @@ function noteLink(link, event) {
 function watchEscapes() {
   window.open = (url, ...rest) => {
     emit("api", { api: "popup", target: String(url ?? "").slice(0, 300) });
-    return native.open(options.attended ? url : "about:blank", ...rest);
+    if (options.attended) return native.open(url, ...rest);
+    return ++popups > MOST_POPUPS ? null : native.open("about:blank", ...rest);
   };
   for (const name of ["alert", "confirm", "prompt", "print"]) {
     const show = window[name].bind(window);

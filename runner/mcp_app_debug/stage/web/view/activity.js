@@ -13,6 +13,17 @@ function placeOf(callback) {
   return source + String(new Error().stack).split("\n").slice(3, 3 + callers).join();
 }
 
+// Whether a timer beats the handshake depends on the machine, so what it sends is marked, by the same road.
+const tellProxy = parent.postMessage.bind(parent);
+let isConnected = false;
+const connected = () => void (isConnected = true);
+
+function markTimedMessages() {
+  if (isConnected) return;
+  tellProxy(`${options.timerMark}+`, "*");
+  native.setTimeout(() => tellProxy(`${options.timerMark}-`, "*"));
+}
+
 function watchTimers() {
   for (const name of ["setTimeout", "setInterval"]) {
     const arm = window[name].bind(window);
@@ -28,6 +39,7 @@ function watchTimers() {
         if (place) timeSpentBy.set(place, (timeSpentBy.get(place) ?? 0) + (holds ? Math.max(ms, 15) : CLOCK_AFTER_MS));
         if (repeats) Object.assign(timer, { holds: false, due: native.now() + ms });
         else timers.delete(id);
+        if (ms > 0) markTimedMessages();
         callback.apply(window, rest);
       }, delay);
       timers.set(id, timer);

@@ -90,7 +90,7 @@ window.__observe = (port, given) => {
     const key = fields && `${fields.directive} ${fields.blocked} ${fields.sample} ${fields.api} ${fields.target}`;
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
-  const operations = { alive() {}, pulse, patience, snapshot, wantsTransparency, ...actions };
+  const operations = { alive() {}, connected, pulse, patience, snapshot, wantsTransparency, replacedBuiltIns, ...actions };
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
