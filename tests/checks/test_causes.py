@@ -1,5 +1,6 @@
 """What explains a failure, what excuses one, and how a baseline tells causes apart."""
 
+import copy
 from dataclasses import replace
 
 import pytest
@@ -168,6 +169,33 @@ def test_a_failure_that_now_disables_the_view_has_a_cause_that_a_baseline_lacks(
     accepted = causes(mount(violations=tracker))
     assert causes(mount(violations=tracker, shown=picture())) > accepted
     assert causes(silent_mount(violations=tracker)) > accepted
+
+
+@pytest.mark.parametrize(
+    ("message", "stack", "detail"),
+    [
+        (
+            "x",
+            ["draw (<anonymous>:2:77)", "click (mcp-app-debug:1:1)"],
+            'Uncaught "Error: x".\n  at draw (<anonymous>:2:77)',
+        ),
+        (
+            "Failed to execute 'write' on 'Document': x",
+            ["writeSameOrigin (view:1:1)", "write (view:2:1)"],
+            'Uncaught "Error: x".',
+        ),
+    ],
+)
+def test_a_crash_shows_the_views_frames_and_none_of_ours(message, stack, detail):
+    error = PageError(message=message, stack="".join(f"\n    at {frame}" for frame in stack))
+    assert outcome("no-crash", main=mount(errors=[error])).detail == detail
+
+
+def test_a_wrong_key_that_the_listing_repeats_is_one_cause():
+    ui = {"csp": {"connect_domains": [CDN]}}
+    assert (
+        len(keys("csp-declaration", resource=resource(ui, listing={"_meta": {"ui": copy.deepcopy(ui)}}))) == 1
+    )
 
 
 def test_an_auth_scheme_is_no_stray_declaration():

@@ -128,6 +128,23 @@ def test_a_loading_message_fails_when_the_result_added_nothing(texts, status):
     assert outcome("paints", main=mount(shown=picture(*texts)), further={"late": control}).status == status
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Loading your trips…", "FAIL"),
+        ("Waiting for your data...", "FAIL"),
+        ("Waiting for your move…", "PASS"),
+        ("Loading bay 4", "PASS"),
+    ],
+)
+def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
+    assert outcome("paints", main=mount(shown=picture(text))).status == status
+
+
+def test_a_recorded_error_is_the_users_own_test_and_no_fault():
+    assert troubles(call=model_call(ERROR_RESULT, origin="user", canned=True)) == {"coverage": "WARN"}
+
+
 def test_undefined_on_screen_is_fine_when_the_result_says_it():
     seen = mount(shown=picture("Slope: undefined"))
     quoted = model_call(RESULT | {"structuredContent": {"slope": "undefined"}})

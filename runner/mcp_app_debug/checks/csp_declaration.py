@@ -92,7 +92,7 @@ def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
         for key, value in holder.items() if isinstance(holder, dict) else ():
             # Beside a real declaration, the old OpenAI key is there for ChatGPT alone.
             if (
-                value is not csp
+                value != csp
                 and re.search("(?i)csp|domains$|security.?policy", key)
                 and not (csp and key == _OPENAI_KEY)
             ):

@@ -36,7 +36,8 @@ _STACK_LINES = 4
 
 
 def _wording(error: PageError) -> str:
-    return f"{error.name}: {error.message}" if error.name else error.message
+    message = error.message.removeprefix("Failed to execute 'write' on 'Document': ")  # That call is ours.
+    return f"{error.name}: {message}" if error.name else message
 
 
 def is_permission_error(error: PageError) -> bool:
@@ -190,11 +191,11 @@ def _lack_behind(e: Evidence, error: PageError) -> str | None:
 
 
 def _stack(e: Evidence, error: PageError) -> str:
-    frames = [line.strip() for line in error.stack.splitlines() if line.lstrip().startswith("at ")]
-    own_frames = [
-        frame for frame in frames if "(<anonymous>:" not in frame and not frame.startswith("at <anonymous>:")
-    ]
-    return "" if e.show.shapes_only else "".join(f"\n  {frame[:160]}" for frame in own_frames[:_STACK_LINES])
+    """The view's frames: those above the call that wrote its HTML, less our observer's."""
+    above = error.stack.partition("at writeSameOrigin")[0]
+    frames = [line.strip() for line in above.splitlines() if line.lstrip().startswith("at ")]
+    own_frames = [frame[:160] for frame in frames if "mcp-app-debug" not in frame][:_STACK_LINES]
+    return "" if e.show.shapes_only else "".join(f"\n  {frame}" for frame in own_frames)
 
 
 def _script_tag(e: Evidence, error: PageError) -> Problem | None:

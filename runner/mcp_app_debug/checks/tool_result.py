@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp_app_debug import limits
 from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, warned, worst
+from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, info, warned, worst
 from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
 from mcp_app_debug.evidence.survey import ModelCall, text_of
 from mcp_app_debug.hosts.params import is_content_block
@@ -103,6 +103,8 @@ def tool_result(e: Evidence) -> Outcome:
 
 
 def _refused(e: Evidence, call: ModelCall) -> Outcome:
+    if call.canned:
+        return info("The case's recorded result is an error, so the tool itself was not judged.")
     if call.timed_out:
         fix = f"Answer sooner, or raise {limits.REQUEST_SECONDS.setting}."
         return failed(

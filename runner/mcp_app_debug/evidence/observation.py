@@ -35,7 +35,9 @@ _TRIVIAL_CODE = re.compile(
 )
 _LOADING = re.compile(
     r"\W*(?:(?:loading|connecting|initiali[sz]ing|please wait|one moment)\W*"
-    r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait|a?waiting)"
+    r"|(?:loading|fetching|connecting|initiali[sz]ing|preparing|rendering|please wait"
+    # A view that waits for a person is not loading.
+    r"|a?waiting(?! (?:for )?(?:an? |the )?(?:you|your|opponent|players?)\b))"
     r"\b.*(?:\.\.\.|…)"
     r"|(?:loading|fetching|waiting for|awaiting) (?:the |your |tool )*"
     r"(?:data|results?|response|content|input)\W*"

@@ -11,6 +11,7 @@ from mcp_app_debug.text import clip, compact_json
 
 _SHAPE_DEPTH = 8
 _SHAPE_KEYS = 40
+_BARE_WORD = re.compile(r"[a-z-]*(\(\))?")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Privacy:
 
     def url(self, url: str) -> str:
         """A bare word, such as the `eval` of a violation, is the browser's and stays."""
-        if not self.shapes_only or re.fullmatch("[a-z-]*", url):
+        if not self.shapes_only or _BARE_WORD.fullmatch(url):
             return clip(url, 160)
         origin = origin_of(url)
         return origin if origin and origin == url.rstrip("/") else f"{origin}/…"
@@ -47,7 +48,7 @@ def origin_of(url: str) -> str:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
     if parts.scheme:
         return f"{parts.scheme}:"
-    return url if re.fullmatch("[a-z-]*", url) else ""
+    return url if _BARE_WORD.fullmatch(url) else ""
 
 
 def shape(value: object, depth: int = 0) -> Any:
