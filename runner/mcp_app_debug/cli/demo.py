@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from mcp_app_debug.cli.gate_command import GateCommand, asked_layers, default_layer, run_and_show
+from mcp_app_debug.cli.gate_command import ScanningCommand, asked_layers, default_layer, run_and_show
 from mcp_app_debug.cli.scan_options import scan_options
 
 
-@click.command(cls=GateCommand)
+@click.command(cls=ScanningCommand)
 @click.option(
     "--broken", is_flag=True, help="Serve views with typical faults, to see what failures look like."
 )

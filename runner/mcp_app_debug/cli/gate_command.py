@@ -39,9 +39,12 @@ class GateCommand(click.Command):
             from mcp_app_debug.process_tree import termination_as_interrupt
 
             with termination_as_interrupt():
-                return super().invoke(ctx)
+                return self._invoke(ctx)
         except (Exception, KeyboardInterrupt) as error:
             return _refuse(ctx, error)
+
+    def _invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
 
     def _explained(self, error: click.UsageError, ctx: click.Context) -> SettingsError:
         see_help = f"See `mcp-app-debug {ctx.info_name} --help`."
@@ -50,6 +53,16 @@ class GateCommand(click.Command):
             hint = near if near.startswith("Did") else f"{see_help} A server's command goes after --."
             return SettingsError(f"There is no option {error.option_name}.", hint)
         return SettingsError(error.format_message().rstrip(".") + ".", see_help)
+
+
+class ScanningCommand(GateCommand):
+    """Gives the browser's driver a head start over everything that the command has yet to import."""
+
+    def _invoke(self, ctx: click.Context) -> Any:
+        from mcp_app_debug.stage.driver import head_start
+
+        with head_start():
+            return super()._invoke(ctx)
 
 
 def asked_layers(ctx: click.Context, *, leave_out: tuple[str, ...] = ()) -> list[Layer]:

@@ -6,14 +6,20 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from mcp_app_debug.cli.gate_command import GateCommand, asked_layers, default_layer, progress, run_and_show
+from mcp_app_debug.cli.gate_command import (
+    ScanningCommand,
+    asked_layers,
+    default_layer,
+    progress,
+    run_and_show,
+)
 from mcp_app_debug.cli.scan_options import scan_options, start_option
 from mcp_app_debug.cli.target_options import target_options
 from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer
 from mcp_app_debug.errors import SettingsError
 
 
-@click.command(cls=GateCommand)
+@click.command(cls=ScanningCommand)
 @target_options
 @start_option
 @scan_options

@@ -14,6 +14,7 @@ from mcp_app_debug.errors import GateError
 from mcp_app_debug.gate.session import Session
 from mcp_app_debug.run import Run
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.stage.driver import run_blocking
 
 
 def scan(
@@ -24,7 +25,7 @@ def scan(
     finish: Callable[[Run], Run] | None = None,
 ) -> Run:
     """`finish` is called once, when judging ends and before a window is held open."""
-    return asyncio.run(_scan(settings, baseline, progress, finish or (lambda run: run)))
+    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run)))
 
 
 async def _scan(

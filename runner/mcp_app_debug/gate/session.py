@@ -22,7 +22,7 @@ from mcp_app_debug.gate.answers import AnswerBook, ToolCaller
 from mcp_app_debug.gate.app_run import AppRunner, Shared, together
 from mcp_app_debug.gate.apps import App, choose_apps, in_shard
 from mcp_app_debug.gate.surveyor import Surveyor
-from mcp_app_debug.hosts.catalog import select_profiles
+from mcp_app_debug.hosts.catalog import notes_on, select_profiles
 from mcp_app_debug.inspection.drift import pins_of
 from mcp_app_debug.inspection.overview import overview_of
 from mcp_app_debug.redaction import Redactor, describe_target
@@ -114,7 +114,7 @@ class Session:
             [c.id for c in checks],
         ]
         self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
-        self._facts["notes"] += tuple(notes)
+        self._facts["notes"] += (*notes, *notes_on(hosts, settings))
         mine = apps[:1] if for_a_test else in_shard(apps, settings.shard)
         self._progress(
             f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "

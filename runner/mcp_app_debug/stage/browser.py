@@ -8,11 +8,12 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from mcp_app_debug import limits
 from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.stage.driver import running_driver
 from mcp_app_debug.stage.find_browser import find_browser
 from mcp_app_debug.stage.host_page import HEIGHT, WIDTH, HostPage, browser_lost
 from mcp_app_debug.stage.origins import Origins, serving_origins
@@ -85,7 +86,7 @@ async def open_stage(launch: Launch) -> AsyncIterator[Stage]:
     program = await asyncio.to_thread(find_browser, launch.path, headed=launch.headed)
     async with AsyncExitStack() as stack:
         origins = await stack.enter_async_context(serving_origins())
-        playwright = await stack.enter_async_context(async_playwright())
+        playwright = await stack.enter_async_context(running_driver())
         browser = await _launch(playwright, program, launch)
         context = await browser.new_context(
             viewport=None if launch.headed else {"width": WIDTH, "height": HEIGHT},

@@ -1,0 +1,68 @@
+"""Playwright's driver process, which can boot on one core while Python imports on another."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from playwright.async_api import Playwright, async_playwright
+
+_Value = TypeVar("_Value")
+_TURNS_TO_SPAWN = 20
+_STOP_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class _HeadStart:
+    runner: asyncio.Runner
+    starting: asyncio.Task[Playwright]
+
+
+_head_start: contextvars.ContextVar[_HeadStart | None] = contextvars.ContextVar("head_start", default=None)
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Spawns the driver now, for the one scan that `run_blocking` will run inside this block."""
+    with asyncio.Runner() as runner:
+        starting = runner.run(_spawn())
+        token = _head_start.set(_HeadStart(runner, starting))
+        try:
+            yield
+        finally:
+            _head_start.reset(token)
+            runner.run(_stop(starting))
+
+
+def run_blocking(work: Coroutine[Any, Any, _Value]) -> _Value:
+    """Like `asyncio.run`, on the loop that owns the driver if it had a head start."""
+    early = _head_start.get()
+    return early.runner.run(work, context=contextvars.copy_context()) if early else asyncio.run(work)
+
+
+@asynccontextmanager
+async def running_driver() -> AsyncIterator[Playwright]:
+    early = _head_start.get()
+    starting = early.starting if early else await _spawn()
+    try:
+        yield await asyncio.shield(starting)
+    finally:
+        await _stop(starting)
+
+
+async def _spawn() -> asyncio.Task[Playwright]:
+    starting = asyncio.create_task(async_playwright().start())
+    for _ in range(_TURNS_TO_SPAWN):
+        await asyncio.sleep(0)
+    return starting
+
+
+async def _stop(starting: asyncio.Task[Playwright]) -> None:
+    """A start that is cancelled half way leaves the process behind, so it is awaited first."""
+    with suppress(Exception):
+        async with asyncio.timeout(_STOP_SECONDS):
+            await (await starting).stop()
