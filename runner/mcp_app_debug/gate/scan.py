@@ -15,6 +15,7 @@ from mcp_app_debug.gate.session import Session
 from mcp_app_debug.run import Run
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.stage.driver import run_blocking
+from mcp_app_debug.stage.host_page import is_driver_lost
 
 
 def scan(
@@ -35,6 +36,7 @@ async def _scan(
     finish: Callable[[Run], Run],
 ) -> Run:
     signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    asyncio.get_running_loop().set_exception_handler(_unless_driver_lost)
     with _catching_signals(signalled):
         async with AsyncExitStack() as stack:
             session = Session(settings, stack, baseline=baseline, progress=progress)
@@ -70,6 +72,12 @@ async def _hold_windows(
 
 async def _first_of(*futures: asyncio.Future[Any]) -> None:
     await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
+
+
+def _unless_driver_lost(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """The run has said why it ended. Playwright's abandoned calls need not say it again."""
+    if not is_driver_lost(context.get("exception")):
+        loop.default_exception_handler(context)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from mcp_app_debug import limits
 from mcp_app_debug.errors import BrowserError
 from mcp_app_debug.stage.driver import running_driver
 from mcp_app_debug.stage.find_browser import find_browser
-from mcp_app_debug.stage.host_page import HEIGHT, WIDTH, HostPage, browser_lost
+from mcp_app_debug.stage.host_page import HEIGHT, WIDTH, HostPage, browser_lost, is_driver_lost
 from mcp_app_debug.stage.origins import Origins, serving_origins
 
 _FLAGS = (
@@ -35,6 +35,7 @@ _OFFLINE_FLAGS = (
 )
 _PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
 _START_SECONDS = 120
+_CLOSE_SECONDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +55,9 @@ class Stage:
         self._free: list[HostPage] = []
 
     async def take_page(self) -> HostPage:
-        if self._free:
-            return self._free.pop()
+        while self._free:
+            if (host := self._free.pop()).reusable and not host.closed.done():
+                return host
         url, socket = self.origins.new_host_page()
         try:
             async with asyncio.timeout(_START_SECONDS):
@@ -64,8 +66,10 @@ class Stage:
                     self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
                 return HostPage(page, devtools, await socket, site=f"s{next(self._sites)}")
-        except (PlaywrightError, TimeoutError) as error:
-            raise browser_lost() from error
+        except Exception as error:
+            if isinstance(error, PlaywrightError | TimeoutError) or is_driver_lost(error):
+                raise browser_lost() from error
+            raise
 
     async def give_back(self, host: HostPage) -> None:
         host.on_event = None
@@ -73,8 +77,8 @@ class Stage:
             host.tell("close", instance=0)
             self._free.append(host)
         else:
-            with suppress(PlaywrightError):
-                await host.page.close()
+            with suppress(Exception):  # The browser may be gone or stuck, which the next mount finds out.
+                await asyncio.wait_for(host.page.close(), _CLOSE_SECONDS)
 
     async def close_idle_pages(self) -> None:
         while self._free:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from playwright.async_api import Error as PlaywrightError
 
+from mcp_app_debug.errors import BrowserError
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.stage.browser import Stage
-from mcp_app_debug.stage.host_page import HEIGHT, browser_lost
+from mcp_app_debug.stage.host_page import HEIGHT, HostPage, browser_lost, is_driver_lost
 from mcp_app_debug.stage.mount import Mount
 from mcp_app_debug.stage.plan import MountPlan
 from mcp_app_debug.stage.renderers import Renderers
@@ -21,8 +20,6 @@ from mcp_app_debug.stage.turns import Turns
 from mcp_app_debug.stage.video import Camera
 from mcp_app_debug.stage.watchdog import SpoiltPageError, Watchdog
 from mcp_app_debug.stage.window import show_log
-
-_CLOSING_SECONDS = 5
 
 
 class Director:
@@ -45,12 +42,20 @@ class Director:
         return seen
 
     async def _mount(self, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
+        """Takes another page if an earlier view spoilt this one, and once if the page itself is killed."""
+        may_lose_page = not plan.stays_open  # A window is closed on purpose.
         while True:
-            with suppress(SpoiltPageError):
-                return await self._mount_once(plan, step_aside)
+            host = await self.stage.take_page()
+            try:
+                return await self._mount_in(host, plan, step_aside)
+            except SpoiltPageError:
+                continue
+            except BrowserError:
+                if not (may_lose_page and host.closed.done() and self.stage.browser.is_connected()):
+                    raise
+                may_lose_page = False
 
-    async def _mount_once(self, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
-        host = await self.stage.take_page()
+    async def _mount_in(self, host: HostPage, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
         host.mounts += 1
         mount = Mount(self.stage.origins, host, plan, step_aside)
         camera = Camera(host)
@@ -61,9 +66,8 @@ class Director:
                 await host.page.unroute_all(behavior="ignoreErrors")
         except BaseException as error:
             host.reusable = False
-            if isinstance(error, PlaywrightError) and (
-                host.closed.done() or not self.stage.browser.is_connected()
-            ):
+            is_gone = host.closed.done() or not self.stage.browser.is_connected()
+            if is_driver_lost(error) or (is_gone and isinstance(error, PlaywrightError)):
                 raise browser_lost() from error
             raise
         finally:
@@ -73,9 +77,7 @@ class Director:
             else:
                 await mount.finish()
                 host.reusable &= not self._renderers.swollen
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_CLOSING_SECONDS):
-                        await self.stage.give_back(host)
+                await self.stage.give_back(host)
         for instance in mount.instances:
             if instance.failure:
                 raise instance.failure

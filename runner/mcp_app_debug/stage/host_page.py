@@ -26,6 +26,11 @@ def browser_lost() -> BrowserError:
     )
 
 
+def is_driver_lost(error: object) -> bool:
+    """Playwright has no type for this."""
+    return "Connection closed while reading from the driver" in str(error)
+
+
 class HostPage:
     def __init__(self, page: Page, devtools: CDPSession, socket: ServerConnection, site: str) -> None:
         self.page = page

@@ -14,14 +14,15 @@ from mcp_app_debug import limits
 
 _SAMPLE_SECONDS = 0.2
 _SHARE_SECONDS = 1
+_SLOWEST_RUNNING = 1 / 10
+# A renderer that sleeps may be waiting for a GPU process that is starved.
+_SLOWEST_BLOCKED = 1 / 3
 
 
 class Renderers:
     def __init__(self, browser: Browser) -> None:
         self.ended = 0
         """How many were ended for their memory."""
-        self.cpu_share = 1.0
-        """How much of a core the busiest one has lately had."""
         self.swollen = False
         """One holds so much memory that a view which inherited it would start at a disadvantage."""
         self._browser = browser
@@ -30,7 +31,14 @@ class Renderers:
         self._listing: asyncio.Task[None] | None = None
         self._sampled_at = 0.0
         self._cpu_at = 0.0
+        self._cpu_share = 1.0
+        self._wants_cpu = False
         self._cpu_seconds: dict[int, float] = {}
+
+    @property
+    def pace(self) -> float:
+        """What a second of waiting is worth: the share of a core that the busiest one has lately had."""
+        return max(self._cpu_share, _SLOWEST_RUNNING if self._wants_cpu else _SLOWEST_BLOCKED)
 
     def sample(self) -> None:
         """Ends those past the memory limit. It never waits for the browser, which a view may keep busy."""
@@ -40,9 +48,11 @@ class Renderers:
         self._sampled_at = now
         if self._listing is None or self._listing.done():
             self._listing = asyncio.create_task(self._list())
-        most, self.swollen = limits.VIEW_MEMORY_MIB.value * 2**20, False
+        most = limits.VIEW_MEMORY_MIB.value * 2**20
+        self.swollen = self._wants_cpu = False
         for pid, process in list(self._processes.items()):
             try:
+                self._wants_cpu |= process.status() == psutil.STATUS_RUNNING
                 resident = process.memory_info().rss
                 if resident > most:
                     process.kill()
@@ -61,7 +71,7 @@ class Renderers:
             with suppress(psutil.Error):
                 self._cpu_seconds[pid] = sum(process.cpu_times()[:2])
         spent = [seconds - before[pid] for pid, seconds in self._cpu_seconds.items() if pid in before]
-        self.cpu_share = min(1, max(spent, default=0) / (now - self._cpu_at))
+        self._cpu_share = min(1, max(spent, default=0) / (now - self._cpu_at))
         self._cpu_at = now
 
     async def _list(self) -> None:

@@ -20,8 +20,6 @@ from mcp_app_debug.text import clip
 _TICK_SECONDS = 0.25
 _HEARTBEAT_SECONDS = 1
 _BROWSER_SECONDS = 60
-# On a busy machine a silent view gets up to this many times as long.
-_MOST_STARVED = 3
 # A view that freezes again and again is given this many times what one freeze may last.
 _FREEZES = 3
 _FLOODS = {"request": "requests", "console": "console lines", "pageerror": "errors"}
@@ -107,7 +105,7 @@ class Watchdog:
         self._heartbeats, self._answers = host.heartbeats, host.answers
         self._silent += _TICK_SECONDS
         self._stalled += _TICK_SECONDS
-        charged = _TICK_SECONDS * max(self._renderers.cpu_share, 1 / _MOST_STARVED)
+        charged = _TICK_SECONDS * self._renderers.pace
         self._frozen += charged
         self._frozen_in_all += charged * (self._silent > _HEARTBEAT_SECONDS)
 
