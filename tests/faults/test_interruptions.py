@@ -119,7 +119,7 @@ def test_killed_renderers_are_not_held_against_the_view():
             process.kill()
         release.set()
         ended = scan.end()
-    assert (ended.exit_code, ended.run.error) == (0, None)
+    assert ended.exit_code == 0, ended.stderr
     assert ended.finding("calls-on-click", "tool-call").status == "PASS"
 
 

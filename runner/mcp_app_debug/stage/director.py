@@ -21,6 +21,9 @@ from mcp_app_debug.stage.video import Camera
 from mcp_app_debug.stage.watchdog import SpoiltPageError, Watchdog
 from mcp_app_debug.stage.window import show_log
 
+# Whatever killed one page may have killed the next, which does not know it yet.
+_PAGE_RETRIES = 3
+
 
 class Director:
     def __init__(self, stage: Stage, jobs: int) -> None:
@@ -42,8 +45,8 @@ class Director:
         return seen
 
     async def _mount(self, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
-        """Takes another page if an earlier view spoilt this one, and once if the page itself is killed."""
-        may_lose_page = not plan.stays_open  # A window is closed on purpose.
+        """Takes another page if an earlier view spoilt this one, or if the page itself is killed."""
+        retries = 0 if plan.stays_open else _PAGE_RETRIES  # A window is closed on purpose.
         while True:
             host = await self.stage.take_page()
             try:
@@ -51,9 +54,9 @@ class Director:
             except SpoiltPageError:
                 continue
             except BrowserError:
-                if not (may_lose_page and host.closed.done() and self.stage.browser.is_connected()):
+                if not (retries and host.closed.done() and self.stage.browser.is_connected()):
                     raise
-                may_lose_page = False
+                retries -= 1
 
     async def _mount_in(self, host: HostPage, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
         host.mounts += 1
