@@ -33,7 +33,8 @@ def _closure(folder: str) -> str:
 
 
 def observer_source() -> str:
-    return _closure("view")
+    """Its name keeps its frames out of the stacks that we show."""
+    return _closure("view") + "\n//# sourceURL=mcp-app-debug:observer"
 
 
 class Origins:
