@@ -1,5 +1,8 @@
 """Plants each kind of fault in real apps and counts how many the gate catches."""
 
+import functools
+from contextlib import ExitStack
+
 import pytest
 
 from mcp_app_debug.baseline import Baseline
@@ -38,12 +41,16 @@ def complaints(run):
 
 
 @pytest.fixture(scope="module")
-def original(request):
-    """The app's URL, and its run through a proxy that changes nothing."""
-    with real_apps.serving(request.param) as url:
-        run = through_proxy(url, lambda *_: None)
-        assert run.verdict == "APP-OK", run.headline
-        yield url, run
+def original():
+    """Gives an app's URL, and its run through a proxy that changes nothing."""
+    with ExitStack() as servers:
+
+        @functools.cache
+        def start(app):
+            url = servers.enter_context(real_apps.serving(app))
+            return url, through_proxy(url, lambda *_: None)
+
+        yield start
 
 
 @pytest.fixture(scope="module")
@@ -58,14 +65,14 @@ def tally():
 
 
 @pytest.mark.parametrize(
-    ("original", "mutation"),
+    ("app", "mutation"),
     PLANTINGS,
-    indirect=["original"],
     ids=[f"{app}: {mutation.name}" for app, mutation in PLANTINGS],
 )
-def test_a_planted_fault_is_caught_by_its_own_check(original, mutation, tally):
-    url, before = original
+def test_a_planted_fault_is_caught_by_its_own_check(app, mutation, original, tally):
     tally.append("missed")
+    url, before = original(app)
+    assert before.verdict == "APP-OK", before.headline
     options = dict(mutation.options)
     if mutation.earlier_uri:
         pins = dict(before.tool_pins)

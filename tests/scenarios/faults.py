@@ -11,6 +11,7 @@ CELSIUS = {"type": "object", "properties": {"celsius": {"type": "number"}}, "req
 PAINTS = (
     Fixture("missing-key", "paints/missing-key", fails="paints", says="blank|nothing"),
     Fixture("missing-key-loading", "paints/missing-key-loading", fails="paints", says="Loading"),
+    Fixture("loading-in-code", "paints/loading-in-code", fails="paints", says="Loading"),
     Fixture("endless-spinner", "paints/endless-spinner", fails="paints"),
     Fixture("late-handler", "paints/late-handler", fails="paints"),
     Fixture("never-revealed", "paints/never-revealed", fails="paints"),

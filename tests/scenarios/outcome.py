@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from mcp_app_debug.gate.scan import scan
 
+from mcp_app_debug.gate.scan import scan
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 

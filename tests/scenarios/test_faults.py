@@ -32,7 +32,7 @@ def _cases():
             yield pytest.param(scan, check, fixture, id=fixture.name, marks=pytest.mark.xdist_group(scan))
 
 
-@pytest.mark.parametrize(("scan", "check", "fixture"), _cases())
+@pytest.mark.parametrize(("scan", "check", "fixture"), list(_cases()))
 def test_each_app_trips_just_its_own_check(scan, check, fixture):
     run = run_for(scan)
     assert_judged(run, fixture)

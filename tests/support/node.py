@@ -62,13 +62,14 @@ def official_command(name):
 def official_example(name):
     """Serves an official example over HTTP on loopback and yields its URL."""
     command = ("node", "--import", (_PINS / "loopback.mjs").as_uri(), _example_script(name))
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
-            announced = next((line for line in process.stdout if line.startswith("PORT=")), None)
-            if announced is None:
-                raise RuntimeError(f"The {name} example ended before it listened.")
-            drain = threading.Thread(target=process.stdout.read, daemon=True)
-            drain.start()
+            said = ""
+            while not (announced := process.stdout.readline()).startswith("PORT="):
+                if not announced:
+                    raise RuntimeError(f"The {name} example ended before it listened:\n{said}")
+                said += announced
+            threading.Thread(target=process.stdout.read, daemon=True).start()
             yield f"http://127.0.0.1:{announced.removeprefix('PORT=').strip()}/mcp"
         finally:
             process.kill()
