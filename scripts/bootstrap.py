@@ -208,7 +208,7 @@ def main(purpose: str) -> None:
         restart_with_a_recent_python()
     os.environ["PATH"] = os.pathsep.join([str(TOOLS / "bin"), os.environ.get("PATH", "")])
     ensure_packages(dev=purpose != "running")
-    if purpose in ("running", "testing"):
+    if purpose != "linting":
         ensure_driver()
         ensure_browser(headed=False)
     if purpose == "testing":
@@ -218,6 +218,7 @@ def main(purpose: str) -> None:
         ensure_node()
         ensure_workflow_tools()
     if purpose == "images":
+        ensure_node()
         ensure_image_builder()
 
 
