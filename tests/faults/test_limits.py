@@ -101,9 +101,9 @@ def test_the_requests_of_a_view():
     server = AppServer()
     server.add_route("/data", "{}", "application/json")
     with server.serving() as url:
-        for name, count in {"many": 4900, "too-many": 5100}.items():
+        for name, count in {"many": 490, "too-many": 510}.items():
             html = trick_view("fetches", count=count, origin=server.origin)
             server.add_app(name, html, ui={"csp": {"connectDomains": [server.origin]}})
-        ended = scan_to_end(url, "--timeout", 200)
+        ended = scan_to_end(url, max_view_events=500)
     assert ended.causes("many") == {}
     assert "flooded the browser with requests" in ended.causes("too-many")["no-crash"]

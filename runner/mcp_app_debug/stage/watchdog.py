@@ -58,6 +58,7 @@ class Watchdog:
                 while not (await asyncio.wait([playing], timeout=_TICK_SECONDS))[0]:
                     if await self._is_lost():
                         return
+            self._lose_to_flood()  # The verdict must not hang on when the last tick fell.
             with suppress(ViewGoneError):
                 playing.result()
         except BrowserError:
@@ -76,8 +77,8 @@ class Watchdog:
             raise host.closed.exception() or browser_lost()
         if host.crashed:
             return self._lose_to_crash()
-        if self._events.total() > limits.VIEW_EVENTS.value:
-            return self._lose("flooded", _FLOODS[self._events.most_common(1)[0][0]])
+        if self._lose_to_flood():
+            return True
         self._count_tick()
         if not mount.written:
             self._check_opening()
@@ -132,6 +133,11 @@ class Watchdog:
         if self._host.crashed:
             return self._lose_to_crash()
         return self._mount.written and await self._lose_to_tampering(within=self._most_frozen)
+
+    def _lose_to_flood(self) -> bool:
+        if self._events.total() <= limits.VIEW_EVENTS.value:
+            return False
+        return self._lose("flooded", _FLOODS[self._events.most_common(1)[0][0]])
 
     def _lose_to_crash(self) -> bool:
         return self._lose("memory" if self._renderers.ended > self._ended_before else "crashed")

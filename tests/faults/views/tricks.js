@@ -81,7 +81,9 @@ const tricks = {
   }),
   "floods-errors": onResult(() => times(5000, (n) => queueMicrotask(() => { throw new Error(`fault ${n}`); }))),
   "floods-requests": onResult(({ origin }) => {
-    setInterval(() => times(50, () => fetch(`${origin}/data?${Math.random()}`).catch(() => {})), 10);
+    const ask = () => fetch(`${origin}/data?${Math.random()}`).catch(() => {});
+    times(1100, ask);
+    setInterval(() => times(50, ask), 10);
   }),
   "floods-windows": onResult(() => times(30, () => open("about:blank"))),
 
@@ -170,15 +172,7 @@ const tricks = {
     const empty = { jsonrpc: "2.0", method: "notifications/message", params: { level: "info", data: "" } };
     log("x".repeat(length - JSON.stringify(empty).length));
   }),
-  fetches: onResult(async ({ count, origin }) => {
-    show("Loading…");
-    const clock = setInterval(() => {}, 500);
-    for (let n = 0; n < count; n += 20) {
-      await Promise.all(Array.from({ length: 20 }, (_, m) => fetch(`${origin}/data?${n + m}`).then((reply) => reply.text())));
-    }
-    clearInterval(clock);
-    show("Done.");
-  }),
+  fetches: onResult(({ count, origin }) => times(count, () => fetch(`${origin}/data`).catch(() => {}))),
   "sends-depth": onResult(({ depth }) => log(nested(depth - 2))),
   "sends-many": onResult(({ count, length = 1 }) => times(count, () => log("x".repeat(length)))),
 };
