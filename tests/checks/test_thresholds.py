@@ -141,6 +141,20 @@ def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
     assert outcome("paints", main=mount(shown=picture(text))).status == status
 
 
+@pytest.mark.parametrize(("code", "status"), [("Loading...", "FAIL"), ("loading", "PASS")])
+def test_a_placeholder_counts_in_a_code_element_and_a_name_does_not(code, status):
+    shown = picture("Time:", code, prose=("Time:",))
+    assert (
+        outcome("paints", main=mount(shown=shown), further={"late": mount(before_result=shown)}).status
+        == status
+    )
+
+
+def test_a_view_that_froze_on_its_result_was_not_drawn():
+    frozen = mount(lost="frozen", lost_in="load", shown=None)
+    assert troubles(main=frozen) == {"no-crash": "FAIL", "coverage": "WARN after no-crash"}
+
+
 def test_a_recorded_error_is_the_users_own_test_and_no_fault():
     assert troubles(call=model_call(ERROR_RESULT, origin="user", canned=True)) == {"coverage": "WARN"}
 

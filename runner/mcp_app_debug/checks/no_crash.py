@@ -127,7 +127,7 @@ def no_crash(e: Evidence) -> Outcome:
 def _lost(e: Evidence) -> list[Problem]:
     main = e.main
     if main.lost == "frozen":
-        why = "An endless loop or a crash freezes the view, and in some hosts the chat."
+        why = "An endless loop freezes the view, and in some hosts the chat."
         return [Problem("The view stopped responding.", why, "Find the loop that never yields.", "frozen")]
     if main.lost == "memory":
         limit = limits.VIEW_MEMORY_MIB

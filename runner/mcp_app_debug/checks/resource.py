@@ -66,7 +66,7 @@ def _unreadable(e: Evidence) -> Problem | None:
 
 
 def was_drawn(e: Evidence) -> bool:
-    return e.main.handshake.connected and e.app.call.succeeded
+    return e.main.handshake.connected and e.app.call.succeeded and e.main.shown is not None
 
 
 @check("coverage", "The view was drawn with a result", fix=GIVE_ARGUMENTS)
@@ -87,6 +87,9 @@ def coverage(e: Evidence) -> Outcome:
             else "Let the view reach what it loads, or stand in for it with --route."
         )
         return warned(Problem("The view was not drawn: it never connected.", why, fix)).because_of(root)
+    if e.app.call.succeeded:
+        problem = Problem("The view was gone before it could be photographed.", why, "Mend no-crash first.")
+        return warned(problem).because_of(e.root_among("no-crash"))
     allow = f"Pass --allow-tool {e.app.name} with real arguments, or give a case a recorded result."
     problem = Problem(
         f"The view was not drawn: {missing_result(e)}.", why, allow if e.app.call.withheld else GIVE_ARGUMENTS

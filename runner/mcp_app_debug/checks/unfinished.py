@@ -27,7 +27,7 @@ def unfinished(e: Evidence, shown: Snapshot) -> str | None:
         and shown.media <= control.media
         and shown.boxes <= control.boxes
     ):
-        return f"shows {sign}, and nothing that it does not show without the result"
+        return f"still shows {sign} and nothing new"
     return None
 
 

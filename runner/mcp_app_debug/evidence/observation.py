@@ -199,7 +199,9 @@ class Snapshot:
 
     @property
     def loading_texts(self) -> tuple[str, ...]:
-        return tuple(text for text in self.prose if len(text) < 80 and _LOADING.fullmatch(text))
+        """In code, a bare `loading` is a name. With dots after it, it is a placeholder."""
+        messages = (text for text in self.texts if len(text) < 80 and _LOADING.fullmatch(text))
+        return tuple(text for text in messages if text.endswith(("...", "…")) or text in self.prose)
 
 
 @dataclass(kw_only=True)
