@@ -78,7 +78,7 @@ def test_a_signal_while_the_browser_starts_leaves_neither_it_nor_the_server(name
         assert_stopped(scan.end(), "interrupted")
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGTERM", pytest.param("SIGINT", marks=corpus)])
 def test_a_signal_while_the_settings_are_read_is_reported_too(name, tmp_path):
     os.mkfifo(config := tmp_path / "slow.toml")
     with scanning("--config", config) as scan, config.open("w"):
@@ -123,7 +123,10 @@ def test_killed_renderers_are_not_held_against_the_view():
     assert ended.finding("calls-on-click", "tool-call").status == "PASS"
 
 
-@pytest.mark.parametrize("option", ["--report-dir", "--screenshot", "--video", "--log-file"])
+@pytest.mark.parametrize(
+    "option",
+    ["--report-dir", *(pytest.param(f, marks=corpus) for f in ("--screenshot", "--video", "--log-file"))],
+)
 def test_an_unwritable_output_is_found_before_the_server_is_asked_anything(option, tmp_path):
     (tmp_path / "file").write_text("")
     server = healthy_server()
