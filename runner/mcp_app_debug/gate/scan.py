@@ -85,9 +85,12 @@ def _catching_signals(signalled: asyncio.Future[str]) -> Iterator[None]:
     """Only the main thread may, and a caller's own handlers are put back afterwards."""
     loop = asyncio.get_running_loop()
 
+    def settle(name: str) -> None:
+        if not signalled.done():
+            signalled.set_result(name)
+
     def note(number: int, _frame: object) -> None:
-        name = signal.Signals(number).name
-        loop.call_soon_threadsafe(lambda: signalled.done() or signalled.set_result(name))
+        loop.call_soon_threadsafe(settle, signal.Signals(number).name)
 
     on_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]

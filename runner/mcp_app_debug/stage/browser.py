@@ -65,7 +65,7 @@ class Stage:
                 devtools, _ = await asyncio.gather(
                     self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
-                return HostPage(page, devtools, await socket, site=f"s{next(self._sites)}")
+                return HostPage(page, devtools, await socket, self.origins, site=f"s{next(self._sites)}")
         except Exception as error:
             if isinstance(error, PlaywrightError | TimeoutError) or is_driver_lost(error):
                 raise browser_lost() from error

@@ -60,7 +60,7 @@ class Director:
 
     async def _mount_in(self, host: HostPage, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
         host.mounts += 1
-        mount = Mount(self.stage.origins, host, plan, step_aside)
+        mount = Mount(host, plan, step_aside)
         camera = Camera(host)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, camera))

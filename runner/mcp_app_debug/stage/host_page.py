@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed
 
 from mcp_app_debug.errors import BrowserError
 from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.stage.origins import Origins
 
 WIDTH, HEIGHT = 1280, 800
 
@@ -32,9 +33,12 @@ def is_driver_lost(error: object) -> bool:
 
 
 class HostPage:
-    def __init__(self, page: Page, devtools: CDPSession, socket: ServerConnection, site: str) -> None:
+    def __init__(
+        self, page: Page, devtools: CDPSession, socket: ServerConnection, origins: Origins, site: str
+    ) -> None:
         self.page = page
         self.devtools = devtools
+        self.origins = origins
         self.site = site
         self.on_event: Callable[[JsonObject], None] | None = None
         self.reusable = True

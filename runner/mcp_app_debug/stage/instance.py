@@ -49,35 +49,45 @@ class Instance:
         self._queued: list[JsonObject] = []
         self._awaited: dict[object, tuple[str, asyncio.Future[JsonObject]]] = {}
 
-    async def open(self, url: str, queue: list[JsonObject], *, release_mark: str) -> None:
-        """`queue` goes to the view as soon as this host would send it."""
-        plan, profile = self._plan, self._plan.profile
-        self._queued = queue
-        allow = "; ".join(FEATURES[name] for name in granted_permissions(profile, plan.resource.ui))
-        view = {
-            "html": plan.resource.html,
-            "observer": observer_source(),
-            "options": {"attended": plan.settings.headed, "openai": self._openai_globals(queue)},
-            "sandbox": " ".join(profile.sandbox_tokens),
-            "allow": allow,
-            "name": f"{VIEW_FRAME}-{self.number + 1}" if self.number else VIEW_FRAME,
-            "theme": self._host.theme,
-            "queue": queue,
-            "eager": profile.sends_data_before_initialized,
-            "releaseMark": release_mark,
-            "mostBytes": limits.MESSAGE_BYTES.value,
-            "mostDepth": limits.JSON_DEPTH.value,
-        }
+    async def open(self, url: str) -> None:
+        """Loads the sandbox proxy."""
+        profile = self._plan.profile
         await self.ask(
             "open",
             mount=url,
             url=url,
             name=f"{PROXY_FRAME}-{self.number + 1}" if self.number else PROXY_FRAME,
             sandbox=" ".join(dict.fromkeys([*_PROXY_TOKENS, *profile.sandbox_tokens])),
-            allow=allow,
+            allow=self._allowed_features(),
             room=profile.container.model_dump() | {"width": context.frame_width(profile), "stopsRuns": True},
-            view=view,
         )
+
+    async def write(self, queue: list[JsonObject], *, release_mark: str) -> None:
+        """`queue` goes to the view as soon as this host would send it."""
+        plan, profile = self._plan, self._plan.profile
+        self._queued = queue
+        with (
+            self._host.origins.parcel(plan.resource.html or "") as html,
+            self._host.origins.parcel(observer_source()) as observer,
+        ):
+            await self.ask(
+                "write",
+                parcels={"html": html, "observer": observer},
+                options={"attended": plan.settings.headed, "openai": self._openai_globals(queue)},
+                sandbox=" ".join(profile.sandbox_tokens),
+                allow=self._allowed_features(),
+                name=f"{VIEW_FRAME}-{self.number + 1}" if self.number else VIEW_FRAME,
+                theme=self._host.theme,
+                queue=queue,
+                eager=profile.sends_data_before_initialized,
+                releaseMark=release_mark,
+                mostBytes=limits.MESSAGE_BYTES.value,
+                mostDepth=limits.JSON_DEPTH.value,
+            )
+
+    def _allowed_features(self) -> str:
+        granted = granted_permissions(self._plan.profile, self._plan.resource.ui)
+        return "; ".join(FEATURES[name] for name in granted)
 
     async def ask(self, op: str, **args: Any) -> Any:
         answer = await self._host.ask(op, instance=self.number, **args)

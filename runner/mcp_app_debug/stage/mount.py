@@ -25,10 +25,10 @@ from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.stage.host_page import HEIGHT, HostPage
 from mcp_app_debug.stage.instance import PROXY_FRAME, Instance
 from mcp_app_debug.stage.log import Log
-from mcp_app_debug.stage.origins import Origins
 from mcp_app_debug.stage.page_events import PageEvents, steady_address
 from mcp_app_debug.stage.pictures import snapshot_of
 from mcp_app_debug.stage.plan import MountPlan
+from mcp_app_debug.stage.starvation import StarvationMeter
 
 _TALLEST_PICTURE = 2000
 _MARGIN = 16
@@ -40,9 +40,7 @@ class ViewGoneError(Exception):
 
 
 class Mount:
-    def __init__(
-        self, origins: Origins, host: HostPage, plan: MountPlan, on_idle: Callable[[], None]
-    ) -> None:
+    def __init__(self, host: HostPage, plan: MountPlan, on_idle: Callable[[], None]) -> None:
         self.host = host
         self.plan = plan
         self.phase: Phase = "load"
@@ -54,6 +52,7 @@ class Mount:
         self.marker = ""
         """What only the second instance was given."""
         self.on_idle = on_idle
+        origins = host.origins
         policy = policy_header(
             plan.profile, plan.resource.csp, host_origin=origins.host_origin, nonce=origins.nonce
         )
@@ -75,6 +74,10 @@ class Mount:
             raise ViewGoneError
         return frame
 
+    async def _start_meter(self) -> StarvationMeter:
+        await self.flush()  # By then Playwright has attached to the sandbox's process.
+        return await StarvationMeter.start(self.host.page.main_frame.child_frames[-1])
+
     def note(self, label: str, payload: str = "", *, level: str = "info") -> None:
         self.log.add("harness", "event", label, payload, level=level)
 
@@ -87,10 +90,14 @@ class Mount:
         handshake = instance.bridge.handshake
         if not instance.number:
             self.seen.handshake = handshake
-        await instance.open(self._url, queue, release_mark=self.events.release_mark)
+        await instance.open(self._url)
+        meter = await self._start_meter() if self.plan.measures_starvation and not instance.number else None
+        await instance.write(queue, release_mark=self.events.release_mark)
         longest_ms = READY_DEADLINE_MS + 1000 * max(self.plan.settings.timeout, 10)
         waited = await instance.ask("handshake", patienceMs=READY_DEADLINE_MS, longestMs=longest_ms)
         handshake.by_openai = waited["byOpenai"]
+        if meter:
+            handshake.starved_ms = await meter.starved_ms(waited["lagMs"])
         if not instance.number:
             self.seen.lag_ms = waited["lagMs"]
             handshake.excused_ms = self._reply_delay_ms

@@ -6,8 +6,8 @@ import asyncio
 import functools
 import logging
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from websockets.http11 import Request, Response
 
 _WEB = Path(__file__).with_name("web")
 _HOST_FILES = ("host.css", "host.js", "frame.js", "panel.js", "webm.js")
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "txt": "text/plain"}
 _SANDBOX_PATH = "/sandbox"
 
 
@@ -45,6 +45,7 @@ class Origins:
         self.nonce = secrets.token_hex(12)
         self._sockets: dict[str, asyncio.Future[ServerConnection]] = {}
         self._policies: dict[str, str] = {}
+        self._parcels: list[tuple[str, str]] = []
         self._mounts = 0
 
     @property
@@ -64,6 +65,19 @@ class Origins:
         self._policies[host] = policy
         return f"http://{host}{_SANDBOX_PATH}"
 
+    @contextmanager
+    def parcel(self, text: str) -> Iterator[str]:
+        """A name under which a host page can fetch `text`.
+
+        Playwright copies all that crosses a page's socket to its driver and on to Python, which is slow.
+        """
+        name = f"parcel-{hash(text)}"
+        self._parcels.append((name, text))
+        try:
+            yield name
+        finally:
+            self._parcels.remove((name, text))
+
     def _answer(self, _connection: ServerConnection, request: Request) -> Response | None:
         host = next(iter(request.headers.get_all("Host")), "")
         if host in self._policies and request.path == _SANDBOX_PATH:
@@ -75,6 +89,8 @@ class Origins:
                 return None
             if name == "":
                 return _response("html", _asset("host.html"))
+            if name in (parcels := dict(self._parcels)):
+                return _response("txt", parcels[name])
             if name in _HOST_FILES:
                 return _response(name.rpartition(".")[2], _asset(name))
         return _response("html", "", status=HTTPStatus.NOT_FOUND)
@@ -88,7 +104,7 @@ class Origins:
 
 
 def _response(kind: str, text: str, *, policy: str = "", status: HTTPStatus = HTTPStatus.OK) -> Response:
-    body = text.encode()
+    body = text.encode(errors="replace")
     headers = Headers(Connection="close")
     headers["Content-Type"] = f"{_TYPES[kind]}; charset=utf-8"
     headers["Content-Length"] = str(len(body))

@@ -36,8 +36,6 @@ async def play(mount: Mount, camera: Camera) -> None:
 async def _at_once(mount: Mount) -> None:
     plan, call = mount.plan, mount.plan.app.call
     await mount.open(input_notices(plan.profile, call) + outcome_notices(plan.profile, call, plan.scenario))
-    if plan.measures_starvation:
-        await _measure_starvation(mount)
     await mount.settle()
     mount.seen.settled_ms = mount.log.now_ms
 
@@ -117,17 +115,3 @@ async def _use(mount: Mount) -> None:
         if plan.settings.click and len(seen.calls) == calls:
             await mount.ask_view("patience", waitMs=_CALL_GRACE_MS, horizonMs=0)
             await mount.settle()
-
-
-async def _measure_starvation(mount: Mount) -> None:
-    """The time for which the page was unresponsive and yet not running."""
-    sandbox = mount.frame.parent_frame
-    with suppress(PlaywrightError):
-        devtools = await mount.host.page.context.new_cdp_session(sandbox or mount.frame)
-        await devtools.send("Performance.enable")
-        metrics = {
-            metric["name"]: metric["value"]
-            for metric in (await devtools.send("Performance.getMetrics"))["metrics"]
-        }
-        await devtools.detach()
-        mount.seen.handshake.starved_ms = max(0, mount.seen.lag_ms - metrics["ProcessTime"] * 1000)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import itertools
+import json
 import time
 from contextlib import suppress
 
@@ -62,7 +63,8 @@ class Camera:
         webm = None
         with suppress(RuntimeError, TimeoutError):
             async with asyncio.timeout(_ENCODE_SECONDS):
-                webm = await self._host.ask("encodeWebm", frames=frames, **_SIZE)
+                with self._host.origins.parcel(json.dumps(frames)) as parcel:
+                    webm = await self._host.ask("encodeWebm", parcels={"frames": parcel}, **_SIZE)
         if webm:
             seen.webm = base64.b64decode(webm)
         else:

@@ -14,7 +14,7 @@ export class Frame {
   #held = false;
   #run = 0;
 
-  constructor({ url, sandbox, allow, name, room, view }, emit) {
+  constructor({ url, sandbox, allow, name, room }, emit) {
     this.#room = room;
     this.#element.sandbox = sandbox;
     this.#element.allow = allow;
@@ -29,7 +29,7 @@ export class Frame {
         removeEventListener("message", greet);
         this.#port = ports[0];
         this.#port.onmessage = ({ data }) => this.#receive(data, emit);
-        resolve(this.#ask("write", view));
+        resolve();
       };
       addEventListener("message", greet);
     });

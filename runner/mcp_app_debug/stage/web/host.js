@@ -6,7 +6,8 @@ import { encodeWebm } from "./webm.js";
 
 const socket = new WebSocket(`ws://${location.host}${location.pathname}socket`);
 const send = (message) => socket.send(JSON.stringify(message));
-let frames = [];
+const frames = [];
+let unpacked = new Map();
 
 const operations = {
   ...panel,
@@ -23,9 +24,18 @@ const operations = {
   },
 };
 
+// Large texts come by HTTP. The last operation's are kept, since the next mount is often of the same view.
+async function unpack(parcels) {
+  const text = (name) => unpacked.get(name) ?? fetch(name).then((response) => response.text());
+  const fetched = new Map(Object.values(parcels).map((name) => [name, text(name)]));
+  unpacked = fetched;
+  return Object.fromEntries(await Promise.all(Object.entries(parcels).map(async ([key, name]) => [key, await fetched.get(name)])));
+}
+
 socket.onmessage = async ({ data }) => {
-  const { id, op, ...args } = JSON.parse(data);
+  const { id, op, parcels, ...args } = JSON.parse(data);
   try {
+    if (parcels) Object.assign(args, await unpack(parcels));
     const value = await (operations[op] ? operations[op](args) : frames[args.instance].perform(op, args));
     if (id) send({ id, value });
   } catch (error) {

@@ -49,7 +49,7 @@ export async function encodeWebm({ frames, width, height }) {
   });
   encoder.configure(config);
   let atMs = 0;
-  for (const [showsMs, jpeg] of frames) {
+  for (const [showsMs, jpeg] of JSON.parse(frames)) {
     const picture = await createImageBitmap(await (await fetch(`data:image/jpeg;base64,${jpeg}`)).blob());
     const frame = new VideoFrame(picture, { timestamp: atMs * 1000, duration: showsMs * 1000 });
     encoder.encode(frame);
