@@ -141,6 +141,13 @@ def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
     assert outcome("paints", main=mount(shown=picture(text))).status == status
 
 
+def test_without_a_control_mount_a_loading_message_beside_other_text_is_a_warning():
+    found = outcome(
+        "paints", main=mount(shown=picture("Forecast", "Loading…")), settings=settings(profiles=())
+    )
+    assert (found.status, found.detail) == ("WARN", 'The settled view still shows "Loading…".')
+
+
 @pytest.mark.parametrize(("code", "status"), [("Loading...", "FAIL"), ("loading", "PASS")])
 def test_a_placeholder_counts_in_a_code_element_and_a_name_does_not(code, status):
     shown = picture("Time:", code, prose=("Time:",))

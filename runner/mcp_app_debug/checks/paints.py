@@ -67,6 +67,10 @@ def paints(e: Evidence) -> Outcome:
             Problem(f"{slip} is on screen: {e.show.quote(text, 80)}", why, fix, slip) for slip, text in slips
         ]
         return warned(*problems).showing("The settled view", shown.png)
+    if shown.loading_texts and not e.settings.profiles and not hindrance(e, e.main, "result"):
+        seen = f"The settled view still shows {waiting_sign(e, shown)}."
+        why = "It may never have drawn its result. With --profile, a mount without the result tells."
+        return warned(Problem(seen, why, _fix_for_data(e))).showing("The settled view", shown.png)
     parts = (
         f"{count(len(shown.texts), 'piece')} of text and "
         f"{count(shown.media, 'picture or control', 'pictures or controls')}"
