@@ -9,6 +9,7 @@ Revision = Literal["2026-07-28", "2025-11-25"]
 
 STATELESS_REVISION: Final = "2026-07-28"
 HANDSHAKE_REVISION: Final = "2025-11-25"
+META_PREFIX: Final = "io.modelcontextprotocol/"
 APPS_VERSION: Final = "2026-01-26"
 APPS_EXTENSION: Final = "io.modelcontextprotocol/ui"
 APPS_MIME_TYPE: Final = "text/html;profile=mcp-app"

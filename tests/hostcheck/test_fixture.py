@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import socket
 
 import pytest
@@ -130,6 +131,17 @@ def test_behind_a_tunnel_the_view_is_given_the_public_origin():
     }
 
 
+@pytest.mark.skipif(signal.getsignal(signal.SIGHUP) is signal.SIG_IGN, reason="run under nohup")
+def test_a_hang_up_still_ends_in_the_report(tmp_path):
+    with running_host("--report-dir", tmp_path) as host:
+        post(host.url, initialize())
+        host.process.send_signal(signal.SIGHUP)
+        host.wait()
+    assert host.exit_code == 0
+    assert "  PASS           client-advertises-ui" in host.stdout
+    assert ids_with("pass", json.loads((tmp_path / "report.json").read_text())) == CHECK_IDS[:1]
+
+
 def test_a_port_in_use_names_the_way_out():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         finished = run_command("host", "--port", taken.getsockname()[1])
@@ -144,6 +156,9 @@ def test_a_port_in_use_names_the_way_out():
         (["--save-profile-for", "x"], "needs --save-profile"),
         (["--public-url", "tunnel.test"], "give an origin"),
         (["--preset", "chatgtp"], 'Did you mean "chatgpt"?'),
+        (["--preset", "x" * 300], "There is no preset"),
+        (["--allow-origin", "chat.test"], "give an origin"),
+        (["--bind", ""], "give an address"),
         (["--save-profile", "."], "is a folder"),
     ],
 )

@@ -248,3 +248,11 @@ def test_a_redacted_copy_never_replaces_a_capture(capture, tmp_path):
         with pytest.raises(SettingsError, match="would overwrite"):
             analyse_folder(tmp_path / "here", redact_to=tmp_path / name)
         assert (tmp_path / name / "wire.jsonl").read_bytes() == capture
+
+
+@pytest.mark.parametrize(
+    ("place", "complaint"), [("~captures-of-nobody/x", "names no home folder"), ("x" * 300, "Cannot read")]
+)
+def test_a_path_that_cannot_exist_is_explained(place, complaint):
+    with pytest.raises(SettingsError, match=complaint):
+        analyse_folder(Path(place))

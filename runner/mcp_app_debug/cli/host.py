@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,6 +30,19 @@ def _origin(ctx: click.Context, param: click.Parameter, value: str | None) -> st
     if not usable or url.path.rstrip("/") not in ("", "/mcp") or url.query:
         raise click.BadParameter("give an origin such as https://tunnel.example.com, with or without /mcp.")
     return f"{url.scheme}://{url.netloc.lower()}"
+
+
+def _page_origins(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """Any scheme will do, as desktop hosts have their own. Other forms could never match a request."""
+    if not all(re.fullmatch(r"null|[A-Za-z][\w+.-]*://[^/?#@*\s]*/?", value) for value in values):
+        raise click.BadParameter("give an origin such as https://chat.example.com, without a path or a *.")
+    return values
+
+
+def _address(ctx: click.Context, param: click.Parameter, value: str) -> str:
+    if not value.strip():  # As from an unset variable. A socket would take it for every interface.
+        raise click.BadParameter("give an address, such as 0.0.0.0 for every interface.")
+    return value
 
 
 @click.command("host")
@@ -76,7 +90,14 @@ def _origin(ctx: click.Context, param: click.Parameter, value: str | None) -> st
 )
 @click.option("--save-profile-for", metavar="NAME", help="The host to save, when several connect.")
 @click.option("--print-probe", is_flag=True, help="Print the bridge probe as an ES module, and exit.")
-@click.option("--bind", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+@click.option(
+    "--bind",
+    default="127.0.0.1",
+    show_default=True,
+    callback=_address,
+    metavar="ADDRESS",
+    help="Where to listen.",
+)
 @click.option(
     "--public-url", callback=_origin, metavar="URL", help="The address of a tunnel that leads to this port."
 )
@@ -84,6 +105,7 @@ def _origin(ctx: click.Context, param: click.Parameter, value: str | None) -> st
     "--allow-origin",
     "allowed_origins",
     multiple=True,
+    callback=_page_origins,
     metavar="ORIGIN",
     help="Let in a host that is a web page on this origin. Loopback origins are always let in. Repeats.",
 )

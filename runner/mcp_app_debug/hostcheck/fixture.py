@@ -21,6 +21,7 @@ from mcp_app_debug.protocol import (
     APPS_MIME_TYPE,
     APPS_VERSION,
     INVALID_PARAMS,
+    META_PREFIX,
     JsonObject,
     dig,
 )
@@ -29,7 +30,6 @@ from mcp_app_debug.version import __version__
 
 Context = ServerRequestContext[Any, Any]
 
-_ENVELOPE = "io.modelcontextprotocol/"
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 _TOOLS = [
     {
@@ -183,9 +183,12 @@ def _result(text: str, **fields: object) -> types.CallToolResult:
 def _client_of(ctx: Context) -> Client | None:
     """The sender as it describes itself: in this request's envelope, or else in its `initialize`."""
     meta = dig(ctx.params, "_meta")
-    if ctx.method != "initialize" and dig(meta, f"{_ENVELOPE}protocolVersion"):
-        revision = meta[f"{_ENVELOPE}protocolVersion"]
-        info, capabilities = meta.get(f"{_ENVELOPE}clientInfo"), meta.get(f"{_ENVELOPE}clientCapabilities")
+    if ctx.method != "initialize" and dig(meta, f"{META_PREFIX}protocolVersion"):
+        revision = meta[f"{META_PREFIX}protocolVersion"]
+        info, capabilities = (
+            meta.get(f"{META_PREFIX}clientInfo"),
+            meta.get(f"{META_PREFIX}clientCapabilities"),
+        )
     else:
         params = _initialize_params(ctx)
         if params is None:

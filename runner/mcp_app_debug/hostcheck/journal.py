@@ -38,7 +38,6 @@ class Mount:
     """The newest."""
     first_ms: int
     first_road: Road
-    last_ms: int
     relayed_calls: int = 0
 
 
@@ -109,8 +108,7 @@ class Journal:
         if mount is None:
             if len(self.mounts) >= _MOST_KEPT:
                 return
-            mount = self.mounts[report.mount] = Mount(report, self.now_ms, road, self.now_ms)
+            mount = self.mounts[report.mount] = Mount(report, self.now_ms, road)
         if report.sequence >= mount.report.sequence:
             mount.report = report
-        mount.last_ms = self.now_ms
         mount.relayed_calls += road == "tools/call"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -62,7 +63,7 @@ def load_preset(name_or_path: str) -> Preset:
     if name_or_path in builtin:
         return Preset.model_validate({"name": name_or_path, **builtin[name_or_path]})
     path = Path(name_or_path)
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.lexists(path):
         raise SettingsError(f'There is no preset "{name_or_path}".', suggest(name_or_path, builtin))
     preset = _read(path)
     known = (*QUIET_METHODS, *NOTICEABLE_METHODS, *get_args(HostMessage))

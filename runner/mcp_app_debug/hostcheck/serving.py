@@ -5,9 +5,7 @@ from __future__ import annotations
 import asyncio
 import errno
 import logging
-import signal
 import socket
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,6 +18,7 @@ from mcp_app_debug.hostcheck.http_app import FixtureApp
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.options import HostOptions
 from mcp_app_debug.hostcheck.stdio import serve_stdio
+from mcp_app_debug.signals import on_stop_signals
 
 _TICK_SECONDS = 0.1
 _SHUTDOWN_SECONDS = 0.5
@@ -85,7 +84,7 @@ async def serve(
     def connected() -> bool:
         return not tasks[-1].done() if options.stdio else bool(web.server_state.connections)
 
-    with _stopping_on_signals(stop):
+    with on_stop_signals(lambda _: stop.set()):
         on_ready()
         deadline_ms = journal.now_ms + options.window * 1000
         while not stop.is_set() and journal.now_ms < deadline_ms:
@@ -110,17 +109,3 @@ def _raise_unless_pipe_closed(error: BaseException | None) -> None:
         error = error.split(ConnectionError)[1]
     if error is not None and not isinstance(error, ConnectionError):
         raise error
-
-
-@contextmanager
-def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
-    loop = asyncio.get_running_loop()
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {
-        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set)) for number in numbers
-    }
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

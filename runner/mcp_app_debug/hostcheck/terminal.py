@@ -6,17 +6,16 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from rich.console import Console
-from rich.text import Text
-
 from mcp_app_debug.hostcheck import names
 from mcp_app_debug.hostcheck.checks import CHECKS, rulings
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.options import HostOptions
 from mcp_app_debug.hostcheck.result import HostRun, ObservedHost
-from mcp_app_debug.text import clip, console_safe
+from mcp_app_debug.report.sheet import Sheet, Span, Style
+from mcp_app_debug.report.terminal import wants_colour
+from mcp_app_debug.text import clip
 
-_STYLES = {"PASS": "green", "FAIL": "bold red", "INCONCLUSIVE": "yellow", "ERROR": "bold red"}
+_STYLES: dict[str, Style] = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow", "ERROR": "red"}
 _LABEL_WIDTH = len("not-supported")
 _NAME_WIDTH = max(len(check.id) for check in CHECKS)
 _FAIL_DELAY_MS = 1000
@@ -25,7 +24,7 @@ _FAIL_DELAY_MS = 1000
 
 class Terminal:
     def __init__(self, results: TextIO) -> None:
-        self._console = Console(file=results, soft_wrap=True, highlight=False)
+        self._results = results
         self._shown: dict[str, str] = {}
         self._notes_shown = 0
 
@@ -101,13 +100,12 @@ class Terminal:
     def _row(self, label: str, detail: str, name: str | None = None) -> None:
         label = label.upper() if label.upper() in _STYLES else label
         rest = f"{name:{_NAME_WIDTH}}  {detail}" if name else detail
-        self._console.print(
-            Text.assemble("  ", (f"{label:{_LABEL_WIDTH}}", _STYLES.get(label, "dim")), "  ", _one_line(rest))
-        )
+        self._print(Span(f"  {label:{_LABEL_WIDTH}}  ", _STYLES.get(label, "dim")), Span(rest))
 
-    def _line(self, text: str = "", style: str = "") -> None:
-        self._console.print(Text(_one_line(text), style))
+    def _line(self, text: str = "", style: Style = "plain") -> None:
+        self._print(Span(text, style))
 
-
-def _one_line(text: str) -> str:
-    return console_safe(text.replace("\n", " "))
+    def _print(self, *spans: Span) -> None:
+        sheet = Sheet(width=0, colour=wants_colour(self._results.isatty()))  # Nothing here is wrapped.
+        sheet.line(*spans)
+        print(sheet.text(), file=self._results, flush=True)

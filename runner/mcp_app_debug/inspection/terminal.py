@@ -16,7 +16,7 @@ from mcp_app_debug.inspection.definitions import parameters_of, prompt_arguments
 from mcp_app_debug.inspection.result import Inspection, Timing
 from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.report.sheet import Sheet, Span, Style
-from mcp_app_debug.report.terminal import _wants_colour
+from mcp_app_debug.report.terminal import wants_colour
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.report.wording import listed
 from mcp_app_debug.text import clip, count, printable
@@ -81,7 +81,7 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def _sheet() -> Sheet:
-    return Sheet(_width(), _wants_colour(sys.stdout.isatty()))
+    return Sheet(_width(), wants_colour(sys.stdout.isatty()))
 
 
 def _width() -> int:

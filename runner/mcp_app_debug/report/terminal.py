@@ -33,9 +33,9 @@ def print_run(run: Run, written: Mapping[str, Path]) -> None:
     """Results go to stdout; why a run failed goes to stderr."""
     width = max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
     if run.apps or not run.error:
-        print(results_text(run, width=width, colour=_wants_colour(sys.stdout.isatty())), flush=True)
+        print(results_text(run, width=width, colour=wants_colour(sys.stdout.isatty())), flush=True)
     if run.error:
-        sheet = Sheet(width, _wants_colour(sys.stderr.isatty()))
+        sheet = Sheet(width, wants_colour(sys.stderr.isatty()))
         _failure(sheet, run.error)
         print(sheet.text(), file=sys.stderr, flush=True)
     if written:
@@ -72,7 +72,7 @@ def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
     return sheet.text()
 
 
-def _wants_colour(is_terminal: bool) -> bool:
+def wants_colour(is_terminal: bool) -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return is_terminal or os.environ.get("FORCE_COLOR", "0") not in ("", "0")

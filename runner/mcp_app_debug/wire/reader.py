@@ -14,6 +14,7 @@ from pydantic import Field, TypeAdapter
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.wire.framing import salvage
+from mcp_app_debug.wire.paths import is_folder, with_home
 from mcp_app_debug.wire.records import (
     FORMAT_VERSION,
     Direction,
@@ -78,8 +79,8 @@ class Captures:
 
 def find_captures(place: Path) -> Captures:
     """The captures in a folder, or the one that `place` is."""
-    place = place.expanduser()
-    paths = sorted(path for path in place.glob("*.jsonl") if path.is_file()) if place.is_dir() else [place]
+    place = with_home(place)
+    paths = sorted(path for path in place.glob("*.jsonl") if path.is_file()) if is_folder(place) else [place]
     sessions = {path: read_session(path) for path in paths}
     found = [Capture(path, session) for path, session in sessions.items() if session]
     if not found:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.version import __version__
+from mcp_app_debug.wire.paths import with_home
 from mcp_app_debug.wire.records import Mode, Record, Session, encode
 
 
@@ -21,8 +22,7 @@ class Recorder:
         now = datetime.now(UTC)
         self._began = time.monotonic()
         self._failed = False
-        # Hosts start servers without a shell, so nothing else expands a "~".
-        folder = folder.expanduser().absolute()
+        folder = with_home(folder).absolute()
         self.path = folder / f"wire-{now:%Y%m%dT%H%M%S.%f}Z-{os.getpid()}.jsonl"
         try:
             folder.mkdir(parents=True, exist_ok=True)

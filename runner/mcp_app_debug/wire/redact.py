@@ -7,16 +7,16 @@ from pathlib import Path, PurePath
 from typing import Any, Final
 
 from mcp_app_debug.errors import SettingsError
-from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.protocol import META_PREFIX, JsonObject, dig
+from mcp_app_debug.wire.paths import is_folder, with_home
 from mcp_app_debug.wire.reader import Capture, Captures, Damage, read_session
 from mcp_app_debug.wire.records import Handler, Parsed, Raw, Record, Session, Unparseable, encode
 
-_META: Final = "io.modelcontextprotocol/"
 _KEPT: Final = (
     ("jsonrpc",),
     ("method",),
     ("params", "protocolVersion"),
-    ("params", "_meta", f"{_META}protocolVersion"),
+    ("params", "_meta", f"{META_PREFIX}protocolVersion"),
     ("result", "protocolVersion"),
     ("result", "isError"),
     ("error", "code"),
@@ -24,9 +24,9 @@ _KEPT: Final = (
         (*party, key)
         for party in (
             ("params", "clientInfo"),
-            ("params", "_meta", f"{_META}clientInfo"),
+            ("params", "_meta", f"{META_PREFIX}clientInfo"),
             ("result", "serverInfo"),
-            ("result", "_meta", f"{_META}serverInfo"),
+            ("result", "_meta", f"{META_PREFIX}serverInfo"),
         )
         for key in ("name", "version")
     ),
@@ -34,13 +34,13 @@ _KEPT: Final = (
 
 
 def default_copy_folder(place: Path) -> Path:
-    place = place.expanduser().resolve()
-    return place.parent / f"{place.name if place.is_dir() else place.stem}-redacted"
+    place = with_home(place).resolve()
+    return place.parent / f"{place.name if is_folder(place) else place.stem}-redacted"
 
 
 def write_redacted(captures: Captures, folder: Path) -> Captures:
     """Writes a copy of each capture into `folder`, and returns the copies."""
-    folder = folder.expanduser()
+    folder = with_home(folder)
     copies = tuple(Capture(folder / c.path.name, _session(c.session)) for c in captures.found)
     try:
         for capture, copy in zip(captures.found, copies, strict=True):

@@ -19,6 +19,7 @@ from mcp_app_debug.errors import suggest
 from mcp_app_debug.protocol import (
     HANDSHAKE_REVISION,
     INVALID_PARAMS,
+    META_PREFIX,
     METHOD_NOT_FOUND,
     STATELESS_REVISION,
     JsonObject,
@@ -32,7 +33,6 @@ from mcp_app_debug.wire.streams import Inlet, Instruments, Outlet, Transcript
 from mcp_app_debug.wire.tools import Answer, Toolbox
 
 _HANDSHAKE_REVISIONS: Final = (HANDSHAKE_REVISION, "2025-06-18", "2025-03-26", "2024-11-05")
-_META: Final = "io.modelcontextprotocol/"
 _SERVER_INFO: Final = {"name": "mcp-app-debug-wire", "version": __version__}
 _CAPABILITIES: Final[JsonObject] = {"tools": {}}
 _PARSE_ERROR: Final = -32700
@@ -83,22 +83,22 @@ class _Server:
 
     def _dispatch(self, request: JsonObject) -> None:
         id, method, params = request["id"], request["method"], request.get("params")
-        revision = dig(params, "_meta", f"{_META}protocolVersion")
+        revision = dig(params, "_meta", f"{META_PREFIX}protocolVersion")
         stateless = revision == STATELESS_REVISION
 
         def reply(result: JsonObject, *, cacheable: bool = False) -> None:
             if stateless:
-                result |= {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER_INFO}}
+                result |= {"resultType": "complete", "_meta": {f"{META_PREFIX}serverInfo": _SERVER_INFO}}
                 result |= {"ttlMs": 0, "cacheScope": "private"} if cacheable else {}
             self._send({"id": id, "result": result})
 
         if revision is not None and not stateless:
             data = {"supported": [STATELESS_REVISION], "requested": revision}
             self._refuse(id, _UNSUPPORTED_REVISION, "Unsupported protocol version.", data=data)
-        elif stateless and dig(params, "_meta", f"{_META}clientCapabilities") is None:
-            self._refuse(id, INVALID_PARAMS, f"_meta lacks {_META}clientCapabilities.")
+        elif stateless and dig(params, "_meta", f"{META_PREFIX}clientCapabilities") is None:
+            self._refuse(id, INVALID_PARAMS, f"_meta lacks {META_PREFIX}clientCapabilities.")
         elif method == "server/discover" and not stateless:
-            self._refuse(id, INVALID_PARAMS, f"_meta lacks {_META}protocolVersion.")
+            self._refuse(id, INVALID_PARAMS, f"_meta lacks {META_PREFIX}protocolVersion.")
         elif method == "server/discover":
             reply({"supportedVersions": [STATELESS_REVISION], "capabilities": _CAPABILITIES}, cacheable=True)
         elif method == "initialize":
