@@ -87,6 +87,19 @@ def test_a_url_without_its_scheme_is_not_taken_for_a_file(server):
     assert "a-long-secret" not in finished.stderr
 
 
+def test_a_password_in_a_url_without_its_scheme_is_not_repeated(server):
+    finished = run_command("compare", "user:a-long-secret@localhost/mcp", server.url)
+    assert (finished.returncode, "a-long-secret" in finished.stderr) == (2, False)
+
+
+def test_a_saved_time_that_is_no_number_is_damage(server, tmp_path):
+    saved = json.loads(run_command("inspect", server.url, "--json").stdout)
+    saved["timing"]["totalMs"] = float("inf")
+    (tmp_path / "report.json").write_text(json.dumps(saved))
+    with pytest.raises(SettingsError, match=r"is damaged at timing\.totalMs"):
+        read_inspection(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from pydantic import FiniteFloat
+
 from mcp_app_debug.client.auth.view import AuthView
 from mcp_app_debug.inspection.claude import DeepScan
 from mcp_app_debug.inspection.definitions import Problem
@@ -31,12 +33,12 @@ class ServerInfo(Model):
 
 class Phase(Model):
     name: str
-    start_ms: float
-    ms: float
+    start_ms: FiniteFloat
+    ms: FiniteFloat
 
 
 class Timing(Model):
-    total_ms: float
+    total_ms: FiniteFloat
     phases: tuple[Phase, ...]
     """The lists are fetched at the same time, so their phases overlap."""
 

@@ -21,7 +21,7 @@ _NEXT_STEP = "Give a URL, or what `inspect --json` printed, or the folder of `in
 
 def names_a_file(word: str) -> bool:
     """False for a URL, even one that lacks its scheme, so that it is explained and masked as a URL."""
-    return os.path.lexists(word) or not re.search(r"://|^[\w.-]+:\d|\?", word)
+    return os.path.lexists(word) or not re.search(r"://|^[\w.-]+:\d|^[^/]*:[^/]*@|\?", word)
 
 
 def read_inspection(path: Path) -> Inspection:
