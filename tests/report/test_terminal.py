@@ -149,6 +149,16 @@ def test_the_command_narrows_the_tools_that_the_user_named():
     assert "Reproduce: mcp-app-debug --tool b --stdio -- serve --tool=a\n" in results_text(run)
 
 
+def test_the_command_gives_a_tool_only_the_arguments_that_it_had():
+    def command(position, *named):
+        failed = app("b", failing("csp"), position=position)
+        text = results_text(run_of(failed, reproduce=["demo", "--args", "{}", *named, "--offline"]))
+        return text.partition("Reproduce: mcp-app-debug demo ")[2].splitlines()[0]
+
+    assert command(0) == command(1, "--tool=a", "--tool=b") == "--tool b --args '{}' --offline"
+    assert command(1) == "--tool b --offline"
+
+
 def test_the_command_for_the_demo_starts_with_its_name():
     run = run_of(app("a", failing("csp")), reproduce=["demo", "--broken"])
     assert "Reproduce: mcp-app-debug demo --tool a --broken\n" in results_text(run)

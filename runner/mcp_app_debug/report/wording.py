@@ -134,7 +134,11 @@ def reproduce(run: Run, entry: Entry | None = None) -> str:
     # Naming a tool is consent to call it, so one that this run may not have called stays unnamed.
     if app and app.tool and (f"--tool={app.tool}" in named or (app.drawn and not app.canned)):
         words += ["--tool", app.tool]
-        rest[:ours] = [word for word in rest[:ours] if word not in named]
+        options = [word for word in rest[:ours] if word not in named]
+        if "--args" in options and not named and app.position:  # They were for the first tool alone.
+            at = options.index("--args")
+            del options[at : at + 2]
+        rest[:ours] = options
     return shlex.join([*words, *rest])
 
 
