@@ -69,6 +69,8 @@ def test_a_sides_credentials_replace_the_shared_ones():
         ((URL, "--bearer", "hidden-value", "--token-command", "x"), "--bearer and --token-command"),
         ((URL, "--client-secret", "hidden-value"), "without --client-id"),
         ((URL, "--public-url", "app.example"), "--public-url"),
+        ((URL, "--public-url", "app.example"), "starting with https://"),
+        ((URL, "--bearer", "hidden-value…"), "not ASCII"),
         ((URL, "--wait", "inf"), "number of seconds"),
     ],
 )

@@ -13,7 +13,8 @@ from mcp_app_debug.adoption.baseline_file import baseline_for, write_baseline
 from mcp_app_debug.adoption.started_server import StartedServer, started_server
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.config.secrets import redactor_for
-from mcp_app_debug.errors import GateError, as_gate_error
+from mcp_app_debug.config.values import is_web_url
+from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.redaction import describe_target
 from mcp_app_debug.report.outputs import check_writable, write_outputs
@@ -60,10 +61,21 @@ def run_gate(
             if settings.start:
                 server = stack.enter_context(started_server(settings, progress))
                 scanned = replace(settings, target=server.target)
+            _require_route_folders(settings)  # Only now, since --start may be what builds them.
             run = scan(scanned, baseline=baseline, progress=progress, finish=finish)
         return delivered or finish(run)
     except (Exception, KeyboardInterrupt) as error:
         return delivered or finish(failed_run(error, settings))
+
+
+def _require_route_folders(settings: Settings) -> None:
+    """Otherwise every file would answer 404, and the app would get the blame."""
+    for prefix, target in settings.routes:
+        if not is_web_url(target) and not Path(target).exists():
+            raise SettingsError(
+                f"The route for {prefix} leads to {target}, which does not exist.",
+                "Check the path, or build the assets first.",
+            )
 
 
 def deliver(run: Run, settings: Settings, show: Show | None) -> Run:

@@ -13,10 +13,11 @@ from mcp_app_debug.cli.gate_command import (
     progress,
     run_and_show,
 )
+from mcp_app_debug.cli.main import COMMANDS
 from mcp_app_debug.cli.scan_options import scan_options, start_option
 from mcp_app_debug.cli.target_options import target_options
 from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.errors import SettingsError, suggest
 
 
 @click.command(cls=ScanningCommand)
@@ -47,6 +48,10 @@ def _server(ctx: click.Context) -> Layer:
     stdio_flag = ctx.get_parameter_source("stdio") is ParameterSource.COMMANDLINE
     if ctx.params["stdio"] and (words or stdio_flag):
         return {"command": words}
+    if words and words[0].isalpha() and words[0] not in COMMANDS:
+        near = suggest(words[0], COMMANDS)
+        if near.startswith("Did"):
+            raise SettingsError(f'There is no command "{words[0]}".', near)
     if len(words) > 1:
         raise SettingsError(
             f"Expected one URL but got {len(words)} arguments.",

@@ -105,8 +105,10 @@ def check_url(url: str, what: str) -> None:
     shown = re.sub(r"(?s)(^|(?<=://))(?!\w+://).*@|\?.*", "", url)
     if "://" in url:
         advice = "Write it like http://localhost:3001/mcp, with any spaces percent-encoded."
+    elif re.match(r"[\w.-]+(:\d+|/)", url):
+        advice = f"Did you mean http://{shown}?"
     else:
-        advice = f"Did you mean http://{shown}?" if re.match(r"[\w.-]+(:\d+|/)", url) else _USAGE
+        advice = "Give the whole URL, starting with https://." if what.startswith("--") else _USAGE
     raise SettingsError(f'{what} is "{shown}", which is not an http or https URL.', advice)
 
 
@@ -132,6 +134,11 @@ def _check_auth(target: Target) -> None:
         raise SettingsError(
             f"Got {' and '.join(chosen)}, but a request has one Authorization header.",
             "Keep one of them, and look for the other among the MCP_APP_DEBUG_ variables too.",
+        )
+    if not (auth.bearer or "").isascii():
+        raise SettingsError(
+            "The bearer token holds a character that is not ASCII.",
+            "Copy it again: it may have been cut short with an ellipsis, or put in curly quotes.",
         )
     if auth.client_secret and not auth.client_id:
         raise SettingsError("--client-secret came without --client-id.", "Give both.")
