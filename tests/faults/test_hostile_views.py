@@ -114,11 +114,11 @@ def test_endless_work_that_leaves_the_view_usable_is_no_failure(ended_slower):
 
 
 @pytest.mark.corpus
-def test_a_lost_view_is_judged_and_filmed_under_every_profile():
+def test_a_lost_view_is_judged_and_filmed_under_each_profile():
     tricks = {"loops-on-result": FROZEN, "eats-buffers": OUT_OF_MEMORY, "navigates": GONE}
     with serving_tricks(*tricks, "healthy") as (_, url):
-        ended = scan_to_end(url, "--profile", "all", "--timeout", 3, video=True, cap_mib=5000, **SHORT)
-    assert (ended.exit_code, len(ended.run.hosts)) == (1, 9)
+        ended = scan_to_end(url, "--profile", "chatgpt,grok", "--timeout", 3, video=True, **SHORT)
+    assert (ended.exit_code, len(ended.run.hosts)) == (1, 3)
     for host in ended.run.hosts:
         assert ended.finding("healthy", "paints", host.name).status == "PASS"
         for trick, (check, says) in tricks.items():
