@@ -2,6 +2,8 @@ on: push
 jobs:
   gate:
     runs-on: ubuntu-latest
+    env:
+      MCP_APP_DEBUG_NO_VIDEO: "1"
     steps:
       - run: printf %s "$PATH" > "$RESULTS/path-before"
 
@@ -17,7 +19,7 @@ jobs:
           profiles: spec
           report-dir: stdio-report
           upload: false
-          args: --no-video
+          args: --no-interact
 
       - id: failing
         uses: org/mcp-app-debug-action@v1
