@@ -8,6 +8,7 @@ FETCH = {"url": f"{API}/forecast", "after": 0}
 OWN_FILES = declares(resourceDomains=[ORIGIN])
 CELSIUS = {"type": "object", "properties": {"celsius": {"type": "number"}}, "required": ["celsius"]}
 
+_CHART = {"before": "<h1>Rain</h1>", "frame": "", "behind": "", "key": "content"}
 PAINTS = (
     Fixture("missing-key", "paints/missing-key", fails="paints", says="blank|nothing"),
     Fixture("missing-key-loading", "paints/missing-key-loading", fails="paints", says="Loading"),
@@ -21,6 +22,12 @@ PAINTS = (
     Fixture("shows-object", "paints/shows", {"expression": "data"}, warns="paints", says="object Object"),
     Fixture("shows-nancy", "paints/shows", {"expression": "'NaNoWriMo in Nancy'"}),
     Fixture("result-says-loading", "display-only", app={"result": text_result("Loading bay 4: 21 crates")}),
+    Fixture("skeleton", "paints/placeholder", {"placeholder": '<div class="bar"></div>' * 3}, fails="paints"),
+    Fixture("generating", "paints/placeholder", {"placeholder": "Generating chart…"}, fails="paints"),
+    Fixture("empty-chart", "paints/chart", _CHART | {"key": "rows"}, warns="paints", says="canvas"),
+    Fixture("chart-over-placeholder", "paints/chart", _CHART | {"behind": "Loading chart…"}),
+    Fixture("chart-in-a-loader", "paints/chart", _CHART | {"before": "", "frame": "chart-loader"}),
+    Fixture("closed-shadow", "paints/closed-shadow"),
     Fixture("canvas", "paints/canvas"),
     Fixture("webgl", "paints/webgl"),
     Fixture("static", "paints/static"),
@@ -62,6 +69,7 @@ SIZING = (
     Fixture("too-wide", "sizing/box", {"style": "width: 500px"}, warns="sizing", says="320"),
     Fixture("tall", "sizing/box", {"style": "height: 2500px"}),
     Fixture("inner-scroller", "sizing/inner-scroller"),
+    Fixture("clipped", "sizing/clipped", fails="sizing", says="report"),
     Fixture("fills-its-frame", "sizing/fills-its-frame"),
     Fixture("unfolds", "sizing/unfolds"),
 )

@@ -12,6 +12,7 @@ from mcp_app_debug.checks.outcome import (
     failed,
     not_applicable,
     passed,
+    warned,
     worst,
 )
 from mcp_app_debug.errors import suggest
@@ -85,6 +86,11 @@ def tool_call(e: Evidence) -> Outcome:
         return could_not_run(
             f"{_how_it_ended(e, bad[0])} It had no real data to work from: {missing_result(e)}."
         )
+    refused_our_click = all(call.phase == "use" and call.outcome in ("is-error", "rpc-error") for call in bad)
+    if refused_our_click and e.main.clicked_unfilled and not e.settings.click:
+        why = "We clicked with a field left empty, which a tool may rightly refuse."
+        fix = "Give the tool a case whose steps fill in the form."
+        return warned(Problem(_how_it_ended(e, bad[0]), why, fix)).citing(_CALL)
     unsupported = "Look at hostCapabilities.serverTools before calling, and show something without it."
     problems = [
         Problem(

@@ -67,15 +67,23 @@ def paints(e: Evidence) -> Outcome:
             Problem(f"{slip} is on screen: {e.show.quote(text, 80)}", why, fix, slip) for slip, text in slips
         ]
         return warned(*problems).showing("The settled view", shown.png)
-    if shown.loading_texts and not e.settings.profiles and not hindrance(e, e.main, "result"):
-        seen = f"The settled view still shows {waiting_sign(e, shown)}."
-        why = "It may never have drawn its result. With --profile, a mount without the result tells."
-        return warned(Problem(seen, why, _fix_for_data(e))).showing("The settled view", shown.png)
+    if (doubt := _doubt(e, shown)) and not hindrance(e, e.main, "result"):
+        return warned(doubt).showing("The settled view", shown.png)
     parts = (
         f"{count(len(shown.texts), 'piece')} of text and "
         f"{count(shown.media, 'picture or control', 'pictures or controls')}"
     )
     return passed(f"{parts}, in {shown.width} by {shown.height:,} px.")
+
+
+def _doubt(e: Evidence, shown: Snapshot) -> Problem | None:
+    if shown.png and shown.canvases and not shown.drawings and not e.root_among("csp", "assets", "no-crash"):
+        why = "Unless it is there for the user to draw on, the result was not drawn."
+        return Problem("The view's canvas is all of one colour.", why, _fix_for_data(e))
+    if shown.loading_texts and not e.settings.profiles and (sign := waiting_sign(e, shown)):
+        why = "It may never have drawn its result. With --profile, a mount without the result tells."
+        return Problem(f"The settled view still shows {sign}.", why, _fix_for_data(e))
+    return None
 
 
 def _empty(e: Evidence, shown: Snapshot, state: str) -> Outcome:

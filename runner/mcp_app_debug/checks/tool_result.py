@@ -11,7 +11,7 @@ from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed
 from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
 from mcp_app_debug.evidence.survey import ModelCall, text_of
 from mcp_app_debug.hosts.params import is_content_block
-from mcp_app_debug.protocol import CORE_SPEC_URL, STATELESS_REVISION, JsonObject, dig
+from mcp_app_debug.protocol import CORE_SPEC_URL, META_PREFIX, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.text import clip, compact_json
 
 _DISCARDED = "Views on the official SDK discard such a result without a word."
@@ -39,11 +39,7 @@ _BLOCK_FIELDS = (
 def own_meta(result: JsonObject) -> list[str]:
     """The keys of `_meta` that the app put there, not the protocol."""
     meta = result.get("_meta")
-    return (
-        [key for key in meta if not key.startswith("io.modelcontextprotocol/")]
-        if isinstance(meta, dict)
-        else []
-    )
+    return [key for key in meta if not key.startswith(META_PREFIX)] if isinstance(meta, dict) else []
 
 
 def refusal_of(e: Evidence, call: ModelCall) -> str:

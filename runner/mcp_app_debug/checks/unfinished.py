@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from mcp_app_debug.checks.declare import Evidence
 from mcp_app_debug.evidence.observation import Snapshot
+from mcp_app_debug.evidence.survey import text_of
 
 
 def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
-    if shown.loading_texts:
-        return e.show.quote(shown.loading_texts[0])
+    said = text_of(e.app.call.result)  # A tool may itself report that its job is still running.
+    if own_words := [text for text in shown.loading_texts if text not in said]:
+        return e.show.quote(own_words[0])
     return f"a busy indicator ({e.show.text(shown.busy[0])})" if shown.busy else None
 
 
@@ -26,6 +28,7 @@ def unfinished(e: Evidence, shown: Snapshot) -> str | None:
         and _words(shown) <= _words(control)
         and shown.media <= control.media
         and shown.boxes <= control.boxes
+        and set(shown.drawings) <= set(control.drawings)
     ):
         return f"still shows {sign} and nothing new"
     return None

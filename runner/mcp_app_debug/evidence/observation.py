@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
-from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
 
 INITIALIZE_DEADLINE_MS = 3000
@@ -45,6 +44,8 @@ _LOADING = re.compile(
     r"|загрузка|加载中|載入中|読み込み中|로딩 중)\W*)",
     re.IGNORECASE,
 )
+# Less certain wordings, which count when they are all that the view shows.
+_LONE_LOADING = re.compile(r"loading( [a-z]+){1,3}|(?!a?waiting)[a-z]{3,}ing\b.*(\.\.\.|…)", re.IGNORECASE)
 
 
 class _Phased(Protocol):
@@ -179,6 +180,9 @@ class Snapshot:
     """Spinners, skeletons and the like."""
     media: int = 0
     """Visible pictures, canvases, frames and form controls."""
+    canvases: int = 0
+    drawings: tuple[str, ...] = ()
+    """A digest of the pixels of each canvas that is not all of one colour."""
     boxes: int = 0
     """Elements that paint a background or border."""
     width: int = 0
@@ -200,7 +204,8 @@ class Snapshot:
     @property
     def loading_texts(self) -> tuple[str, ...]:
         """In code, a bare `loading` is a name. With dots after it, it is a placeholder."""
-        messages = (text for text in self.texts if len(text) < 80 and _LOADING.fullmatch(text))
+        alone = len(self.texts) == 1 and not self.media and _LONE_LOADING.fullmatch(self.texts[0])
+        messages = (text for text in self.texts if len(text) < 80 and (alone or _LOADING.fullmatch(text)))
         return tuple(text for text in messages if text.endswith(("...", "…")) or text in self.prose)
 
 
@@ -295,6 +300,8 @@ class Observation:
 
     clicked: str | None = None
     """The label of what we clicked."""
+    clicked_unfilled: bool = False
+    """A form field was empty when we clicked."""
     bare_links: list[ApiUse] = field(default_factory=list)
     """Links in the view that no handler takes over."""
     steps_run: bool = False
@@ -309,7 +316,6 @@ class Observation:
     second: Handshake | None = None
     leaks: list[str] = field(default_factory=list)
     """The channels by which the second instance's result reached the first."""
-    teardown: JsonObject | None = None
 
     log: tuple[LogEntry, ...] = field(default=(), repr=False)
     log_dropped: int = 0

@@ -10,11 +10,17 @@ from mcp_app_debug.stage.mount import Mount
 _GRACE_MS = 1000
 
 
+def _undrawn(shown: Snapshot) -> bool:
+    return bool(shown.canvases) and not shown.drawings
+
+
 async def look(mount: Mount, *, patient: bool) -> Snapshot:
     """Settling cannot see a worker, a long timer or a fade, so a bad picture is always taken again."""
     shown = await mount.photograph()
     deadline = time.monotonic() + mount.plan.settings.timeout
-    while patient and (shown.blank or shown.loading_texts or shown.busy) and shown.height > 1:
+    while (
+        patient and (shown.blank or shown.loading_texts or shown.busy or _undrawn(shown)) and shown.height > 1
+    ):
         mount.on_idle()
         left_ms = (deadline - time.monotonic()) * 1000
         state = await mount.ask_view("patience", waitMs=_GRACE_MS, horizonMs=left_ms)

@@ -12,6 +12,7 @@ from PIL import Image
 from mcp_app_debug.evidence.observation import FAINT_RATIO, Contrast, Snapshot
 from mcp_app_debug.protocol import JsonObject
 
+_EDGE = 4  # Leaves a canvas's border out.
 _BACKDROPS = ((255, 255, 255), (27, 28, 31), (18, 18, 18))
 # Greys this far apart have a ratio above FAINT_RATIO wherever they lie, so most text needs no closer look.
 _PLAINLY_READABLE = 110
@@ -23,13 +24,13 @@ def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject
     if screen and place and (picture := _cropped(screen, place)):
         png = io.BytesIO()
         picture.save(png, "PNG", compress_level=2)
-        bands: Any = picture.getextrema()
-        uniform = all(high - low <= 2 for low, high in bands)
+        uniform = _is_uniform(picture)
         measures = {
             "png": png.getvalue(),
             # A canvas filled with one colour has drawn something.
             "flat": uniform and (not page["media"] or picture.getpixel((0, 0)) in _BACKDROPS),
             "digest": hashlib.sha1(png.getvalue(), usedforsecurity=False).hexdigest(),
+            "drawings": _drawings(picture, page["canvases"]),
             "contrast": _contrast(picture, page["measured"]),
         }
     return Snapshot(
@@ -37,6 +38,7 @@ def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject
         prose=tuple(page["prose"]),
         busy=tuple(page["busy"]),
         media=page["media"],
+        canvases=len(page["canvases"]),
         boxes=page["boxes"],
         width=page["width"],
         height=page["height"],
@@ -54,6 +56,27 @@ def _cropped(screen: bytes, place: JsonObject) -> Image.Image | None:
     right = min(math.floor(place["x"] + place["width"]), whole.width)
     bottom = min(math.floor(place["y"] + place["height"]), whole.height)
     return whole.crop((left, top, right, bottom)).convert("RGB") if right > left and bottom > top else None
+
+
+def _is_uniform(picture: Image.Image) -> bool:
+    bands: Any = picture.getextrema()
+    return all(high - low <= 2 for low, high in bands)
+
+
+def _drawings(picture: Image.Image, canvases: list[Any]) -> tuple[str, ...]:
+    digests = []
+    for left, top, right, bottom in canvases:
+        inside = (
+            max(left, 0) + _EDGE,
+            max(top, 0) + _EDGE,
+            min(right, picture.width) - _EDGE,
+            min(bottom, picture.height) - _EDGE,
+        )
+        if inside[2] - inside[0] < 1 or inside[3] - inside[1] < 1:
+            digests.append("out of sight")
+        elif not _is_uniform(patch := picture.crop(inside)):
+            digests.append(hashlib.sha1(patch.tobytes(), usedforsecurity=False).hexdigest())
+    return tuple(digests)
 
 
 def _contrast(picture: Image.Image, texts: list[Any]) -> Contrast:

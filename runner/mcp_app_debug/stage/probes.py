@@ -106,5 +106,5 @@ async def tear_down(mount: Mount) -> None:
     reply = mount.view.request("ui/resource-teardown", {})
     await mount.settle(pulses=2)
     with suppress(TimeoutError):
-        mount.seen.teardown = await asyncio.wait_for(reply, _TEARDOWN_SECONDS)
+        await asyncio.wait_for(reply, _TEARDOWN_SECONDS)
     await mount.flush()

@@ -45,6 +45,8 @@ async def _late(mount: Mount) -> None:
     await mount.open(input_notices(plan.profile, plan.app.call, streamed=True))
     await mount.settle()
     seen.before_result = await mount.describe()
+    if seen.before_result.canvases:
+        seen.before_result = await mount.photograph()
     mount.phase = "result"
     for notice in outcome_notices(plan.profile, plan.app.call, plan.scenario):
         mount.view.post(notice)
@@ -107,7 +109,11 @@ async def _use(mount: Mount) -> None:
         with suppress(PlaywrightError):
             await mount.frame.evaluate("0")  # Gives the view the user activation that a real click brings.
         calls = len(seen.calls)
-        seen.clicked = plan.redactor.json((await mount.ask_view("click", text=plan.settings.click))["label"])
+        click = await mount.ask_view("click", text=plan.settings.click)
+        seen.clicked, seen.clicked_unfilled = (
+            plan.redactor.json(click["label"]),
+            bool(click.get("emptyField")),
+        )
         if seen.clicked is None:
             return
         mount.note("clicked", plan.show.quote(seen.clicked))

@@ -1,6 +1,7 @@
 // Watches the view's attempts to leave its frame, and does what Python asks inside it.
 
 const BUTTONS = 'button, [role="button"], input[type="button"], input[type="submit"]';
+const FIELDS = 'textarea, select, input:not([type="button"], [type="submit"], [type="reset"], [type="image"])';
 const MOST_LINKS_TRIED = 10;
 const nativeClick = HTMLElement.prototype.click;
 const MOST_POPUPS = 10;
@@ -83,6 +84,7 @@ const actions = {
     const target = chooseTarget(text);
     if (!target) return { label: null };
     const label = labelOf(target).slice(0, 80);
+    const emptyField = visibleElements(FIELDS).some(({ value }) => !value);
     const { left, top, width, height } = target.getBoundingClientRect();
     const init = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
     Object.assign(init, { clientX: left + width / 2, clientY: top + height / 2 });
@@ -91,7 +93,7 @@ const actions = {
       if (type === "pointerup") target.focus?.({ preventScroll: true });
       target.dispatchEvent(new PointerEvent(type, init));
     }
-    return { label };
+    return { label, emptyField };
   },
 
   // The links that no handler takes over. Without `trying`, all that might be such.

@@ -105,5 +105,6 @@ window.__observe = (port, given) => {
   limitConsole();
   watchTimers();
   watchEscapes();
+  watchShadowRoots();
   if (options.openai) offerOpenai(options.openai);
 };

@@ -3,11 +3,12 @@
 const MOST_TEXTS = 2000;
 const MOST_MEASURED = 250;
 const MEDIA = "canvas, img, svg, video, audio, iframe, object, embed, input, select, textarea, meter, progress";
-const BUSY = '[aria-busy="true"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
+const BUSY = '[aria-busy="true"], [data-slot="skeleton"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
 const BUSY_NAME = /(^|[\s_-])(spinner|spin|skeleton|loader|loading|shimmer)($|[\s_-])/i;
 const CODE = "pre, code, kbd, samp, textarea, [contenteditable]";
 // A search component, or a form with a field of that name, has a `matches` of its own.
 const matches = Function.prototype.call.bind(Element.prototype.matches);
+const closedRoots = new WeakMap();
 const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
 
 function* nodesIn(root) {
@@ -15,8 +16,18 @@ function* nodesIn(root) {
   while (walker.nextNode()) {
     const node = walker.currentNode;
     yield node;
-    if (node.shadowRoot) yield* nodesIn(node.shadowRoot);
+    const shadow = node.shadowRoot ?? closedRoots.get(node);
+    if (shadow) yield* nodesIn(shadow);
   }
+}
+
+function watchShadowRoots() {
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (...args) {
+    const root = attachShadow.apply(this, args);
+    closedRoots.set(this, root);
+    return root;
+  };
 }
 
 function isVisible(element) {
@@ -58,21 +69,31 @@ function paintsBox(element) {
 function isBusyIndicator(element) {
   if (matches(element, BUSY)) return true;
   const named = BUSY_NAME.test(`${element.getAttribute("class")} ${element.id}`);
-  return named && element.textContent.trim().length < 60;
+  return named && element.textContent.trim().length < 60 && !element.querySelector("canvas, video, iframe, table");
 }
 
-function spinningElements() {
+// A small thing that turns without end is a spinner, and a wide empty one that pulses is a skeleton.
+function waitingElements() {
   const turns = ({ transform = "", rotate }) => rotate || transform.startsWith("rotate");
+  const waits = (frames, { clientWidth, childElementCount }) =>
+    frames.some(turns) ? clientWidth <= 96 : frames.some(({ opacity }) => opacity) && clientWidth > 48 && !childElementCount;
   return document
     .getAnimations()
-    .filter(({ effect }) => effect?.getTiming().iterations === Infinity && effect.getKeyframes().some(turns))
+    .filter(({ effect }) => effect?.getTiming().iterations === Infinity && waits(effect.getKeyframes(), effect.target))
     .map(({ effect }) => effect.target)
-    .filter((target) => isVisible(target) && !target.textContent.trim() && target.clientWidth <= 96);
+    .filter((target) => isVisible(target) && !target.textContent.trim() && !matches(target, "canvas, video"));
+}
+
+// A body that hides its overflow keeps what is cut off out of the page's own scroll height.
+function contentHeight(page) {
+  const { body } = document;
+  const cuts = body?.clientHeight > 1 && /hidden|clip/.test(getComputedStyle(body).overflowY);
+  return Math.max(page?.scrollHeight ?? 0, cuts ? body.scrollHeight : 0);
 }
 
 function snapshot() {
-  const seen = { texts: [], prose: [], measured: [], media: 0, boxes: 0 };
-  const busy = new Set(spinningElements());
+  const seen = { texts: [], prose: [], measured: [], canvases: [], media: 0, boxes: 0 };
+  const busy = new Set(waitingElements());
   const inBusy = (element) => [...busy].some((indicator) => indicator.contains(element));
   let visited = 0;
   for (const node of nodesIn(document)) {
@@ -92,6 +113,10 @@ function snapshot() {
       else if (inBusy(node)) continue;
       else if (matches(node, MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
       else if (!isPage && paintsBox(node)) seen.boxes++;
+      if (node.localName === "canvas" && !inBusy(node)) {
+        const { left, top, right, bottom } = node.getBoundingClientRect();
+        seen.canvases.push([left, top, right, bottom]);
+      }
     }
   }
   const page = document.scrollingElement ?? document.documentElement;
@@ -102,7 +127,7 @@ function snapshot() {
     width: viewport.width,
     height: viewport.height,
     scrollWidth: page?.scrollWidth ?? 0,
-    scrollHeight: page?.scrollHeight ?? 0,
+    scrollHeight: contentHeight(page),
   };
 }
 
