@@ -60,3 +60,12 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
         return f'Did you mean "{near[0]}"?'
     more = f" and {len(names) - 30} more" if len(names) > 30 else ""
     return f"Choose from: {', '.join(names[:30]) or '(there are none)'}{more}."
+
+
+def refuse_newer_format(version: object, subject: str) -> None:
+    """Every stored format is at version 1."""
+    if isinstance(version, int) and version > 1:
+        raise SettingsError(
+            f"{subject} has format version {version}, and this mcp-app-debug reads version 1.",
+            "Upgrade mcp-app-debug.",
+        )

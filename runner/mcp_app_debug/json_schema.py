@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
@@ -12,7 +13,7 @@ from mcp_app_debug.protocol import JsonObject
 _MOST_ERRORS = 20
 
 
-def schema_errors(schema: JsonObject, value: object) -> list[ValidationError]:
+def schema_errors(schema: JsonObject, value: Any) -> list[ValidationError]:
     """None where the schema cannot be applied. The empty registry keeps `$ref` off the network."""
     try:
         validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())

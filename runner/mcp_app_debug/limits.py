@@ -41,3 +41,18 @@ def check_all() -> None:
     for limit in list(globals().values()):
         if isinstance(limit, Limit):
             _ = limit.value
+
+
+def is_deeper_than(value: object, levels: int) -> bool:
+    """For parsed JSON. It goes level by level, so that no depth can overflow the stack."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(levels):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) in (dict, list)
+        ]
+        if not level:
+            return False
+    return bool(level)

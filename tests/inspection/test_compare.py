@@ -106,7 +106,7 @@ def test_a_saved_time_that_is_no_number_is_damage(server, tmp_path):
         (None, "Cannot read"),
         ("{", "is not valid JSON"),
         ('{"schemaVersion": 1, "catalog": []}', "is not a saved inspection"),
-        ('{"kind": "inspection", "schemaVersion": 2}', "has schemaVersion 2"),
+        ('{"kind": "inspection", "schemaVersion": 2}', "format version 2"),
         ('{"kind": "inspection", "schemaVersion": 1}', "is damaged at server"),
     ],
 )

@@ -152,7 +152,7 @@ def test_pins_that_cannot_be_read_or_written_do_not_stop_an_inspection(server, t
     inspect(server.url)
     (pins,) = Path(os.environ["XDG_STATE_HOME"]).rglob("*.json")
     pins.write_text(newer := json.dumps({"kind": "pins", "schemaVersion": 2}))
-    assert "has schemaVersion 2" in inspect(server.url)["notes"][0]
+    assert "format version 2" in inspect(server.url)["notes"][0]
     assert pins.read_text() == newer
 
     finished = run_command("inspect", server.url, env={"XDG_STATE_HOME": str(pins)})

@@ -96,7 +96,7 @@ def test_a_report_whose_media_is_gone_still_reads_and_renders(tmp_path):
         ("[" * 100_000, "not valid JSON"),
         ("[]", "not the report of a scan"),
         ('{"schemaVersion":1,"mode":"host"}', "not the report of a scan"),
-        ('{"schemaVersion":2}', "schemaVersion 2.*Upgrade"),
+        ('{"schemaVersion":2}', "format version 2.*Upgrade"),
         ('{"schemaVersion":1,"catalog":[],"server":3}', "damaged at server"),
     ],
     ids=lambda value: str(value)[:20],

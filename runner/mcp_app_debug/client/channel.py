@@ -18,6 +18,7 @@ from mcp_app_debug.protocol import (
     APPS_EXTENSION,
     APPS_MIME_TYPE,
     INTERNAL_ERROR,
+    META_PREFIX,
     METHOD_NOT_FOUND,
     STATELESS_REVISION,
     JsonObject,
@@ -25,7 +26,6 @@ from mcp_app_debug.protocol import (
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.text import clip
 
-META_PREFIX = "io.modelcontextprotocol/"
 CLIENT_CAPABILITIES: JsonObject = {"extensions": {APPS_EXTENSION: {"mimeTypes": [APPS_MIME_TYPE]}}}
 ANSWERS: dict[str, JsonObject] = {
     "ping": {},

@@ -108,17 +108,8 @@ def _finite(number: str) -> float | None:
 
 
 def _check_depth(value: Any) -> None:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(limits.JSON_DEPTH.value):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in (dict, list)
-        ]
-        if not level:
-            return
-    raise _too_deep()
+    if limits.is_deeper_than(value, limits.JSON_DEPTH.value):
+        raise _too_deep()
 
 
 def _too_deep() -> LimitError:

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from typing import Any, Literal
 
 from mcp_app_debug import limits
-from mcp_app_debug.client.channel import CLIENT_CAPABILITIES, META_PREFIX, Channel
+from mcp_app_debug.client.channel import CLIENT_CAPABILITIES, Channel
 from mcp_app_debug.client.greetings import (
     Outcome,
     agreed_revision,
@@ -21,7 +21,7 @@ from mcp_app_debug.client.greetings import (
 from mcp_app_debug.client.transport import DeniedError, Transport, UnavailableError, UnreachableError
 from mcp_app_debug.errors import LimitError, ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Negotiation, Reply
-from mcp_app_debug.protocol import HANDSHAKE_REVISION, STATELESS_REVISION, JsonObject, dig
+from mcp_app_debug.protocol import HANDSHAKE_REVISION, META_PREFIX, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip

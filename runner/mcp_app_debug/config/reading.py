@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import clip
 
@@ -52,11 +52,7 @@ def parse_json_object(text: str, subject: str, next_step: str) -> JsonObject:
 
 
 def refuse_newer(version: object, subject: str) -> None:
-    if isinstance(version, int) and version > 1:
-        raise SettingsError(
-            f"{subject} has format version {version}, and this mcp-app-debug reads version 1.",
-            "Upgrade mcp-app-debug.",
-        )
+    refuse_newer_format(version, subject)
 
 
 def validated(model: type[_Format], data: object, subject: str) -> _Format:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import Any
 
 from mcp_app_debug.baseline import Baseline
@@ -14,6 +12,7 @@ from mcp_app_debug.errors import GateError
 from mcp_app_debug.gate.session import Session
 from mcp_app_debug.run import Run
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.signals import on_stop_signals
 from mcp_app_debug.stage.driver import run_blocking
 from mcp_app_debug.stage.host_page import is_driver_lost
 
@@ -37,7 +36,12 @@ async def _scan(
 ) -> Run:
     signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     asyncio.get_running_loop().set_exception_handler(_unless_driver_lost)
-    with _catching_signals(signalled):
+
+    def settle(name: str) -> None:
+        if not signalled.done():
+            signalled.set_result(name)
+
+    with on_stop_signals(settle):
         async with AsyncExitStack() as stack:
             session = Session(settings, stack, baseline=baseline, progress=progress)
             judging = asyncio.create_task(session.judge())
@@ -78,27 +82,3 @@ def _unless_driver_lost(loop: asyncio.AbstractEventLoop, context: dict[str, Any]
     """The run has said why it ended. Playwright's abandoned calls need not say it again."""
     if not is_driver_lost(context.get("exception")):
         loop.default_exception_handler(context)
-
-
-@contextmanager
-def _catching_signals(signalled: asyncio.Future[str]) -> Iterator[None]:
-    """Only the main thread may, and a caller's own handlers are put back afterwards."""
-    loop = asyncio.get_running_loop()
-
-    def settle(name: str) -> None:
-        if not signalled.done():
-            signalled.set_result(name)
-
-    def note(number: int, _frame: object) -> None:
-        loop.call_soon_threadsafe(settle, signal.Signals(number).name)
-
-    on_main = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # Under nohup, or in a script's background job, a signal is ignored on purpose.
-    heeded = [number for number in numbers if on_main and signal.getsignal(number) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, note) for number in heeded}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import ConfigDict, Field, StrictBool, ValidationError, field_validator
 
-from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
 from mcp_app_debug.hosts.descriptor import HostMessage
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
@@ -93,11 +93,7 @@ def _read(path: Path) -> Preset:
     if not isinstance(content, dict):
         raise SettingsError(f"The preset {path} is not a JSON object.", _SHAPE)
     version = content.get("schemaVersion", 1)
-    if isinstance(version, int) and version > 1:
-        raise SettingsError(
-            f"The preset {path} has version {version}, and this release reads version 1.",
-            "Upgrade mcp-app-debug.",
-        )
+    refuse_newer_format(version, f"The preset {path}")
     try:
         return Preset.model_validate({"name": path.stem, **content})
     except ValidationError as error:

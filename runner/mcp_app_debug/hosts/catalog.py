@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from mcp_app_debug.bundled import bundled
-from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
 from mcp_app_debug.hosts.descriptor import ClientInfo, Container, Csp, Profile, Provenance
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import Settings
@@ -114,11 +114,7 @@ def _read(name: str, path: Path) -> JsonObject:
     if not isinstance(descriptor, dict):
         raise SettingsError(f"The profile {path} is not a JSON object.", _SEE_DOCS)
     version = descriptor.get("schemaVersion", 1)
-    if isinstance(version, int) and version > 1:
-        raise SettingsError(
-            f"The profile {path} has format version {version}; this release reads version 1.",
-            "Upgrade mcp-app-debug.",
-        )
+    refuse_newer_format(version, f"The profile {path}")
     descriptor.pop("$schema", None)
     return descriptor
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.errors import SettingsError, refuse_newer_format
 from mcp_app_debug.inspection.result import Inspection
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import dig
@@ -47,11 +47,7 @@ def parse_stored(model: type[_Stored], content: str | bytes, name: str, what: st
         raise SettingsError(f"{name} is not valid JSON: {error}.", next_step) from error
     if dig(stored, "kind") != model.model_fields["kind"].default:
         raise SettingsError(f"{name} is not {what}.", next_step)
-    if isinstance(version := stored.get("schemaVersion"), int) and version > 1:
-        raise SettingsError(
-            f"{name} has schemaVersion {version}, and this mcp-app-debug reads version 1.",
-            "Upgrade mcp-app-debug.",
-        )
+    refuse_newer_format(stored.get("schemaVersion"), name)
     try:
         return model.model_validate(stored)
     except ValidationError as error:

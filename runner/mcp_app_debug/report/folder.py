@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from mcp_app_debug.errors import GateError, SettingsError
+from mcp_app_debug.errors import GateError, SettingsError, refuse_newer_format
 from mcp_app_debug.report.files import write_atomically
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.media import is_media_name, media_names
@@ -74,11 +74,7 @@ def _parse(file: Path) -> Run:
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{file} is not valid JSON: {error}.", _NEXT_STEP) from error
     version = stored.get("schemaVersion") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > 1:
-        raise SettingsError(
-            f"{file} has schemaVersion {version}, and this mcp-app-debug reads version 1.",
-            "Upgrade mcp-app-debug, or make the report again with this version.",
-        )
+    refuse_newer_format(version, str(file))
     if version is None or "catalog" not in stored:
         raise SettingsError(f"{file} is not the report of a scan.", _NEXT_STEP)
     try:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn, TypeGuard
 
-from mcp_app_debug.limits import JSON_DEPTH, MESSAGE_BYTES
+from mcp_app_debug.limits import JSON_DEPTH, MESSAGE_BYTES, is_deeper_than
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.wire.records import Direction, Flaw, Parsed, Unparseable
 
@@ -105,7 +105,7 @@ def _parse(line: bytes, max_depth: int) -> list[JsonObject] | Flaw:
         return "too-deep"
     except ValueError:
         return "not-json"
-    if _is_deeper_than(value, max_depth):
+    if is_deeper_than(value, max_depth):
         return "too-deep"
     # Revision 2025-03-26 allows a batch.
     messages = value if isinstance(value, list) else [value]
@@ -118,21 +118,6 @@ def _is_message(value: object) -> bool:
     if "method" in value:
         return isinstance(value["method"], str) and ("id" not in value or is_request_id(value["id"]))
     return "result" in value or "error" in value
-
-
-def _is_deeper_than(value: object, limit: int) -> bool:
-    level = [value]
-    for _ in range(limit):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True
 
 
 def _refuse(constant: str) -> NoReturn:
