@@ -26,6 +26,7 @@ MISHAP_UNHANDLED = ("delivery", "WARN", ("spec",))
 TOO_WIDE = ("sizing", "WARN", EVERY_HOST)
 
 FINDINGS = {
+    **{name: [MISHAP_UNHANDLED] for name in real_apps.REAL_APPS if name.startswith("basic-")},
     "budget-allocator": [MISHAP_UNHANDLED],
     "cohort-heatmap": [NO_SECOND_RESULT],
     "customer-segmentation": [NO_SECOND_RESULT],
