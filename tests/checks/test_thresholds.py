@@ -141,6 +141,21 @@ def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
     assert outcome("paints", main=mount(shown=picture(text))).status == status
 
 
+@pytest.mark.parametrize(
+    ("texts", "status"),
+    [
+        (("Load", "--%", "-- / --", "--"), "FAIL"),
+        (("Load", "--%", "-- / --", "--", "host-7"), "PASS"),
+        (("Load", "--%", "--"), "PASS"),
+    ],
+)
+def test_placeholders_fail_when_the_result_filled_in_nothing(texts, status):
+    control = mount(before_result=picture("Load", "--%", "-- / --", "--"))
+    call = model_call(RESULT | {"structuredContent": {"host": "host-7"}})
+    found = outcome("paints", call=call, main=mount(shown=picture(*texts)), further={"late": control})
+    assert found.status == status
+
+
 def test_without_a_control_mount_a_loading_message_beside_other_text_is_a_warning():
     found = outcome(
         "paints", main=mount(shown=picture("Forecast", "Loading…")), settings=settings(profiles=())

@@ -8,7 +8,7 @@ from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import LOOK_KINDS, hindrance, missing_result, network_hindrance
 from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned
 from mcp_app_debug.checks.tool_result import own_meta
-from mcp_app_debug.checks.unfinished import draws_only_when_late, unfinished, waiting_sign
+from mcp_app_debug.checks.unfinished import draws_only_when_late, unfilled_sign, unfinished, waiting_sign
 from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import Scenario, Snapshot
 from mcp_app_debug.text import clip, compact_json, count
@@ -35,7 +35,7 @@ _MAY_EMPTY = (
 
 
 def _control(e: Evidence) -> list[Scenario]:
-    waiting = e.main.shown and waiting_sign(e, e.main.shown)
+    waiting = e.main.shown and (waiting_sign(e, e.main.shown) or unfilled_sign(e, e.main.shown))
     return ["late"] if waiting and e.app.call.succeeded else []
 
 

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from mcp_app_debug.checks.declare import Evidence
 from mcp_app_debug.evidence.observation import Snapshot
 from mcp_app_debug.evidence.survey import text_of
+from mcp_app_debug.protocol import dig
+
+_PLACEHOLDER = re.compile(r"(--[%° /:]*)+")
+_LEAST_PLACEHOLDERS = 3
 
 
 def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
@@ -14,11 +20,18 @@ def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
     return f"a busy indicator ({e.show.text(shown.busy[0])})" if shown.busy else None
 
 
+def unfilled_sign(e: Evidence, shown: Snapshot) -> str | None:
+    """Several `--` where the tool sent data. One or two, or a typographic dash, may be real gaps in it."""
+    places = sum(_PLACEHOLDER.fullmatch(text) is not None for text in shown.texts)
+    sent_data = bool(dig(e.app.call.result, "structuredContent"))
+    return f'"--" in {places} places' if sent_data and places >= _LEAST_PLACEHOLDERS else None
+
+
 def unfinished(e: Evidence, shown: Snapshot) -> str | None:
     """How the view falls short, as the end of a sentence that begins "The view"."""
     if shown.blank:
         return "has collapsed to no height" if shown.height < 2 else "is blank"
-    if not (sign := waiting_sign(e, shown)):
+    if not (sign := waiting_sign(e, shown) or unfilled_sign(e, shown)):
         return None
     if set(shown.texts) <= set(shown.loading_texts) and not shown.media and shown.boxes <= 2:
         return f"shows only {sign}"
