@@ -77,7 +77,9 @@ def paints(e: Evidence) -> Outcome:
 
 
 def _doubt(e: Evidence, shown: Snapshot) -> Problem | None:
-    if shown.png and shown.canvases and not shown.drawings and not e.root_among("csp", "assets", "no-crash"):
+    if e.root_among("csp", "assets", "no-crash"):
+        return None
+    if shown.png and shown.canvases and not shown.drawings:
         why = "Unless it is there for the user to draw on, the result was not drawn."
         return Problem("The view's canvas is all of one colour.", why, _fix_for_data(e))
     if shown.loading_texts and not e.settings.profiles and (sign := waiting_sign(e, shown)):

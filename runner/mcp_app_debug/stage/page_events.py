@@ -118,6 +118,8 @@ class PageEvents:
 
     def _on_request(self, request: playwright.Request) -> None:
         url, kind = request.url, request.resource_type
+        if url.startswith(self._page.url):
+            return  # The host page's own.
         own_origin = _SANDBOX_URL.match(url)
         if (
             not url.startswith("http")

@@ -22,12 +22,13 @@ function* nodesIn(root) {
 }
 
 function watchShadowRoots() {
-  const { attachShadow } = Element.prototype;
-  Element.prototype.attachShadow = function (...args) {
-    const root = attachShadow.apply(this, args);
-    closedRoots.set(this, root);
-    return root;
-  };
+  Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+    apply(attach, element, args) {
+      const root = Reflect.apply(attach, element, args);
+      closedRoots.set(element, root);
+      return root;
+    },
+  });
 }
 
 function isVisible(element) {
