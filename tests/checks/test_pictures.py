@@ -13,6 +13,7 @@ PAGE = {
     "prose": [],
     "busy": [],
     "media": 0,
+    "canvases": [],
     "boxes": 0,
     "measured": [["Tokyo", 0, 0, 40, 20]],
 }

@@ -34,6 +34,8 @@ _OFFLINE_FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
+# A warm renderer mounts faster, but keeps the garbage of each view. A new site gets a new one.
+_MOUNTS_PER_RENDERER = 5
 _START_SECONDS = 120
 _CLOSE_SECONDS = 5
 
@@ -65,7 +67,7 @@ class Stage:
                 devtools, _ = await asyncio.gather(
                     self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
-                return HostPage(page, devtools, await socket, self.origins, site=f"s{next(self._sites)}")
+                return HostPage(page, devtools, await socket, self.origins, site=self._new_site())
         except Exception as error:
             if isinstance(error, PlaywrightError | TimeoutError) or is_driver_lost(error):
                 raise browser_lost() from error
@@ -73,12 +75,17 @@ class Stage:
 
     async def give_back(self, host: HostPage) -> None:
         host.on_event = None
+        if host.mounts and host.mounts % _MOUNTS_PER_RENDERER == 0:
+            host.site = self._new_site()
         if host.reusable and not host.closed.done():
             host.tell("close", instance=0)
             self._free.append(host)
         else:
             with suppress(Exception):  # The browser may be gone or stuck, which the next mount finds out.
                 await asyncio.wait_for(host.page.close(), _CLOSE_SECONDS)
+
+    def _new_site(self) -> str:
+        return f"s{next(self._sites)}"
 
     async def close_idle_pages(self) -> None:
         while self._free:
