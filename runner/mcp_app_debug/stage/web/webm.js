@@ -1,4 +1,4 @@
-// Turns JPEG frames into a WebM file with the browser's own VP8 encoder, so that no ffmpeg is needed.
+// Turns JPEG frames into a WebM file with the browser's own VP9 encoder, so that no ffmpeg is needed.
 
 const join = (parts) => new Blob(parts);
 const uint32 = (value) => Uint8Array.of(value >>> 24, value >>> 16, value >>> 8, value);
@@ -21,7 +21,7 @@ function container({ width, height }, chunks, durationMs) {
   const app = "mcp-app-debug";
   const info = tag(0x1549a966, tag(0x2ad7b1, 1e6), tag(0x4489, float64(durationMs)), tag(0x4d80, app), tag(0x5741, app));
   const size = tag(0xe0, tag(0xb0, width), tag(0xba, height));
-  const tracks = tag(0x1654ae6b, tag(0xae, tag(0xd7, 1), tag(0x73c5, 1), tag(0x83, 1), tag(0x86, "V_VP8"), size));
+  const tracks = tag(0x1654ae6b, tag(0xae, tag(0xd7, 1), tag(0x73c5, 1), tag(0x83, 1), tag(0x86, "V_VP9"), size));
   const clusters = chunks.map(({ atMs, key, bytes }) =>
     tag(0x1f43b675, tag(0xe7, atMs), tag(0xa3, Uint8Array.of(0x81, 0, 0, key ? 0x80 : 0), bytes)),
   );
@@ -36,7 +36,7 @@ const base64 = (blob) =>
   });
 
 export async function encodeWebm({ frames, width, height }) {
-  const config = { codec: "vp8", width, height, bitrate: 1_500_000, framerate: 8, latencyMode: "realtime" };
+  const config = { codec: "vp09.00.31.08", width, height, bitrate: 1_500_000, framerate: 8, latencyMode: "realtime" };
   if (!globalThis.VideoEncoder || !(await VideoEncoder.isConfigSupported(config)).supported) return null;
   const chunks = [];
   const encoder = new VideoEncoder({
