@@ -4,6 +4,7 @@ python benchmarks/bench.py [--peer "COMMAND"] [--rounds N] [ROW...]
 """
 
 import argparse
+import compileall
 import os
 import platform
 import shlex
@@ -136,6 +137,7 @@ def main() -> None:
         parser.error("--rounds must be 1 or more")
     figures = [figure for row in options.rows or ROWS for figure in ROWS[row]]
     needed = {name for figure in figures for name in (figure.job, figure.against)}
+    compileall.compile_dir(HERE.parent / "runner", quiet=1)  # As pip does for an installed copy.
     with ExitStack() as stack:
         jobs = prepare_jobs(stack, shlex.split(options.peer))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
