@@ -145,13 +145,14 @@ def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
     ("texts", "status"),
     [
         (("Load", "--%", "-- / --", "--"), "FAIL"),
-        (("Load", "--%", "-- / --", "--", "host-7"), "PASS"),
+        (("Load", "--%", "-- / --", "--", "atlas"), "PASS"),
+        (("Load", "--%", "-- / --", "--", "12 months"), "PASS"),
         (("Load", "--%", "--"), "PASS"),
     ],
 )
 def test_placeholders_fail_when_the_result_filled_in_nothing(texts, status):
-    control = mount(before_result=picture("Load", "--%", "-- / --", "--"))
-    call = model_call(RESULT | {"structuredContent": {"host": "host-7"}})
+    control = mount(before_result=picture("Load", "--%", "-- / --", "--", "12 months"))
+    call = model_call(RESULT | {"structuredContent": {"host": "atlas"}})
     found = outcome("paints", call=call, main=mount(shown=picture(*texts)), further={"late": control})
     assert found.status == status
 

@@ -21,7 +21,12 @@ def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
 
 
 def unfilled_sign(e: Evidence, shown: Snapshot) -> str | None:
-    """Several `--` where the tool sent data. One or two, or a typographic dash, may be real gaps in it."""
+    """Several `--` and no figure at all, though the tool sent data.
+
+    Beside figures they are gaps in real data, and beside a form they wait for the user.
+    """
+    if shown.media > shown.canvases or any(map(str.isdigit, "".join(shown.texts))):
+        return None
     places = sum(_PLACEHOLDER.fullmatch(text) is not None for text in shown.texts)
     sent_data = bool(dig(e.app.call.result, "structuredContent"))
     return f'"--" in {places} places' if sent_data and places >= _LEAST_PLACEHOLDERS else None
