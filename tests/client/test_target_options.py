@@ -1,7 +1,7 @@
 import click
 import pytest
 
-from mcp_app_debug.cli.target_options import connection_options, side_options, target_from, target_options
+from mcp_app_debug.cli.target_options import side_options, target_from, target_options
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.target import Auth, Target
 
@@ -15,7 +15,6 @@ def one(**params):
 
 
 @click.command()
-@connection_options
 @side_options("a")
 @side_options("b")
 def two(**params):
@@ -45,10 +44,10 @@ def test_a_command_comes_as_words_or_as_one_line(words):
     assert parse("--stdio", "--", *words) == Target(command=("node", "my server.js", "--stdio"))
 
 
-def test_a_sides_credentials_replace_the_shared_ones():
-    a, b = parse("--bearer", "shared", "--wait", "3", "--header-b", "X-Key: b", command=two)
-    assert a == Target(url=URL, wait=3, auth=Auth(bearer="shared"))
-    assert b == Target(url=URL, wait=3, headers=(("X-Key", "b"),))
+def test_each_side_gets_only_its_own_options():
+    a, b = parse("--bearer-a", "for-a", "--wait-a", "3", "--header-b", "X-Key: b", command=two)
+    assert a == Target(url=URL, wait=3, auth=Auth(bearer="for-a"))
+    assert b == Target(url=URL, headers=(("X-Key", "b"),))
 
 
 @pytest.mark.parametrize(

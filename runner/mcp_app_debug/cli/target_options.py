@@ -91,18 +91,17 @@ def target_from(
 ) -> Target:
     """The Target that parsed options name. `server` stands in for the argument of that name.
 
-    With `side`, that side's options win over the shared ones, and its credentials replace theirs as a whole.
+    With `side`, only that side's options count.
     """
     from mcp_app_debug.client.targets import make_target
 
-    def given(names: Mapping[str, Any], suffix: str = "") -> dict[str, Any]:
+    suffix = f"_{side}" if side else ""
+
+    def given(names: Mapping[str, Any]) -> dict[str, Any]:
         keys = (name.replace("-", "_") for name in names)
         return {key: params[key + suffix] for key in keys if params.get(key + suffix)}
 
     connection, credentials = given(_CONNECTION), given(_CREDENTIALS)
-    if side:
-        connection |= given(_CONNECTION, f"_{side}")
-        credentials = given(_CREDENTIALS, f"_{side}") or credentials
     words = (params.get("server") or ()) if server is None else server
     if not words and not connection.get("stdio"):
         words = os.environ.get("MCP_APP_DEBUG_URL", "").split()
