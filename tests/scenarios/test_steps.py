@@ -65,3 +65,12 @@ def test_a_failed_step_shows_what_was_there_instead(mistakes, case):
     cell = finding(mistakes, f"planner [{case}]", "steps")
     assert [phrase for phrase in MISTAKES[case][1] if phrase not in cell.detail] == [], cell.detail
     assert mistakes.media[cell.pictures[0].file]
+
+
+def test_a_secret_in_a_step_reaches_the_server_and_neither_the_view_nor_the_report():
+    secret = "Sealed-City-4471"
+    steps = [SAVES[0] | {"value": secret}, SAVES[1], {"do": "expect", "text": f"{secret}: 21 °C"}]
+    run, server = planner({"secret": steps}, headers=(("X-Key", secret),), allow_tools=("app-only",))
+    assert finding(run, "planner [secret]", "steps").status == "PASS"
+    assert {"city": secret} in [call.arguments for call in server.calls]
+    assert secret not in run.model_dump_json()
