@@ -11,8 +11,11 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Playwright, async_playwright
 
+from mcp_app_debug.signals import on_stop_signals
+
 _Value = TypeVar("_Value")
 _TURNS_TO_SPAWN = 20
+_REAP_SECONDS = 1
 _STOP_SECONDS = 30
 
 
@@ -29,9 +32,11 @@ _head_start: contextvars.ContextVar[_HeadStart | None] = contextvars.ContextVar(
 def head_start() -> Iterator[None]:
     """Spawns the driver now, for the one scan that `run_blocking` will run inside this block."""
     with asyncio.Runner() as runner:
-        starting = runner.run(_spawn())
+        starting = runner.get_loop().create_task(_start())
         token = _head_start.set(_HeadStart(runner, starting))
         try:
+            if runner.run(_was_signalled_while_spawning()):
+                raise KeyboardInterrupt
             yield
         finally:
             _head_start.reset(token)
@@ -47,18 +52,32 @@ def run_blocking(work: Coroutine[Any, Any, _Value]) -> _Value:
 @asynccontextmanager
 async def running_driver() -> AsyncIterator[Playwright]:
     early = _head_start.get()
-    starting = early.starting if early else await _spawn()
+    starting = early.starting if early else asyncio.create_task(_start())
     try:
         yield await asyncio.shield(starting)
     finally:
         await _stop(starting)
 
 
-async def _spawn() -> asyncio.Task[Playwright]:
-    starting = asyncio.create_task(async_playwright().start())
-    for _ in range(_TURNS_TO_SPAWN):
-        await asyncio.sleep(0)
-    return starting
+async def _start() -> Playwright:
+    earlier = asyncio.all_tasks()
+    try:
+        return await async_playwright().start()
+    except Exception:
+        # Ctrl-C in a terminal kills a driver that is still booting. It must be reaped before the loop closes.
+        if reaping := asyncio.all_tasks() - earlier:
+            await asyncio.wait(reaping, timeout=_REAP_SECONDS)
+        raise
+
+
+async def _was_signalled_while_spawning() -> bool:
+    """An interrupt in the middle of the spawn would lose track of the process, so it is held back."""
+    signals: list[str] = []
+    with on_stop_signals(signals.append):
+        for _ in range(_TURNS_TO_SPAWN):
+            await asyncio.sleep(0)
+    await asyncio.sleep(0)  # A signal is handed over a turn after it comes.
+    return bool(signals)
 
 
 async def _stop(starting: asyncio.Task[Playwright]) -> None:
