@@ -42,7 +42,7 @@ def run_gate(
         try:
             # A wrapper such as npm exits a moment after the server that it ran.
             if run.error and server and (death := server.death(within=1)):
-                death.output = Privacy(settings.evidence == "shapes").text(death.output, 50_000)
+                death.output = Privacy.of(settings).text(death.output, 50_000)
                 run = with_error(run, death, settings)
             if baseline is not None:
                 run = _against_baseline(run, baseline, settings)

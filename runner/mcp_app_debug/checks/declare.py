@@ -25,7 +25,7 @@ class ServerEvidence:
     @property
     def show(self) -> Privacy:
         """All text and values from the server or view go through this on their way into a finding."""
-        return Privacy(self.settings.evidence == "shapes")
+        return Privacy.of(self.settings)
 
 
 @dataclass(frozen=True, kw_only=True)

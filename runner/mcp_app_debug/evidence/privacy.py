@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import clip, compact_json
 
 _SHAPE_DEPTH = 8
@@ -17,6 +18,10 @@ _BARE_WORD = re.compile(r"[a-z-]*(\(\))?")
 @dataclass(frozen=True)
 class Privacy:
     shapes_only: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> Privacy:
+        return cls(shapes_only=settings.evidence == "shapes")
 
     def text(self, text: str, length: int = 200) -> str:
         return str(shape(text)) if self.shapes_only else clip(text, length)

@@ -79,7 +79,7 @@ class Session:
         failure = None
         if error:
             stopped, hide = as_gate_error(error), self._redactor.text
-            output = Privacy(self._settings.evidence == "shapes").text(hide(stopped.output), 10_000)
+            output = Privacy.of(self._settings).text(hide(stopped.output), 10_000)
             failure = Failure(
                 cause=hide(stopped.cause), next_step=hide(stopped.next_step), output=stopped.output and output
             )
@@ -100,7 +100,7 @@ class Session:
         checks = select_checks(settings, hosts, has_baseline=self._baseline is not None)
         catalog = tuple(CheckInfo(id=c.id, title=c.title, spec_url=c.spec_url, scope=c.scope) for c in checks)
         self._facts |= {"hosts": hosts, "catalog": catalog}
-        self._log = Log(Privacy(settings.evidence == "shapes"), self._redactor.text)
+        self._log = Log(Privacy.of(settings), self._redactor.text)
         director = await self._open_browser()
 
         self._progress(f"Connecting to {self._facts['server']}")

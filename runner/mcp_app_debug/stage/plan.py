@@ -41,7 +41,7 @@ class MountPlan:
 
     @property
     def show(self) -> Privacy:
-        return Privacy(self.settings.evidence == "shapes")
+        return Privacy.of(self.settings)
 
     @property
     def title(self) -> str:
