@@ -6,9 +6,9 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
 
-from mcp_app_debug.adoption.release_gate import run_gate
 from mcp_app_debug.config.keywords import ScanOptions, settings_from_keywords
 from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.release_gate import run_gate
 
 
 def scan(url: str | None = None, **options: Unpack[ScanOptions]) -> Run:

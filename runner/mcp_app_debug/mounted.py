@@ -14,14 +14,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
-from mcp_app_debug.adoption.started_server import started_server
+from mcp_app_debug.browser.instance import VIEW_FRAME
 from mcp_app_debug.config.keywords import Options, StrPath, settings_from_keywords
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
-from mcp_app_debug.gate.hold import HeldApp, hold_app
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
+from mcp_app_debug.scanning.hold import HeldApp, hold_app
+from mcp_app_debug.scanning.started_server import started_server
 from mcp_app_debug.settings import Settings
-from mcp_app_debug.stage.instance import VIEW_FRAME
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Frame, Page, Playwright

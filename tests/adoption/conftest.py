@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from mcp_app_debug.adoption import release_gate
 from mcp_app_debug.cli.main import main
+from mcp_app_debug.scanning import release_gate
 
 
 @pytest.fixture(autouse=True)

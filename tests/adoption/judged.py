@@ -1,8 +1,8 @@
 """Runs as the gate would hand them over, for tests that need no browser."""
 
 from mcp_app_debug.baseline import ToolPin
-from mcp_app_debug.checks.verdict import conclude
 from mcp_app_debug.hosts.catalog import load_profile
+from mcp_app_debug.judging.verdict import conclude
 from mcp_app_debug.run import AppRun, Cause, CheckInfo, Finding, Run, Status
 
 CHECKS = {

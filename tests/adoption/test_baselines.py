@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from mcp_app_debug.adoption.release_gate import run_gate
 from mcp_app_debug.cases import Case
 from mcp_app_debug.run import Failure, Finding, Status
+from mcp_app_debug.scanning.release_gate import run_gate
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 from tests.adoption.judged import app, failure, judged
@@ -19,7 +19,7 @@ def gate(monkeypatch):
     """Puts a run that is already judged through the rest of the gate."""
 
     def run(result, **settings):
-        monkeypatch.setattr("mcp_app_debug.gate.scan.scan", lambda *_, finish, **__: finish(result))
+        monkeypatch.setattr("mcp_app_debug.scanning.lifecycle.scan", lambda *_, finish, **__: finish(result))
         return run_gate(Settings(target=Target(url="http://localhost:3001/mcp"), baseline=FILE, **settings))
 
     return run

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcp_app_debug.adoption.toml_text import toml_key, toml_value
 from mcp_app_debug.cases import Answer, Case, Step
 from mcp_app_debug.config.file import load_config
 from mcp_app_debug.config.format import Config, TargetTable
 from mcp_app_debug.config.resolve import settings_from
 from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.init.toml_text import toml_key, toml_value
 
 URL = "http://localhost:3001/mcp"
 RESULT = {"content": [{"type": "text", "text": "Zürich costs ${5}"}]}

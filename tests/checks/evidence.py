@@ -4,9 +4,6 @@ import functools
 from dataclasses import replace
 
 from mcp_app_debug.cases import Case
-from mcp_app_debug.checks.declare import Evidence
-from mcp_app_debug.checks.judge import Judge
-from mcp_app_debug.checks.registry import select_checks
 from mcp_app_debug.evidence.observation import (
     Contrast,
     Handshake,
@@ -18,6 +15,9 @@ from mcp_app_debug.evidence.observation import (
 from mcp_app_debug.evidence.server import Negotiation, Reply
 from mcp_app_debug.evidence.survey import AppSurvey, ModelCall, Survey, ViewResource
 from mcp_app_debug.hosts.catalog import load_profile
+from mcp_app_debug.judging.declare import Evidence
+from mcp_app_debug.judging.judge import Judge
+from mcp_app_debug.judging.registry import select_checks
 from mcp_app_debug.protocol import APPS_EXTENSION, APPS_MIME_TYPE
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target

@@ -7,9 +7,9 @@ import pytest
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.observation import Contrast, PageError, Request, Violation
-from mcp_app_debug.gate.apps import App
-from mcp_app_debug.gate.records import Recorder
 from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.scanning.records import Recorder
 from tests.checks.evidence import (
     RESULT,
     TOOL,

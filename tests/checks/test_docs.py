@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from mcp_app_debug.checks.registry import all_checks
 from mcp_app_debug.evidence.observation import Scenario
 from mcp_app_debug.hosts import descriptor
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile
+from mcp_app_debug.judging.registry import all_checks
 
 DOCS = Path(__file__).parents[2] / "docs"
 CHECKS, PROFILES = (DOCS / "checks.md").read_text(), (DOCS / "profiles.md").read_text()

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mcp_app_debug.checks.registry import all_checks, select_checks
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.evidence.observation import PageError
+from mcp_app_debug.judging.registry import all_checks, select_checks
 from tests.checks.evidence import host, mount, outcome, picture, settings, silent_mount, troubles
 
 CRASHED = mount(errors=[PageError(message="No rows")], shown=picture())

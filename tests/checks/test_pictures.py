@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from mcp_app_debug.stage.pictures import snapshot_of
+from mcp_app_debug.browser.pictures import snapshot_of
 
 PLACE = {"x": 10, "y": 10, "width": 80, "height": 40, "scale": 1}
 PAGE = {

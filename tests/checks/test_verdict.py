@@ -2,7 +2,7 @@
 
 import pytest
 
-from mcp_app_debug.checks.verdict import conclude
+from mcp_app_debug.judging.verdict import conclude
 from mcp_app_debug.run import AppRun, Failure, Finding, Run
 
 

@@ -8,11 +8,11 @@ import httpx2
 import pytest
 from playwright.sync_api import sync_playwright
 
+from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.client.auth.login import LoginOptions, login
 from mcp_app_debug.client.auth.token_cache import TokenCache
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.redaction import Redactor
-from mcp_app_debug.stage.find_browser import find_browser
 from mcp_app_debug.target import Auth, Target
 from tests.client.authority import CLIENT_ID, CLIENT_SECRET, protected
 from tests.client.harness import call, failure

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from mcp_app_debug.stage.find_browser import find_browser
+from mcp_app_debug.browser.find_browser import find_browser
 from tests.scenarios.outcome import gate
 from tests.support.app_server import AppServer, RpcError, text_result, view
 from tests.support.node import bundle

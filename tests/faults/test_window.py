@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from mcp_app_debug.stage.find_browser import find_browser
+from mcp_app_debug.browser.find_browser import find_browser
 from tests.faults.hostile import trick_view
 from tests.faults.running import PATIENCE_SECONDS, scan_to_end, scanning, until
 from tests.support.app_server import AppServer, healthy_server

@@ -7,7 +7,7 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
-from mcp_app_debug.stage.find_browser import find_browser
+from mcp_app_debug.browser.find_browser import find_browser
 from tests.support.node import bundle
 from tests.support.serving import serve_asgi
 

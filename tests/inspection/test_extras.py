@@ -8,7 +8,7 @@ import tiktoken
 
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.inspection.claude import claude_for, count_tokens, deep_scan
-from mcp_app_debug.inspection.tokens import encoded_tokens
+from mcp_app_debug.tooldefs.tokens import encoded_tokens
 from tests.support.claude_stand_in import TOKENS_PER_TOOL
 from tests.support.command import run_command
 

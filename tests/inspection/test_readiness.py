@@ -1,7 +1,7 @@
 import pytest
 
-from mcp_app_debug.inspection.grades import grade_of
-from mcp_app_debug.inspection.readiness import readiness_of
+from mcp_app_debug.tooldefs.grades import grade_of
+from mcp_app_debug.tooldefs.readiness import readiness_of
 
 DESCRIBED = {"type": "string", "description": "A city."}
 

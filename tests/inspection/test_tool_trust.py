@@ -4,13 +4,13 @@ import json
 import pytest
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.checks.declare import ServerEvidence
 from mcp_app_debug.checks.tool_trust import tool_drift, tool_poisoning
 from mcp_app_debug.evidence.server import Negotiation
 from mcp_app_debug.evidence.survey import Survey
-from mcp_app_debug.inspection.drift import pins_of
+from mcp_app_debug.judging.declare import ServerEvidence
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
+from mcp_app_debug.tooldefs.drift import pins_of
 
 TOOL = {
     "name": "forecast",

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from mcp_app_debug.stage.find_browser import find_browser
+from mcp_app_debug.browser.find_browser import find_browser
 from tests.client.authority import CLIENT_ID, CLIENT_SECRET, protected
 from tests.support.app_server import stdio_command, text_result
 from tests.support.catalog_server import BOOKING_SCHEMA, MARKUP, catalog_server

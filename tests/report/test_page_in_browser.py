@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.report.html import report_html
 from mcp_app_debug.report.outputs import write_folder
 from mcp_app_debug.run import Video
-from mcp_app_debug.stage.find_browser import find_browser
 from tests.report.plainness import AWKWARD
 from tests.report.runs import (
     MANY_CHECKS,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mcp_app_debug.gate.scan import scan
+from mcp_app_debug.scanning.lifecycle import scan
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 

@@ -1,6 +1,6 @@
 """No check goes without an app that trips it."""
 
-from mcp_app_debug.checks.registry import all_checks
+from mcp_app_debug.judging.registry import all_checks
 from tests.scenarios import across_hosts, faults, mounting
 from tests.scenarios import test_mounting as plain
 from tests.scenarios import test_profiles as profiles

@@ -10,8 +10,8 @@ from pathlib import Path
 from mcp_app_debug.action import programs, workflow
 from mcp_app_debug.action.inputs import Inputs
 from mcp_app_debug.action.job import Job
+from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.errors import BrowserError, GateError
-from mcp_app_debug.stage.find_browser import find_browser
 
 _MINORS = range(11, 20)
 _HEADLESS_CHROMIUM = ("--with-deps", "--only-shell", "chromium")

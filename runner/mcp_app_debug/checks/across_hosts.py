@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import missing_result
 from mcp_app_debug.checks.no_crash import crash_line, crashes
-from mcp_app_debug.checks.outcome import (
+from mcp_app_debug.checks.tool_result import refusal_of
+from mcp_app_debug.hosts.context import is_too_large
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
     could_not_run,
@@ -15,8 +17,6 @@ from mcp_app_debug.checks.outcome import (
     passed,
     warned,
 )
-from mcp_app_debug.checks.tool_result import refusal_of
-from mcp_app_debug.hosts.context import is_too_large
 
 _REPORT = "https://github.com/modelcontextprotocol/ext-apps/issues/750"
 _RESULT = "ui/notifications/tool-result"
@@ -44,7 +44,7 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
         )
     if second.withheld:
         return not_applicable(f"No second call was made: {second.withheld}.")
-    arguments = e.show.json(second.arguments)
+    arguments = e.privacy.json(second.arguments)
     if not second.succeeded:
         seen = f"The first call succeeded. The second, with {arguments}, {refusal_of(e, second)}."
         fix = "Mend whatever the first call uses up, or give the case second_arguments that work."

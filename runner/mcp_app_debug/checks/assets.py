@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from mcp_app_debug.checks.addresses import is_local, steady
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import CODE_KINDS, is_cut_off
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, worst
 from mcp_app_debug.evidence.observation import Request, own
 from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
 from mcp_app_debug.text import clip, count
 
 _FILE_KINDS = (*CODE_KINDS, "image", "font", "media")
@@ -26,7 +26,7 @@ def assets(e: Evidence) -> Outcome:
     failures: list[Problem] = []
     warnings: list[Problem] = []
     for request in requests:
-        url, key = e.show.url(request.url), steady(request.url)
+        url, key = e.privacy.url(request.url), steady(request.url)
         if (
             e.settings.target.public_url
             and not is_local(e.settings.target.public_url)
@@ -54,7 +54,8 @@ def assets(e: Evidence) -> Outcome:
     unseen = [request for request in requests if request.kind in _FILE_KINDS and is_cut_off(e, request)]
     if unseen and not failures and not warnings:
         return could_not_run(
-            f"This run has no network to load {e.show.url(unseen[0].url)} from; --route can stand in for it."
+            f"This run has no network to load {e.privacy.url(unseen[0].url)} from; "
+            "--route can stand in for it."
         )
     files = sum(request.kind in _FILE_KINDS for request in requests)
     return worst(

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from mcp_app_debug import limits
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, worst
 from mcp_app_debug.evidence.observation import ViewMessage, own
 from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, host_capabilities
 from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
 from mcp_app_debug.text import clip, count
 
 _KNOWN = (*REQUESTS, *NOTIFICATIONS)

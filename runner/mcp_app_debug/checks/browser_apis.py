@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from mcp_app_debug.checks.addresses import steady
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.no_crash import crash_line, is_permission_error
-from mcp_app_debug.checks.outcome import Outcome, Problem, worst
 from mcp_app_debug.evidence.observation import ApiUse, PageError, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.policy import FEATURES, declared_permissions
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 
 _OPEN_LINK = "Send ui/open-link (app.openLink) from the click handler, and call preventDefault()."
 # For each way out: the sandbox token that allows it, and what to do instead.
@@ -48,7 +48,7 @@ def _is_blocked(e: Evidence, use: ApiUse) -> bool:
 
 def _blocked(e: Evidence, use: ApiUse, opening: str) -> Problem:
     on_the_web = use.target.startswith("http")
-    target = use.target if use.api == "dialog" else f"to {e.show.url(use.target)}" if on_the_web else ""
+    target = use.target if use.api == "dialog" else f"to {e.privacy.url(use.target)}" if on_the_web else ""
     why = (
         "The view is replaced by an error page."
         if use.api == "same-frame link"

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.handshake import never_connected
 from mcp_app_debug.checks.hindrances import call_hindrance, hindrance, is_our_refusal, missing_result
-from mcp_app_debug.checks.outcome import (
+from mcp_app_debug.errors import suggest
+from mcp_app_debug.evidence.observation import ViewCall, own
+from mcp_app_debug.evidence.survey import is_visible_to
+from mcp_app_debug.hosts.aggregator import advertised_name, reveals_names
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
     could_not_run,
@@ -15,10 +19,6 @@ from mcp_app_debug.checks.outcome import (
     warned,
     worst,
 )
-from mcp_app_debug.errors import suggest
-from mcp_app_debug.evidence.observation import ViewCall, own
-from mcp_app_debug.evidence.survey import is_visible_to
-from mcp_app_debug.hosts.aggregator import advertised_name, reveals_names
 from mcp_app_debug.text import clip, count
 
 _CALL = "tools/call"
@@ -47,9 +47,8 @@ def _root_of(e: Evidence, call: ViewCall) -> str | None:
 
 def _how_it_ended(e: Evidence, call: ViewCall) -> str:
     if call.outcome in ("is-error", "rpc-error"):
-        ending = (
-            f"returned {'isError' if call.outcome == 'is-error' else 'the error'} {e.show.quote(call.detail)}"
-        )
+        kind = "isError" if call.outcome == "is-error" else "the error"
+        ending = f"returned {kind} {e.privacy.quote(call.detail)}"
     else:
         ending = "got no answer" if call.outcome == "timeout" else f"was refused with {clip(call.detail)}"
     return f'The view\'s call of "{clip(call.name)}" {ending}.'
@@ -108,7 +107,7 @@ def tool_call(e: Evidence) -> Outcome:
 def _no_calls(e: Evidence) -> Outcome:
     wanted, clicked = e.settings.click, e.main.clicked
     if not (wanted and e.settings.interact) or e.main.steps_run:
-        after = f", not even after a click on {e.show.quote(clicked)}" if clicked is not None else ""
+        after = f", not even after a click on {e.privacy.quote(clicked)}" if clicked is not None else ""
         return not_applicable(f"The view made no call{after}. A view need not make any.")
     if excuse := hindrance(e, e.main) or missing_result(e):
         return could_not_run(f"The click provoked no call, but {excuse}.")
@@ -119,7 +118,7 @@ def _no_calls(e: Evidence) -> Outcome:
         )
     else:
         fix = "Check the control's handler, or name another with --click."
-        problem = Problem(f"A click on {e.show.quote(clicked)} provoked no call.", _DEAD, fix, "no call")
+        problem = Problem(f"A click on {e.privacy.quote(clicked)} provoked no call.", _DEAD, fix, "no call")
     return failed(problem).because_of(e.root_among("no-crash", "paints"))
 
 

@@ -5,8 +5,14 @@ from __future__ import annotations
 import re
 
 from mcp_app_debug.checks.addresses import steady
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import (
+from mcp_app_debug.checks.violations import directive_of, real_violations
+from mcp_app_debug.evidence.observation import Violation
+from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.hosts.descriptor import CspList
+from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE, granted_origins
+from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, entries_in, origin_probes, parse_source
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
     could_not_run,
@@ -16,12 +22,6 @@ from mcp_app_debug.checks.outcome import (
     passed,
     warned,
 )
-from mcp_app_debug.checks.violations import directive_of, real_violations
-from mcp_app_debug.evidence.observation import Violation
-from mcp_app_debug.evidence.privacy import origin_of
-from mcp_app_debug.hosts.descriptor import CspList
-from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE, granted_origins
-from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, entries_in, origin_probes, parse_source
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip
 
@@ -68,7 +68,7 @@ def csp(e: Evidence) -> Outcome:
     )
     if not problems:
         declared = (
-            f"with _meta.ui.csp {clip(e.show.json(e.resource.csp))}"
+            f"with _meta.ui.csp {clip(e.privacy.json(e.resource.csp))}"
             if e.resource.csp
             else "with nothing declared"
         )
@@ -80,7 +80,7 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
     directive, blocked = directive_of(violation), violation.blocked
     key = f"{directive} {steady(origin_of(blocked))}"
     if blocked == "eval":
-        seen = f"{directive} blocked eval of {e.show.quote(violation.sample)}."
+        seen = f"{directive} blocked eval of {e.privacy.quote(violation.sample)}."
         why = "The policy has no 'unsafe-eval', so that code never runs, even if the error is caught."
         return Problem(seen, why, "Use a build that needs neither eval nor new Function.", key)
     if blocked == "wasm-eval":
@@ -94,7 +94,7 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
     if blocked.startswith("/"):
         why = "A relative URL goes to the host's sandbox, which has none of the app's files."
         fix = "Inline it, or give it an absolute URL on a declared origin."
-        return Problem(f"{directive} blocked {e.show.url(blocked)}.", why, fix, key)
+        return Problem(f"{directive} blocked {e.privacy.url(blocked)}.", why, fix, key)
     if "://" not in blocked:
         what = "inline code" if blocked == "inline" else f"a {blocked.partition(':')[0]}: URL"
         fix = "Load it from an origin in resourceDomains, or do without it where it is refused."
@@ -103,7 +103,7 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
                 "Fall back to the main thread when the worker fails, and start none that you can do without."
             )
         return Problem(f"{directive} blocked {what}.", _SILENT, fix, key)
-    seen, name = f"{directive} blocked {e.show.url(blocked)}.", _list_for(violation)
+    seen, name = f"{directive} blocked {e.privacy.url(blocked)}.", _list_for(violation)
     if _is_in(granted_origins(e.profile, e.resource.csp), violation):
         why = "The host allows that URL. It redirects to an undeclared one, or a <meta> policy forbids it."
         fix = f"Declare where it ends up in _meta.ui.csp.{name}, or widen the view's <meta> policy."

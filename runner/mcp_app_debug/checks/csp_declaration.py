@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, worst
 from mcp_app_debug.checks.violations import real_violations
 from mcp_app_debug.errors import suggest
 from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, entries_in, parse_source
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip, compact_json
 
@@ -37,7 +37,7 @@ def csp_declaration(e: Evidence) -> Outcome:
         hit = next((url for url in blocked for source in lost if source.covers(url)), None)
         if hit:
             failures.append(
-                Problem(f"{e.show.url(hit)} was blocked: it is declared {where}.", _IGNORED, fix, where)
+                Problem(f"{e.privacy.url(hit)} was blocked: it is declared {where}.", _IGNORED, fix, where)
             )
         elif lost:
             warnings.append(Problem(f"{clip(lost[0].text)} is declared only {where}.", _IGNORED, fix, where))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import hindrance, missing_result
 from mcp_app_debug.checks.no_crash import crash_line, crashes
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, not_applicable, worst
 from mcp_app_debug.checks.tool_result import own_meta
 from mcp_app_debug.checks.unfinished import draws_only_when_late, unfinished, waiting_sign
 from mcp_app_debug.evidence.observation import Observation, Scenario
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, not_applicable, worst
 
 _LEGAL = "A host may do just that, so the view will fail for some users and not for others."
 _MISHAPS: dict[Scenario, tuple[str, str]] = {

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 
 from mcp_app_debug.checks.addresses import is_local
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, failed, info, passed, warned
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, info, passed, warned
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip, compact_json
 

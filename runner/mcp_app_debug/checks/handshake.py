@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from mcp_app_debug.checks.assets import script_root
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import network_hindrance
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, info, passed
 from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS
 from mcp_app_debug.hosts.params import INITIALIZE, INITIALIZED
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, info, passed
 
 _NO_DATA = "Until the handshake ends, a host sends the view no data and may not show it."
 _SOONER = "Connect first, and load or compute the rest afterwards."

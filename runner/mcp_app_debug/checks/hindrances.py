@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from mcp_app_debug.checks.addresses import is_local
-from mcp_app_debug.checks.declare import Evidence
 from mcp_app_debug.evidence.observation import Observation, Phase, Request, ViewCall, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.aggregator import reveals_names
+from mcp_app_debug.judging.declare import Evidence
 
 _NO_NETWORK = (
     "NAME_NOT_RESOLVED",

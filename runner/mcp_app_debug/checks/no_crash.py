@@ -6,7 +6,6 @@ import re
 
 from mcp_app_debug import limits
 from mcp_app_debug.checks.assets import script_root
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import (
     LOOK_KINDS,
     call_hindrance,
@@ -14,10 +13,11 @@ from mcp_app_debug.checks.hindrances import (
     missing_result,
     network_hindrance,
 )
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, worst
 from mcp_app_debug.checks.violations import directive_of, real_violations
 from mcp_app_debug.evidence.observation import Observation, PageError, Phase, own
 from mcp_app_debug.hosts.context import is_too_large
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, worst
 
 _STOPS = "The rest of that code did not run, and a host shows no error."
 _PERMISSION = re.compile(
@@ -45,7 +45,7 @@ def is_permission_error(error: PageError) -> bool:
 
 
 def crash_line(e: Evidence, error: PageError) -> str:
-    return e.show.quote(_wording(error), 300)
+    return e.privacy.quote(_wording(error), 300)
 
 
 def crash_key(error: PageError) -> str:
@@ -110,7 +110,7 @@ def no_crash(e: Evidence) -> Outcome:
             why += f" It may only follow from this run: {_NO_DEVICES}."
         warnings.append(
             Problem(
-                f"console.error: {e.show.quote(text, 300)}",
+                f"console.error: {e.privacy.quote(text, 300)}",
                 why,
                 "Mend it, or log it at a lower level.",
                 _steady_words(text),
@@ -149,7 +149,9 @@ def _lost(e: Evidence) -> list[Problem]:
         why = "Other scripts in its frame break, and the view could not be checked."
         return [Problem(seen, why, "Leave the built-in objects as they are.", "tampered")]
     if main.lost == "navigated" and main.lost_in in ("load", "use"):
-        seen = f"The view navigated itself away{f' to {e.show.url(main.sent_to)}' if main.sent_to else ''}."
+        seen = (
+            f"The view navigated itself away{f' to {e.privacy.url(main.sent_to)}' if main.sent_to else ''}."
+        )
         fix = "Open pages with ui/open-link, call preventDefault() on a form's submit, and never reload."
         return [Problem(seen, "The frame is left with an error page and no bridge.", fix, "navigated")]
     return []
@@ -195,7 +197,7 @@ def _stack(e: Evidence, error: PageError) -> str:
     above = error.stack.partition("at writeSameOrigin")[0]
     frames = [line.strip() for line in above.splitlines() if line.lstrip().startswith("at ")]
     own_frames = [frame[:160] for frame in frames if "mcp-app-debug" not in frame][:_STACK_LINES]
-    return "" if e.show.shapes_only else "".join(f"\n  {frame}" for frame in own_frames)
+    return "" if e.privacy.shapes_only else "".join(f"\n  {frame}" for frame in own_frames)
 
 
 def _script_tag(e: Evidence, error: PageError) -> Problem | None:
@@ -205,7 +207,7 @@ def _script_tag(e: Evidence, error: PageError) -> Problem | None:
         return None
     seen = (
         f"A closing script tag inside the code ended the script early: {crash_line(e, error)}, "
-        f"and {e.show.quote(code, 60)} shows as page text."
+        f"and {e.privacy.quote(code, 60)} shows as page text."
     )
     fix = r'Write "</script" as "<\/script" when you inline the bundle.'
     return Problem(seen, "HTML ends a script at the first </script, even inside a string.", fix, "script tag")

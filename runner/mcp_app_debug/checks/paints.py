@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import LOOK_KINDS, hindrance, missing_result, network_hindrance
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned
 from mcp_app_debug.checks.tool_result import own_meta
 from mcp_app_debug.checks.unfinished import draws_only_when_late, unfilled_sign, unfinished, waiting_sign
 from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import Scenario, Snapshot
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed, warned
 from mcp_app_debug.text import clip, compact_json, count
 
 _SLIP = re.compile(r"(?<![\w-])(undefined|NaN)(?![A-Za-z-])|\[object Object\]")
@@ -64,7 +64,8 @@ def paints(e: Evidence) -> Outcome:
         why = "The view reads a value that is missing, or is not of the type that it expects."
         fix = "Compare the keys that the view reads with the result in the log."
         problems = [
-            Problem(f"{slip} is on screen: {e.show.quote(text, 80)}", why, fix, slip) for slip, text in slips
+            Problem(f"{slip} is on screen: {e.privacy.quote(text, 80)}", why, fix, slip)
+            for slip, text in slips
         ]
         return warned(*problems).showing("The settled view", shown.png)
     if (doubt := _doubt(e, shown)) and not hindrance(e, e.main, "result"):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import missing_result
-from mcp_app_debug.checks.outcome import Outcome, Problem, failed, not_applicable, passed, warned
 from mcp_app_debug.evidence.survey import is_view_uri
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, not_applicable, passed, warned
 from mcp_app_debug.protocol import APPS_MIME_TYPE, dig
 from mcp_app_debug.text import clip, compact_json, count
 
@@ -30,7 +30,7 @@ def _unlinked(e: Evidence) -> Problem | None:
     uri = e.resource.uri
     if not e.app.tool:
         if e.survey.tools_error:
-            seen = f"tools/list failed: {e.show.quote(str(e.survey.tools_error.get('message')))}."
+            seen = f"tools/list failed: {e.privacy.quote(str(e.survey.tools_error.get('message')))}."
             return Problem(seen, _NO_FRAME, "Answer tools/list.", "no tools")
         seen = f"The server lists {count(len(e.survey.tools), 'tool')}, and none has _meta.ui.resourceUri."
         return Problem(seen, "A host has no view to mount.", _LINK, "no view")
@@ -49,9 +49,8 @@ def _unlinked(e: Evidence) -> Problem | None:
 def _unreadable(e: Evidence) -> Problem | None:
     resource, uri = e.resource, clip(e.resource.uri)
     if resource.read and (error := resource.read.error):
-        seen = (
-            f"resources/read of {uri} failed: {error.get('code')} {e.show.quote(str(error.get('message')))}."
-        )
+        said = e.privacy.quote(str(error.get("message")))
+        seen = f"resources/read of {uri} failed: {error.get('code')} {said}."
         return Problem(seen, _NO_FRAME, "Register a resource under exactly that URI.", "unreadable")
     if len(resource.contents) != 1:
         seen = f"Reading {uri} gave {count(len(resource.contents), 'content item')}, not one."

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mcp_app_debug.checks.declare import ServerEvidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned, worst
+from mcp_app_debug.judging.declare import ServerEvidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed, warned, worst
 from mcp_app_debug.protocol import APPS_EXTENSION, CORE_SPEC_URL, STATELESS_REVISION, dig, view_uri
 from mcp_app_debug.text import clip, compact_json
 
@@ -83,7 +83,7 @@ def server_wiring(e: ServerEvidence) -> Outcome:
 
 def _refused_ping(e: ServerEvidence) -> Iterator[Problem]:
     if e.survey.ping and (error := e.survey.ping.error):
-        seen = f"The server refused ping: {error.get('code')} {e.show.quote(str(error.get('message')))}."
+        seen = f"The server refused ping: {error.get('code')} {e.privacy.quote(str(error.get('message')))}."
         yield Problem(
             seen, "A host that pings takes the server for dead.", "Answer ping with an empty result."
         )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, passed, warned
 from mcp_app_debug.checks.unfinished import is_squeezed
 from mcp_app_debug.evidence.observation import NARROW_WIDTH, SizeLoop, Snapshot
 from mcp_app_debug.hosts.params import SIZE_CHANGED
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed, warned
 from mcp_app_debug.text import count
 
 _SLACK_PX = 4

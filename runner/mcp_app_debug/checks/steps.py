@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from mcp_app_debug.cases import Step
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import hindrance
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, not_applicable, passed
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, not_applicable, passed
 from mcp_app_debug.text import count
 
 
@@ -28,7 +28,7 @@ def steps(e: Evidence) -> Outcome:
         return passed(f"{count(len(planned), 'step')} succeeded.")
     step = planned[failure.index]
     seen = f"Step {failure.index + 1} of {len(planned)}, {_worded(e, step)}: {failure.found}."
-    seen += f"\nThe view reads {e.show.quote(failure.page_text, 300)}"
+    seen += f"\nThe view reads {e.privacy.quote(failure.page_text, 300)}"
     if excuse := hindrance(e, e.main):
         outcome = could_not_run(f"{seen}\nThat is not held against the app: {excuse}.")
     else:
@@ -41,8 +41,8 @@ def steps(e: Evidence) -> Outcome:
 def _worded(e: Evidence, step: Step) -> str:
     if step.tool:
         return f'expect a call of "{step.tool}"' + (
-            f" with {e.show.json(step.arguments)}" if step.arguments else ""
+            f" with {e.privacy.json(step.arguments)}" if step.arguments else ""
         )
-    element = step.selector or " ".join(filter(None, [step.role, step.name and e.show.quote(step.name)]))
-    given = step.key or (e.show.quote(step.text) if step.text else "")
+    element = step.selector or " ".join(filter(None, [step.role, step.name and e.privacy.quote(step.name)]))
+    given = step.key or (e.privacy.quote(step.text) if step.text else "")
     return " ".join(filter(None, [step.do, given, "in" if given and element else "", element]))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import Evidence, check
 from mcp_app_debug.checks.hindrances import CODE_KINDS, network_hindrance
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, not_applicable, worst
 from mcp_app_debug.evidence.observation import FAINT_RATIO, Scenario
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable, worst
 
 
 def _dark_mounts(e: Evidence) -> list[Scenario]:
@@ -51,7 +51,7 @@ def theme_contrast(e: Evidence) -> Outcome:
         share = contrast.faint_characters / contrast.characters
         seen = (
             f"{max(share, 0.01):.0%} of the text is below {FAINT_RATIO}:1 {when}; "
-            f"{e.show.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1."
+            f"{e.privacy.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1."
         )
         fix = (
             theme_contrast.fix

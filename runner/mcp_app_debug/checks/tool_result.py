@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcp_app_debug import limits
-from mcp_app_debug.checks.declare import Evidence, check
-from mcp_app_debug.checks.outcome import Outcome, Problem, could_not_run, failed, info, warned, worst
 from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
 from mcp_app_debug.evidence.survey import ModelCall, text_of
 from mcp_app_debug.hosts.params import is_content_block
+from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, info, warned, worst
 from mcp_app_debug.protocol import CORE_SPEC_URL, META_PREFIX, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.text import clip, compact_json
 
@@ -46,9 +46,9 @@ def refusal_of(e: Evidence, call: ModelCall) -> str:
     if call.reply is None:
         return f"got no answer in {limits.REQUEST_SECONDS.value} s"
     if error := call.reply.error:
-        return f"failed with {error.get('code')} {e.show.quote(str(error.get('message')), 300)}"
+        return f"failed with {error.get('code')} {e.privacy.quote(str(error.get('message')), 300)}"
     return (
-        f"returned isError {e.show.quote(text_of(call.result), 300)}"
+        f"returned isError {e.privacy.quote(text_of(call.result), 300)}"
         if call.result
         else "returned no result object"
     )
@@ -109,12 +109,14 @@ def _refused(e: Evidence, call: ModelCall) -> Outcome:
             )
         )
     if call.origin in ("schema", "invented"):
-        seen = f"Called with {e.show.json(call.arguments)}, which we chose, the tool {refusal_of(e, call)}."
+        seen = (
+            f"Called with {e.privacy.json(call.arguments)}, which we chose, the tool {refusal_of(e, call)}."
+        )
         return warned(
             Problem(seen, "That may be right, but the view was not seen with data.", GIVE_ARGUMENTS)
         )
     given = (
-        f"with {e.show.json(call.arguments)}"
+        f"with {e.privacy.json(call.arguments)}"
         if call.origin == "user"
         else "as a tool that takes no arguments"
     )
@@ -186,7 +188,7 @@ def _against_schema(e: Evidence, result: JsonObject) -> Iterator[Problem]:
         path = "".join("[]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)
         # Only the message of `required` is made of the schema's words alone.
         missing = clip(error.message) if str(error.validator) == "required" else ""
-        said = missing or (f"it breaks `{error.validator}`" if e.show.shapes_only else clip(error.message))
+        said = missing or (f"it breaks `{error.validator}`" if e.privacy.shapes_only else clip(error.message))
         yield Problem(
             f"structuredContent{clip(path)} does not match outputSchema: {said}.",
             why,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.declare import ServerEvidence, check
-from mcp_app_debug.checks.outcome import (
+from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.judging.declare import ServerEvidence, check
+from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
     could_not_run,
@@ -12,12 +13,11 @@ from mcp_app_debug.checks.outcome import (
     passed,
     warned,
 )
-from mcp_app_debug.evidence.privacy import Privacy
-from mcp_app_debug.inspection.drift import ToolChange, changes_between, digest_of, pins_of
-from mcp_app_debug.inspection.hidden_characters import spelled_out
-from mcp_app_debug.inspection.poisoning import PoisonFinding, poisoning_of
 from mcp_app_debug.protocol import CORE_SPEC_URL
 from mcp_app_debug.text import clip, count
+from mcp_app_debug.tooldefs.drift import ToolChange, changes_between, digest_of, pins_of
+from mcp_app_debug.tooldefs.hidden_characters import spelled_out
+from mcp_app_debug.tooldefs.poisoning import PoisonFinding, poisoning_of
 
 _TOOLS_SPEC_URL = f"{CORE_SPEC_URL}/server/tools"
 _POISONING_FIX = (
@@ -40,7 +40,7 @@ def tool_poisoning(e: ServerEvidence) -> Outcome:
         return _unlisted(e) or not_applicable("The server lists no tools.")
     poisoning = poisoning_of(e.survey.tools)
     if high := [finding for finding in poisoning.findings if finding.severity == "high"]:
-        return warned(*(_poisoned(finding, e.show) for finding in high))
+        return warned(*(_poisoned(finding, e.privacy) for finding in high))
     lesser = len(poisoning.findings)
     more = f" `mcp-app-debug inspect` lists {count(lesser, 'lesser finding')}." if lesser else ""
     return passed(f"No high-severity finding in {count(len(e.survey.tools), 'tool')}.{more}")
@@ -63,7 +63,7 @@ def tool_drift(e: ServerEvidence) -> Outcome:
     current = pins_of(e.survey.tools)
     problems = [
         Problem(
-            _describe(change, e.show),
+            _describe(change, e.privacy),
             "Models choose and call tools by these definitions, and users approved the pinned ones.",
             _DRIFT_FIX,
             f"{change.tool} {change.change} {digest_of(current.get(change.tool))}",
@@ -78,25 +78,25 @@ def tool_drift(e: ServerEvidence) -> Outcome:
 def _unlisted(e: ServerEvidence) -> Outcome | None:
     if e.survey.tools_error is None:
         return None
-    return could_not_run(f"tools/list failed: {e.show.json(e.survey.tools_error)}")
+    return could_not_run(f"tools/list failed: {e.privacy.json(e.survey.tools_error)}")
 
 
-def _poisoned(finding: PoisonFinding, show: Privacy) -> Problem:
+def _poisoned(finding: PoisonFinding, privacy: Privacy) -> Problem:
     return Problem(
-        f"{_name(finding.tool)}, in {finding.where}: {finding.message}: {show.quote(finding.excerpt)}",
+        f"{_name(finding.tool)}, in {finding.where}: {finding.message}: {privacy.quote(finding.excerpt)}",
         "A model reads all of a definition and may obey it, while a user sees little more than the name.",
         _POISONING_FIX,
         f"{finding.tool} {finding.category}",
     )
 
 
-def _describe(change: ToolChange, show: Privacy) -> str:
+def _describe(change: ToolChange, privacy: Privacy) -> str:
     heading = {
         "added": "is new and not pinned",
         "removed": "is pinned but no longer listed",
         "changed": f"changed its {' and '.join(change.fields)}",
     }[change.change]
-    diff = [line[:2] + show.text(line[2:], 400) if line[0] in "+-" else line for line in change.diff]
+    diff = [line[:2] + privacy.text(line[2:], 400) if line[0] in "+-" else line for line in change.diff]
     return "\n  ".join([f"{_name(change.tool)} {heading}{':' if diff else '.'}", *diff])
 
 

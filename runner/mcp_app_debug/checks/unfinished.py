@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from mcp_app_debug.checks.declare import Evidence
 from mcp_app_debug.evidence.observation import Snapshot
 from mcp_app_debug.evidence.survey import text_of
+from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.protocol import dig
 
 _PLACEHOLDER = re.compile(r"(--[%° /:]*)+")
@@ -16,8 +16,8 @@ _LEAST_PLACEHOLDERS = 3
 def waiting_sign(e: Evidence, shown: Snapshot) -> str | None:
     said = text_of(e.app.call.result)  # A tool may itself report that its job is still running.
     if own_words := [text for text in shown.loading_texts if text not in said]:
-        return e.show.quote(own_words[0])
-    return f"a busy indicator ({e.show.text(shown.busy[0])})" if shown.busy else None
+        return e.privacy.quote(own_words[0])
+    return f"a busy indicator ({e.privacy.text(shown.busy[0])})" if shown.busy else None
 
 
 def unfilled_sign(e: Evidence, shown: Snapshot) -> str | None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from mcp_app_debug.checks.declare import Evidence
 from mcp_app_debug.evidence.observation import Violation, own
+from mcp_app_debug.judging.declare import Evidence
 
 
 def real_violations(e: Evidence) -> list[Violation]:

@@ -59,7 +59,7 @@ class ScanningCommand(GateCommand):
     """Gives the browser's driver a head start over everything that the command has yet to import."""
 
     def _invoke(self, ctx: click.Context) -> Any:
-        from mcp_app_debug.stage.driver import head_start
+        from mcp_app_debug.browser.driver import head_start
 
         with head_start():
             return super()._invoke(ctx)
@@ -99,7 +99,7 @@ def default_layer(ctx: click.Context) -> Layer:
 
 
 def run_and_show(ctx: click.Context, settings: Settings) -> int:
-    from mcp_app_debug.adoption.release_gate import run_gate
+    from mcp_app_debug.scanning.release_gate import run_gate
 
     return run_gate(settings, progress=progress, show=shower(ctx.params["json"])).exit_code
 
@@ -170,8 +170,8 @@ def _outputs_only() -> None:
 
 
 def _refuse(ctx: click.Context, error: BaseException) -> int:
-    from mcp_app_debug.adoption.release_gate import deliver, failed_run
     from mcp_app_debug.config.sources import report_dir_in
+    from mcp_app_debug.scanning.release_gate import deliver, failed_run
     from mcp_app_debug.settings import Settings
     from mcp_app_debug.target import Target
 

@@ -18,7 +18,7 @@ def command(start: str | None, **params: Any) -> None:
 
     A file that exists is left as it is. No tool is called, and no secret is written.
     """
-    from mcp_app_debug.adoption.first_files import write_first_files
+    from mcp_app_debug.init.first_files import write_first_files
     from mcp_app_debug.settings import Settings
     from mcp_app_debug.text import clip, console_safe, count
 

@@ -17,8 +17,8 @@ def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int
 
     A REPORT is a shard's report folder, its report.json, or a folder that holds such folders.
     """
-    from mcp_app_debug.adoption.release_gate import deliver
-    from mcp_app_debug.adoption.shards import merge_reports
+    from mcp_app_debug.scanning.release_gate import deliver
+    from mcp_app_debug.scanning.shards import merge_reports
     from mcp_app_debug.settings import Settings
     from mcp_app_debug.target import Target
 

@@ -1,4 +1,4 @@
-"""Turns the options of one source, flags or variables, into a layer of settings."""
+"""MountQueue the options of one source, flags or variables, into a layer of settings."""
 
 from __future__ import annotations
 

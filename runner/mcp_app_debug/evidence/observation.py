@@ -1,4 +1,4 @@
-"""Plain data about one mount. The stage records it and never judges it."""
+"""Plain data about one mount. The browser records it and never judges it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Turns the journal into the run's result, and says when there is nothing left to wait for."""
+"""MountQueue the journal into the run's result, and says when there is nothing left to wait for."""
 
 from __future__ import annotations
 

@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import ValidationError
 
 from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
-from mcp_app_debug.inspection.definitions import by_identifier
-from mcp_app_debug.inspection.export import claude_tool
-from mcp_app_debug.inspection.hidden_characters import spelled_out
-from mcp_app_debug.inspection.tokens import Tokens, shared_out
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import clip, compact_json, count, printable
+from mcp_app_debug.tooldefs.definitions import by_identifier
+from mcp_app_debug.tooldefs.export import claude_tool
+from mcp_app_debug.tooldefs.hidden_characters import spelled_out
+from mcp_app_debug.tooldefs.tokens import Tokens, shared_out
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic

@@ -13,17 +13,17 @@ from mcp_app_debug.client.auth.view import auth_view
 from mcp_app_debug.client.connection import Connection, connect
 from mcp_app_debug.errors import GateError, LimitError, ServerError
 from mcp_app_debug.evidence.server import Listing, Negotiation
-from mcp_app_debug.inspection.definitions import Kind, Problem, identified, problems_in, text_of
 from mcp_app_debug.inspection.history import History
-from mcp_app_debug.inspection.poisoning import poisoning_of
-from mcp_app_debug.inspection.readiness import readiness_of
 from mcp_app_debug.inspection.result import Inspection, Phase, ServerInfo, Timing
-from mcp_app_debug.inspection.tokens import estimate_tokens
 from mcp_app_debug.protocol import METHOD_NOT_FOUND, JsonObject
 from mcp_app_debug.redaction import Redactor, describe_target
 from mcp_app_debug.run import Failure
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip
+from mcp_app_debug.tooldefs.definitions import Kind, Problem, identified, problems_in, text_of
+from mcp_app_debug.tooldefs.poisoning import poisoning_of
+from mcp_app_debug.tooldefs.readiness import readiness_of
+from mcp_app_debug.tooldefs.tokens import estimate_tokens
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,17 @@ from mcp_app_debug.inspection import reports, terminal
 from mcp_app_debug.inspection.claude import Claude, claude_for
 from mcp_app_debug.inspection.collect import failure_of, inspect_once
 from mcp_app_debug.inspection.comparison import Comparison, Side, compare, side_of
-from mcp_app_debug.inspection.export import ExportFormat, exported
 from mcp_app_debug.inspection.extras import with_deep_scan, with_tokens
 from mcp_app_debug.inspection.pin_store import PinStore
 from mcp_app_debug.inspection.result import Inspection
-from mcp_app_debug.inspection.tokens import TokenMethod
 from mcp_app_debug.redaction import describe_target
 from mcp_app_debug.report.files import require_writable_folder
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.run import Failure
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import console_safe
+from mcp_app_debug.tooldefs.export import ExportFormat, exported
+from mcp_app_debug.tooldefs.tokens import TokenMethod
 
 
 @dataclass(frozen=True, kw_only=True)

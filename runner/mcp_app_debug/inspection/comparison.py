@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from mcp_app_debug.inspection.definitions import Kind, by_identifier, parameters_of, text_of
-from mcp_app_debug.inspection.drift import changed_fields, diff_of
-from mcp_app_debug.inspection.readiness import DIMENSIONS
 from mcp_app_debug.inspection.result import Inspection, ServerInfo
-from mcp_app_debug.inspection.tokens import estimate_tokens
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import Failure
+from mcp_app_debug.tooldefs.definitions import Kind, by_identifier, parameters_of, text_of
+from mcp_app_debug.tooldefs.drift import changed_fields, diff_of
+from mcp_app_debug.tooldefs.readiness import DIMENSIONS
+from mcp_app_debug.tooldefs.tokens import estimate_tokens
 
 Group = Literal["Timing", "Size", "Scores", "Documentation"]
 Better = Literal["lower", "higher"]

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcp_app_debug.inspection.definitions import text_of
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import count
+from mcp_app_debug.tooldefs.definitions import text_of
 
 _IMAGE_TYPE = re.compile(r"image/(png|jpeg|gif|webp|avif|bmp|svg\+xml)")
 

@@ -6,7 +6,7 @@ import asyncio
 
 from mcp_app_debug.inspection.claude import Claude, count_tokens, deep_scan
 from mcp_app_debug.inspection.result import Inspection
-from mcp_app_debug.inspection.tokens import TokenMethod, encoded_tokens, estimate_tokens
+from mcp_app_debug.tooldefs.tokens import TokenMethod, encoded_tokens, estimate_tokens
 
 
 async def with_tokens(inspection: Inspection, method: TokenMethod, claude: Claude | None) -> Inspection:

@@ -1,4 +1,4 @@
-"""Turns a schema into fields to fill in, and what was typed into them into arguments."""
+"""MountQueue a schema into fields to fill in, and what was typed into them into arguments."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
 from mcp_app_debug.errors import SettingsError
-from mcp_app_debug.inspection.definitions import Parameter, parameters_of, prompt_arguments_of, text_of
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import clip, compact_json
+from mcp_app_debug.tooldefs.definitions import Parameter, parameters_of, prompt_arguments_of, text_of
 
 _JSON_TYPES: dict[str, type | tuple[type, ...]] = {
     "integer": int,

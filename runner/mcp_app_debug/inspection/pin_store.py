@@ -10,8 +10,6 @@ from typing import Literal
 
 from mcp_app_debug.baseline import ToolPin
 from mcp_app_debug.errors import SettingsError
-from mcp_app_debug.inspection.drift import changes_between, pins_of
-from mcp_app_debug.inspection.poisoning import PoisonFinding, scored
 from mcp_app_debug.inspection.result import Inspection, Pins
 from mcp_app_debug.inspection.stored import parse_stored
 from mcp_app_debug.model import Model
@@ -19,6 +17,8 @@ from mcp_app_debug.report.files import write_atomically
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.state import state_folder
 from mcp_app_debug.target import Target
+from mcp_app_debug.tooldefs.drift import changes_between, pins_of
+from mcp_app_debug.tooldefs.poisoning import PoisonFinding, scored
 
 
 class _PinFile(Model):

@@ -14,7 +14,6 @@ from mcp_app_debug.errors import GateError, ServerError, SettingsError, suggest
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.inspection.collect import describe_rpc_error
 from mcp_app_debug.inspection.contents import Part, parts_of
-from mcp_app_debug.inspection.definitions import Kind, by_identifier
 from mcp_app_debug.inspection.forms import parse_arguments, typed_arguments
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor
@@ -22,6 +21,7 @@ from mcp_app_debug.report.files import require_writable_file, write_atomically
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json, console_safe, count
+from mcp_app_debug.tooldefs.definitions import Kind, by_identifier
 
 Primitive = Literal["tool", "resource", "prompt"]
 METHODS: dict[Primitive, str] = {"tool": "tools/call", "resource": "resources/read", "prompt": "prompts/get"}

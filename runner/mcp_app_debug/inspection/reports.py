@@ -6,10 +6,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcp_app_debug.inspection import definitions, export, forms, wording
+from mcp_app_debug.inspection import forms, wording
 from mcp_app_debug.inspection.comparison import Comparison
-from mcp_app_debug.inspection.hidden_characters import spelled_out
-from mcp_app_debug.inspection.poisoning import PoisonFinding
 from mcp_app_debug.inspection.result import Inspection
 from mcp_app_debug.protocol import view_uri
 from mcp_app_debug.report import markdown
@@ -19,6 +17,9 @@ from mcp_app_debug.report.markdown import escape
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.report.wording import listed
 from mcp_app_debug.text import clip
+from mcp_app_debug.tooldefs import definitions, export
+from mcp_app_debug.tooldefs.hidden_characters import spelled_out
+from mcp_app_debug.tooldefs.poisoning import PoisonFinding
 
 _ROWS_IN_SUMMARY = 200
 

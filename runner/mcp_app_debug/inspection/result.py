@@ -8,14 +8,14 @@ from pydantic import FiniteFloat
 
 from mcp_app_debug.client.auth.view import AuthView
 from mcp_app_debug.inspection.claude import DeepScan
-from mcp_app_debug.inspection.definitions import Problem
 from mcp_app_debug.inspection.history import Message
-from mcp_app_debug.inspection.poisoning import Poisoning
-from mcp_app_debug.inspection.readiness import Readiness
-from mcp_app_debug.inspection.tokens import Tokens
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import Failure
+from mcp_app_debug.tooldefs.definitions import Problem
+from mcp_app_debug.tooldefs.poisoning import Poisoning
+from mcp_app_debug.tooldefs.readiness import Readiness
+from mcp_app_debug.tooldefs.tokens import Tokens
 
 
 class ServerInfo(Model):

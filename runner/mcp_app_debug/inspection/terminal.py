@@ -12,7 +12,6 @@ from rich.cells import cell_len, set_cell_size
 
 from mcp_app_debug.inspection import wording
 from mcp_app_debug.inspection.comparison import Comparison, Difference
-from mcp_app_debug.inspection.definitions import parameters_of, prompt_arguments_of, text_of
 from mcp_app_debug.inspection.result import Inspection, Timing
 from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.report.sheet import Sheet, Span, Style
@@ -20,6 +19,7 @@ from mcp_app_debug.report.terminal import wants_colour
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.report.wording import listed
 from mcp_app_debug.text import clip, count, printable
+from mcp_app_debug.tooldefs.definitions import parameters_of, prompt_arguments_of, text_of
 
 _STYLES: dict[wording.Tone, Style] = {
     "pass": "green",

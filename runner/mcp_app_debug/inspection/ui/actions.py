@@ -14,7 +14,6 @@ from mcp_app_debug.hosts.catalog import builtin_names
 from mcp_app_debug.inspection.claude import DEFAULT_MODEL, claude_for
 from mcp_app_debug.inspection.commands import Saved, compare_sources
 from mcp_app_debug.inspection.contents import parts_of
-from mcp_app_debug.inspection.definitions import IDENTIFIER
 from mcp_app_debug.inspection.extras import with_deep_scan, with_tokens
 from mcp_app_debug.inspection.forms import parse_arguments, typed_arguments
 from mcp_app_debug.inspection.pin_store import PinStore
@@ -29,6 +28,7 @@ from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor, describe_target
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
+from mcp_app_debug.tooldefs.definitions import IDENTIFIER
 
 
 class Actions:

@@ -9,9 +9,9 @@ from pydantic import ConfigDict, Field
 from mcp_app_debug.client.auth.login_options import LoginOptions
 from mcp_app_debug.client.targets import make_target
 from mcp_app_debug.errors import SettingsError
-from mcp_app_debug.inspection.tokens import TokenMethod
 from mcp_app_debug.model import Model
 from mcp_app_debug.target import Target
+from mcp_app_debug.tooldefs.tokens import TokenMethod
 
 
 class Ask(Model):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import multiprocessing
 
-from mcp_app_debug.adoption.release_gate import run_gate
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.report.outputs import read_report
 from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.release_gate import run_gate
 from mcp_app_debug.settings import Settings
 
 _GRACE_SECONDS = 15

@@ -1,0 +1,134 @@
+"""The host's side of the bridge, for one instance of a view."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from mcp_app_debug.browser.deliveries import notices
+from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.evidence.observation import Handshake, Phase, ViewCall
+from mcp_app_debug.evidence.survey import is_visible_to
+from mcp_app_debug.hosts import context
+from mcp_app_debug.hosts.aggregator import UNKNOWN_NAME, advertised_name
+from mcp_app_debug.hosts.params import INITIALIZE, params_problem
+from mcp_app_debug.protocol import APPS_VERSION, INVALID_PARAMS, METHOD_NOT_FOUND, JsonObject, dig
+from mcp_app_debug.version import __version__
+
+_RELAYED = ("resources/read", "resources/list", "resources/templates/list", "prompts/list")
+_OLD_RESOURCE_NOT_FOUND = -32002
+_SAMPLE = {
+    "role": "assistant",
+    "content": {"type": "text", "text": "This is a stand-in for a model's reply."},
+    "model": "mcp-app-debug",
+    "stopReason": "endTurn",
+}
+
+
+def refusal(code: int, message: str) -> JsonObject:
+    return {"error": {"code": code, "message": message}}
+
+
+class Bridge:
+    def __init__(
+        self,
+        plan: MountPlan,
+        *,
+        theme: context.Theme,
+        calls: list[ViewCall],
+        post: Callable[[JsonObject], None],
+    ) -> None:
+        self.handshake = Handshake()
+        self._plan = plan
+        self._profile = plan.profile
+        self._theme = theme
+        self._calls = calls
+        self._post = post
+        self._mode = "inline"
+        self._view_modes: Any = None
+
+    def answer(
+        self, method: str, params: Any, *, at_ms: float, phase: Phase, live: bool
+    ) -> JsonObject | Awaitable[JsonObject]:
+        """Records the request at once. The answer is awaitable when it is the server's to give."""
+        problem = params_problem(method, params)
+        if method == INITIALIZE:
+            return self._initialize(params, problem, at_ms)
+        supported = method in context.answered_methods(self._profile, self._plan.settings.mode)
+        if method == "tools/call" and not problem:
+            return self._call_tool(params, phase, supported=supported, live=live)
+        if not supported:
+            return refusal(METHOD_NOT_FOUND, "Method not found")
+        if problem:
+            return refusal(INVALID_PARAMS, f"Invalid params for {method}: {problem}")
+        if method in _RELAYED:
+            return self._relay(method, params or {})
+        if method == "tools/list":
+            tools = self._plan.survey.tools_by_name.values()
+            return {"result": {"tools": [self._advertised(t) for t in tools if is_visible_to(t, "app")]}}
+        if method == "ui/request-display-mode":
+            return {"result": {"mode": self._switch_mode(params["mode"])}}
+        return {"result": _SAMPLE if method == "sampling/createMessage" else {}}
+
+    async def _relay(self, method: str, params: JsonObject) -> JsonObject:
+        answer = await self._plan.server.request(method, params)
+        # The official bridge gives views the 2026-07-28 code, whichever revision the server speaks.
+        if dig(answer, "error", "code") == _OLD_RESOURCE_NOT_FOUND:
+            return {"error": answer["error"] | {"code": INVALID_PARAMS}}
+        return answer
+
+    def _initialize(self, params: Any, problem: str | None, at_ms: float) -> JsonObject:
+        handshake = self.handshake
+        if not handshake.accepted:
+            handshake.initialize_ms, handshake.rejection, handshake.accepted = at_ms, problem, not problem
+        if problem:
+            return refusal(INVALID_PARAMS, f"Invalid params for {INITIALIZE}: {problem}")
+        self._view_modes = dig(params, "appCapabilities", "availableDisplayModes")
+        plan = self._plan
+        reply = plan.app.call.reply
+        call_id = {"id": reply.id} if reply and reply.id is not None else {}
+        tool_info = {**call_id, "tool": self._advertised(plan.app.tool)}
+        result = {
+            "protocolVersion": APPS_VERSION,
+            "hostInfo": {"name": self._profile.host_name, "version": __version__},
+            "hostCapabilities": context.host_capabilities(
+                self._profile, plan.settings.mode, plan.resource.ui
+            ),
+            "hostContext": context.host_context(self._profile, self._theme, tool_info),
+        }
+        return {"result": result}
+
+    def _advertised(self, tool: JsonObject) -> JsonObject:
+        return tool | {"name": advertised_name(self._profile, tool["name"])}
+
+    def _switch_mode(self, wanted: str) -> str:
+        declared = not isinstance(self._view_modes, list) or wanted in self._view_modes
+        if wanted != self._mode and declared and wanted in self._profile.display_modes:
+            self._mode = wanted
+            for notice in notices(self._profile, "host-context-changed", {"displayMode": wanted}):
+                self._post(notice)
+        return self._mode
+
+    def _call_tool(
+        self, params: JsonObject, phase: Phase, *, supported: bool, live: bool
+    ) -> JsonObject | Awaitable[JsonObject]:
+        name, tools = params["name"], self._plan.survey.tools_by_name
+        known = next((own for own in tools if advertised_name(self._profile, own) == name), None)
+        upstream = known or name.removeprefix(self._profile.tool_name_rewrite or "")
+        call = ViewCall(name=name, upstream=upstream, arguments=params.get("arguments"), phase=phase)
+        self._calls.append(call)
+        if not supported:
+            call.outcome, answer = "unsupported", refusal(METHOD_NOT_FOUND, "Method not found")
+        elif advertised_name(self._profile, name) != name:
+            call.outcome, answer = (
+                "bare",
+                refusal(UNKNOWN_NAME, f'No server behind this gateway has "{name}"'),
+            )
+        elif known and not is_visible_to(tools[known], "app"):
+            call.outcome, answer = "hidden", refusal(INVALID_PARAMS, f'Tool "{name}" is not visible to apps')
+        elif not known and not self._profile.routes_unlisted_tools:
+            call.outcome, answer = "not-routed", refusal(INVALID_PARAMS, f'Tool "{name}" is not listed')
+        else:
+            return self._plan.server.call_tool(call, params.get("_meta"), live=live)
+        call.detail = "{code} {message}".format(**answer["error"])
+        return answer

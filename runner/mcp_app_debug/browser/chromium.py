@@ -1,0 +1,141 @@
+"""One Chromium for the whole run, and the tabs that mounts take turns in."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from playwright.async_api import Browser, BrowserContext, Playwright
+from playwright.async_api import Error as PlaywrightError
+
+from mcp_app_debug import limits
+from mcp_app_debug.browser.driver import running_driver
+from mcp_app_debug.browser.find_browser import find_browser
+from mcp_app_debug.browser.host_page import HEIGHT, WIDTH, HostPage, browser_lost, is_driver_lost
+from mcp_app_debug.browser.origins import Origins, serving_origins
+from mcp_app_debug.errors import BrowserError
+
+_FLAGS = (
+    # A view in an endless loop must not take the host page with it.
+    "--site-per-process",
+    "--use-fake-device-for-media-stream",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+)
+_OFFLINE_FLAGS = (
+    (
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.*, "
+        "EXCLUDE ::1"
+    ),
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
+# A warm renderer mounts faster, but keeps the garbage of each view. A new site gets a new one.
+_MOUNTS_PER_RENDERER = 5
+_START_SECONDS = 120
+_CLOSE_SECONDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    path: str | None = None
+    headed: bool = False
+    offline: bool = False
+    debugging_port: int | None = None
+
+
+class Chromium:
+    def __init__(self, browser: Browser, context: BrowserContext, origins: Origins) -> None:
+        self.browser = browser
+        self.origins = origins
+        self._context = context
+        self._sites = itertools.count(1)
+        self._free: list[HostPage] = []
+
+    async def take_page(self) -> HostPage:
+        while self._free:
+            if (host := self._free.pop()).reusable and not host.closed.done():
+                return host
+        url, socket = self.origins.new_host_page()
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                page = await self._context.new_page()
+                devtools, _ = await asyncio.gather(
+                    self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
+                )
+                return HostPage(page, devtools, await socket, self.origins, site=self._new_site())
+        except Exception as error:
+            if isinstance(error, PlaywrightError | TimeoutError) or is_driver_lost(error):
+                raise browser_lost() from error
+            raise
+
+    async def give_back(self, host: HostPage) -> None:
+        host.on_event = None
+        if host.mounts and host.mounts % _MOUNTS_PER_RENDERER == 0:
+            host.site = self._new_site()
+        if host.reusable and not host.closed.done():
+            host.tell("close", instance=0)
+            self._free.append(host)
+        else:
+            with suppress(Exception):  # The browser may be gone or stuck, which the next mount finds out.
+                await asyncio.wait_for(host.page.close(), _CLOSE_SECONDS)
+
+    def _new_site(self) -> str:
+        return f"s{next(self._sites)}"
+
+    async def close_idle_pages(self) -> None:
+        while self._free:
+            await self._free.pop().page.close()
+
+
+@asynccontextmanager
+async def open_chromium(launch: Launch) -> AsyncIterator[Chromium]:
+    program = await asyncio.to_thread(find_browser, launch.path, headed=launch.headed)
+    async with AsyncExitStack() as stack:
+        origins = await stack.enter_async_context(serving_origins())
+        playwright = await stack.enter_async_context(running_driver())
+        browser = await _launch(playwright, program, launch)
+        context = await browser.new_context(
+            viewport=None if launch.headed else {"width": WIDTH, "height": HEIGHT},
+            no_viewport=launch.headed,
+            locale="en-US",
+            timezone_id="UTC",
+            color_scheme="light",
+            accept_downloads=False,
+            permissions=_PERMISSIONS,
+            geolocation={"latitude": 51.48, "longitude": 0},
+        )
+        chromium = Chromium(browser, context, origins)
+        await chromium.give_back(await chromium.take_page())
+        yield chromium
+
+
+async def _launch(playwright: Playwright, program: str, launch: Launch) -> Browser:
+    # The heap's own cap only backs up the watchdog, which knows why it ended a view.
+    flags = [*_FLAGS, f"--js-flags=--max-old-space-size={2 * limits.VIEW_MEMORY_MIB.value}"]
+    flags += _OFFLINE_FLAGS if launch.offline else ()
+    flags += [f"--window-size={WIDTH + 120},{HEIGHT + 140}"] if launch.headed else []
+    flags += [f"--remote-debugging-port={launch.debugging_port}"] if launch.debugging_port else []
+    try:
+        return await playwright.chromium.launch(
+            executable_path=program,
+            headless=not launch.headed,
+            args=flags,
+            timeout=_START_SECONDS * 1000,
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
+    except PlaywrightError as error:
+        said = [line.partition("[err] ")[2] for line in error.message.splitlines() if "[err] " in line]
+        needs_display = launch.headed and "XServer" in error.message
+        step = (
+            "Pass --headless."
+            if needs_display
+            else "Install Chromium anew, or name another with --browser-path."
+        )
+        output = "\n".join(list(dict.fromkeys(said))[-5:]) or error.message.splitlines()[0]
+        raise BrowserError(f"The browser at {program} did not start.", step, output=output) from None

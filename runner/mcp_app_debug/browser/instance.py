@@ -1,0 +1,184 @@
+"""One sandboxed copy of a view: opens it, relays its messages to the bridge and records them."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from mcp_app_debug import limits
+from mcp_app_debug.browser.bridge import Bridge, refusal
+from mcp_app_debug.browser.host_page import HostPage
+from mcp_app_debug.browser.log import Log
+from mcp_app_debug.browser.origins import observer_source
+from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.evidence.observation import Observation, Phase, ViewMessage
+from mcp_app_debug.hosts import context
+from mcp_app_debug.hosts.params import INITIALIZED, params_problem
+from mcp_app_debug.hosts.policy import FEATURES, granted_permissions
+from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
+
+VIEW_FRAME = "view"
+PROXY_FRAME = "sandbox"
+_PROXY_TOKENS = ("allow-scripts", "allow-same-origin")
+_OPENAI_ID = "window.openai:"
+_MOST_KEPT = 5000
+
+
+class Instance:
+    def __init__(
+        self,
+        number: int,
+        host: HostPage,
+        plan: MountPlan,
+        seen: Observation,
+        log: Log,
+        phase: Callable[[], Phase],
+    ) -> None:
+        self.number = number
+        self.bridge = Bridge(
+            plan, theme="dark" if host.theme == "dark" else "light", calls=seen.calls, post=self.post
+        )
+        self.messages: list[JsonObject] = []
+        """Both ways, in order. Kept only for a mount that stays open."""
+        self.answering: set[asyncio.Task[None]] = set()
+        self.failure: Exception | None = None
+        self._host, self._plan, self._seen, self._log, self._phase = host, plan, seen, log, phase
+        self._released = False
+        self._queued: list[JsonObject] = []
+        self._awaited: dict[object, tuple[str, asyncio.Future[JsonObject]]] = {}
+
+    async def open(self, url: str) -> None:
+        """Loads the sandbox proxy."""
+        profile = self._plan.profile
+        await self.ask(
+            "open",
+            mount=url,
+            url=url,
+            name=f"{PROXY_FRAME}-{self.number + 1}" if self.number else PROXY_FRAME,
+            sandbox=" ".join(dict.fromkeys([*_PROXY_TOKENS, *profile.sandbox_tokens])),
+            allow=self._allowed_features(),
+            room=profile.container.model_dump() | {"width": context.frame_width(profile), "stopsRuns": True},
+        )
+
+    async def write(self, queue: list[JsonObject], *, release_mark: str) -> None:
+        """`queue` goes to the view as soon as this host would send it."""
+        plan, profile = self._plan, self._plan.profile
+        self._queued = queue
+        with (
+            self._host.origins.parcel(plan.resource.html or "") as html,
+            self._host.origins.parcel(observer_source()) as observer,
+        ):
+            await self.ask(
+                "write",
+                parcels={"html": html, "observer": observer},
+                options={"attended": plan.settings.headed, "openai": self._openai_globals(queue)},
+                sandbox=" ".join(profile.sandbox_tokens),
+                allow=self._allowed_features(),
+                name=f"{VIEW_FRAME}-{self.number + 1}" if self.number else VIEW_FRAME,
+                theme=self._host.theme,
+                queue=queue,
+                eager=profile.sends_data_before_initialized,
+                releaseMark=release_mark,
+                mostBytes=limits.MESSAGE_BYTES.value,
+                mostDepth=limits.JSON_DEPTH.value,
+            )
+
+    def _allowed_features(self) -> str:
+        granted = granted_permissions(self._plan.profile, self._plan.resource.ui)
+        return "; ".join(FEATURES[name] for name in granted)
+
+    async def ask(self, op: str, **args: Any) -> Any:
+        answer = await self._host.ask(op, instance=self.number, **args)
+        if failure := dig(answer, "failure"):
+            raise RuntimeError(f"in the view's observer ({op}): {failure}")
+        return answer
+
+    def post(self, message: JsonObject, label: str = "") -> None:
+        self._record("host>view", message.get("method", label), message)
+        self._host.tell("post", instance=self.number, message=message)
+
+    def request(self, method: str, params: JsonObject) -> asyncio.Future[JsonObject]:
+        number = len(self._awaited)
+        self._awaited[number] = (method, asyncio.get_running_loop().create_future())
+        self.post({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+        return self._awaited[number][1]
+
+    def note_released(self) -> None:
+        self._released = True
+        for message in self._queued:
+            self._record("host>view", message["method"], message)
+
+    def receive(self, event: JsonObject) -> None:
+        message = json.loads(event["json"])
+        method, number = message.get("method"), message.get("id")
+        if not isinstance(number, str | int | float):
+            number = None
+        if not isinstance(method, str):
+            label, reply = self._awaited.get(number, ("response", None))
+            self._record("view>host", label, message)
+            if reply and not reply.done():
+                reply.set_result(message)
+            return
+        self._record("view>host", method, message)
+        params, handshake = message.get("params"), self.bridge.handshake
+        if len(self._seen.messages) < _MOST_KEPT:
+            record = ViewMessage(
+                method=method[:200],
+                phase=self._phase(),
+                at_ms=event["at"],
+                params=params if len(event["json"]) < 10_000 else None,
+                is_request=number is not None,
+                early=handshake.ready_ms is None
+                and not (self._released or event["timed"])
+                and not str(number).startswith(_OPENAI_ID),
+                problem=params_problem(method, params),
+                framing=event["framing"],
+            )
+            self._seen.messages.append(record)
+        if event["framing"] != "ok":
+            return
+        if method == INITIALIZED and handshake.ready_ms is None:
+            handshake.ready_ms = event["at"]
+        if number is not None:
+            live = self._plan.scenario == "main" and self._phase() in ("load", "use")
+            answer = self.bridge.answer(method, params, at_ms=event["at"], phase=self._phase(), live=live)
+            if isinstance(answer, dict):
+                self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
+            else:
+                task = asyncio.create_task(self._post_when_answered(method, number, answer))
+                self.answering.add(task)
+                task.add_done_callback(self.answering.discard)
+
+    async def _post_when_answered(self, method: str, number: object, coming: Awaitable[JsonObject]) -> None:
+        try:
+            answer = await coming
+        except Exception as error:
+            self.failure = self.failure or error
+            answer = refusal(INTERNAL_ERROR, "The server cannot be reached")
+        self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
+
+    def _record(self, direction: str, label: str, message: JsonObject) -> None:
+        self._log.add_message(
+            direction, f"{label} (instance {self.number + 1})" if self.number else label, message
+        )
+        if self._plan.stays_open and len(self.messages) < limits.LOG_ENTRIES.value:
+            self.messages.append(message)
+
+    def _openai_globals(self, queue: list[JsonObject]) -> JsonObject | None:
+        profile = self._plan.profile
+        if not profile.window_openai:
+            return None
+        sent = {message["method"].rpartition("/")[2]: message["params"] for message in queue}
+        return {
+            "toolInput": dig(sent, "tool-input", "arguments") or {},
+            "toolOutput": dig(sent, "tool-result", "structuredContent"),
+            "toolResponseMetadata": dig(sent, "tool-result", "_meta"),
+            "theme": self._host.theme,
+            "locale": "en-US",
+            "displayMode": "inline",
+            "maxHeight": profile.container.height or profile.container.max_height,
+            "safeArea": {"insets": {"top": 0, "right": 0, "bottom": 0, "left": 0}},
+            "userAgent": {"device": {"type": "desktop"}, "capabilities": {"hover": True, "touch": False}},
+        }

@@ -1,0 +1,237 @@
+"""A view in a host page: the things that a scenario can do to it, and the record of what it did."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from playwright.async_api import Frame
+
+from mcp_app_debug import limits
+from mcp_app_debug.browser.host_page import HEIGHT, HostPage
+from mcp_app_debug.browser.instance import PROXY_FRAME, Instance
+from mcp_app_debug.browser.log import Log
+from mcp_app_debug.browser.page_events import PageEvents, steady_address
+from mcp_app_debug.browser.pictures import snapshot_of
+from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.browser.starvation import StarvationMeter
+from mcp_app_debug.evidence.observation import (
+    READY_DEADLINE_MS,
+    ApiUse,
+    Observation,
+    Phase,
+    Snapshot,
+    Violation,
+)
+from mcp_app_debug.hosts.policy import policy_header
+from mcp_app_debug.protocol import JsonObject
+
+_TALLEST_PICTURE = 2000
+_MARGIN = 16
+_MOST_KEPT = 1000
+
+
+class ViewGoneError(Exception):
+    """The view's document is no longer there to be asked."""
+
+
+class Mount:
+    def __init__(self, host: HostPage, plan: MountPlan, on_idle: Callable[[], None]) -> None:
+        self.host = host
+        self.plan = plan
+        self.phase: Phase = "load"
+        self.seen = Observation(scenario=plan.scenario)
+        self.log = Log(plan.privacy, plan.redactor.text)
+        self.events = PageEvents(host.page, plan, self.seen, self.log, lambda: self.phase)
+        self.instances: list[Instance] = []
+        self.written = False
+        self.marker = ""
+        """What only the second instance was given."""
+        self.on_idle = on_idle
+        origins = host.origins
+        policy = policy_header(
+            plan.profile, plan.resource.csp, host_origin=origins.host_origin, nonce=origins.nonce
+        )
+        self._policy = policy.replace(origins.nonce, "…")
+        self._url = origins.new_sandbox(host.site, policy)
+        self._reply_delay_ms = 0.0
+        host.on_event = self._on_event
+
+    @property
+    def view(self) -> Instance:
+        return self.instances[0]
+
+    @property
+    def frame(self) -> Frame:
+        """Found by its place, since a view can change its name and its address."""
+        proxies = [frame for frame in self.host.page.main_frame.child_frames if frame.name == PROXY_FRAME]
+        frame = next((frame for proxy in proxies[-1:] for frame in proxy.child_frames), None)
+        if frame is None:
+            raise ViewGoneError
+        return frame
+
+    async def _start_meter(self) -> StarvationMeter:
+        await self.flush()  # By then Playwright has attached to the sandbox's process.
+        return await StarvationMeter.start(self.host.page.main_frame.child_frames[-1])
+
+    def note(self, label: str, payload: str = "", *, level: str = "info") -> None:
+        self.log.add("harness", "event", label, payload, level=level)
+
+    async def open(self, queue: list[JsonObject]) -> Instance:
+        """Writes one more instance and waits for its handshake, or until that is past due."""
+        instance = Instance(
+            len(self.instances), self.host, self.plan, self.seen, self.log, lambda: self.phase
+        )
+        self.instances.append(instance)
+        handshake = instance.bridge.handshake
+        if not instance.number:
+            self.seen.handshake = handshake
+        await instance.open(self._url)
+        meter = await self._start_meter() if self.plan.measures_starvation and not instance.number else None
+        await instance.write(queue, release_mark=self.events.release_mark)
+        longest_ms = READY_DEADLINE_MS + 1000 * max(self.plan.settings.timeout, 10)
+        waited = await instance.ask("handshake", patienceMs=READY_DEADLINE_MS, longestMs=longest_ms)
+        handshake.by_openai = waited["byOpenai"]
+        if meter:
+            handshake.starved_ms = await meter.starved_ms(waited["lagMs"])
+        if not instance.number:
+            self.seen.lag_ms = waited["lagMs"]
+            handshake.excused_ms = self._reply_delay_ms
+        return instance
+
+    async def settle(self, instance: Instance | None = None, *, pulses: int = 3) -> None:
+        """Returns when the view has nothing left to do, or --timeout is spent."""
+        left_ms = self.plan.settings.timeout * 1000
+        server_ms = (limits.REQUEST_SECONDS.value + 1) * 1000
+        while True:
+            changes = self.events.network_changes
+            line, arrived = self.events.barrier()
+            state = await (instance or self.view).ask(
+                "settle", capMs=left_ms, serverMs=server_ms, pulses=pulses, barrier=line
+            )
+            await arrived.wait()
+            left_ms -= state["spentMs"]
+            left_ms -= await self._wait_for_network(left_ms)
+            busy = state["busy"] or ("a network request" if self.events.loading else None)
+            if busy and self.phase in ("load", "result"):
+                self.seen.unsettled = busy
+            if busy or left_ms <= 0 or changes == self.events.network_changes:
+                return
+
+    async def _wait_for_network(self, left_ms: float) -> float:
+        started = time.monotonic()
+        while self.events.loading and (time.monotonic() - started) * 1000 < left_ms:
+            self.events.changed.clear()
+            try:
+                await asyncio.wait_for(self.events.changed.wait(), 0.4)
+            except TimeoutError:
+                self.on_idle()
+        return (time.monotonic() - started) * 1000
+
+    async def flush(self) -> None:
+        line, arrived = self.events.barrier()
+        await self.view.ask("flush", barrier=line)
+        await arrived.wait()
+
+    async def ask_view(self, op: str, **args: object) -> JsonObject:
+        answer: JsonObject | None = await self.view.ask(op, **args)
+        if answer is None:
+            raise ViewGoneError
+        return answer
+
+    async def describe(self) -> Snapshot:
+        """A snapshot without the picture."""
+        return snapshot_of(self.plan.redactor.json(await self.ask_view("snapshot")))
+
+    async def photograph(self) -> Snapshot:
+        if self.host.theme == "dark":
+            await self.view.ask("backdrop")
+        place = await self.view.ask("place")
+        needed = math.ceil(place["y"] + min(place["height"], _TALLEST_PICTURE)) + _MARGIN
+        if needed > HEIGHT and await self.host.set_height(needed):
+            await self.settle()
+            place = await self.view.ask("place")
+        page = self.plan.redactor.json(await self.ask_view("snapshot"))
+        shot = await self.host.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+        return snapshot_of(page, base64.b64decode(shot["data"]), place)
+
+    async def finish(self) -> Observation:
+        self.host.on_event = None
+        self.events.stop()
+        for task in [task for instance in self.instances for task in instance.answering]:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+        self.seen.log, self.seen.log_dropped = (
+            self.log.entries(),
+            self.log.dropped + sum(self.seen.dropped.values()),
+        )
+        return self.seen
+
+    def _on_event(self, message: JsonObject) -> None:
+        if message["mount"] != self._url:
+            return
+        instance, event, seen = self.instances[message["instance"]], message["event"], self.seen
+        first = instance is self.view
+        if event["type"] == "message":
+            if first and self.marker and self.marker in event["json"]:
+                seen.leaks.append("its own message to the host")
+            instance.receive(event)
+            return
+        event = self.plan.redactor.json(event)
+        event |= {key: steady_address(event[key]) for key in ("blocked", "target", "url") if key in event}
+        match event["type"]:
+            case "written" if first:
+                self.written = True
+                self.log.restart_clock()
+                self.note(
+                    "view written", f"{len(self.plan.resource.html or ''):,} characters under {self._policy}"
+                )
+            case "pulse" if first:
+                seen.dropped = event["dropped"]
+            case "idle":
+                self.on_idle()
+            case "answered" if first and instance.bridge.handshake.ready_ms is None:
+                self._reply_delay_ms = event["at"] - (instance.bridge.handshake.initialize_ms or event["at"])
+            case "released":
+                instance.note_released()
+                seen.data_ms = seen.data_ms or event["at"]
+            case "violation" if len(seen.violations) < _MOST_KEPT:
+                self._on_violation(event)
+            case "handled":
+                late = next((error for error in seen.errors if error.message == event["message"]), None)
+                if late:
+                    seen.errors.remove(late)
+            case "api" if len(seen.api_uses) < _MOST_KEPT:
+                seen.api_uses.append(
+                    ApiUse(api=event["api"], target=event["target"], phase=self.phase, at_ms=event["at"])
+                )
+                self.log.add(
+                    "browser", "event", event["api"], self.plan.privacy.url(event["target"]), level="warn"
+                )
+            case "leak" if event["channel"] not in seen.leaks:
+                seen.leaks.append(event["channel"])
+            case "oversized":
+                seen.oversized.append((event["method"] or "a response", event["excess"]))
+            case "sent-away":
+                seen.sent_to = event["url"]
+            case "left" if first and not seen.lost:
+                seen.lost, seen.lost_in = "navigated", self.phase
+                self.note("view navigated away", level="error")
+
+    def _on_violation(self, event: JsonObject) -> None:
+        violation = Violation(
+            directive=event["directive"], blocked=event["blocked"], sample=event["sample"], phase=self.phase
+        )
+        self.seen.violations.append(violation)
+        privacy = self.plan.privacy
+        blocked = f"blocked {privacy.url(violation.blocked)}" + (
+            f" {privacy.quote(violation.sample)}" * bool(violation.sample)
+        )
+        harmless = violation.is_feature_test
+        said = "a test of whether eval is allowed" if harmless else blocked
+        self.log.add("browser", "violation", violation.directive, said, level="info" if harmless else "error")

@@ -1,0 +1,58 @@
+"""Decides which mounts run now."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+# Mounts that only wait cost memory and little CPU, so a few may stand beside each working one.
+_OPEN_PER_JOB = 3
+
+
+class MountQueue:
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._working = 0
+        self._open = 0
+        self._alone = False
+        self._queue: deque[tuple[bool, asyncio.Future[None]]] = deque()
+
+    @asynccontextmanager
+    async def take(self, *, alone: bool = False) -> AsyncIterator[Callable[[], None]]:
+        """First come, first served. Yields a function to call once the mount is only waiting."""
+        admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._queue.append((alone, admitted))
+        self._admit()
+        working = True
+
+        def step_aside() -> None:
+            nonlocal working
+            if working:
+                working = False
+                self._working -= 1
+                self._admit()
+
+        try:
+            await admitted
+            yield step_aside
+        finally:
+            if not admitted.cancelled():
+                self._open -= 1
+                self._alone = False
+                step_aside()
+            self._admit()
+
+    def _admit(self) -> None:
+        while self._queue and not self._alone:
+            alone, admitted = self._queue[0]
+            if not admitted.cancelled():
+                full = self._working >= self._jobs or self._open >= self._jobs * _OPEN_PER_JOB
+                if full or (alone and self._open):
+                    return
+                self._working += 1
+                self._open += 1
+                self._alone = alone
+                admitted.set_result(None)
+            self._queue.popleft()

@@ -1,0 +1,1 @@
+"""The first config and workflow of a project."""

@@ -1,0 +1,141 @@
+"""Answers a view's requests to the server. Each goes live once, and all other mounts get the same answer."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcp_app_debug.cases import includes
+from mcp_app_debug.client.connection import Connection
+from mcp_app_debug.errors import ServerTimeoutError
+from mcp_app_debug.evidence.observation import ViewCall
+from mcp_app_debug.evidence.server import Reply
+from mcp_app_debug.evidence.survey import Survey, text_of
+from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject
+from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.scanning.safety import is_named, why_it_may_write
+from mcp_app_debug.settings import Settings
+
+_Key = tuple[str, str, int]
+
+
+@dataclass(frozen=True)
+class ToolCaller:
+    """The run's one way to call a tool. A tool that timed out is not called again."""
+
+    settings: Settings
+    survey: Survey
+    connection: Connection
+    redactor: Redactor
+    timed_out: dict[str, ServerTimeoutError] = field(default_factory=dict)
+
+    async def call(self, name: str, arguments: JsonObject | None, meta: JsonObject | None = None) -> Reply:
+        if name in self.timed_out:
+            raise self.timed_out[name]
+        try:
+            return await self.connection.call_tool(name, arguments, meta=meta)
+        except ServerTimeoutError as error:
+            self.timed_out[name] = error
+            raise
+
+
+class RecordedAnswers:
+    """What the server has answered to one app's views."""
+
+    def __init__(self, app: App, caller: ToolCaller) -> None:
+        self.app = app
+        self.caller = caller
+        self.used_canned = False
+        self.by_hand = False
+        """Once the checks are done and someone uses the view, every call is their own."""
+        self._replies: dict[_Key, asyncio.Task[Reply]] = {}
+
+    def once(self, key: _Key, ask: Callable[[], Coroutine[Any, Any, Reply]]) -> asyncio.Future[Reply]:
+        if key not in self._replies or self.by_hand:
+            self._replies[key] = asyncio.create_task(ask())
+        return asyncio.shield(self._replies[key])
+
+    def recorded(self, key: _Key) -> asyncio.Future[Reply] | None:
+        """The same call, else one with the same arguments, else any of that tool."""
+        nearest = (known for length in (3, 2, 1) for known in self._replies if known[:length] == key[:length])
+        found = next(nearest, None)
+        return asyncio.shield(self._replies[found]) if found else None
+
+    def close(self) -> None:
+        for task in self._replies.values():
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # Whoever waited for it has reported it.
+
+
+class MountServer:
+    """The server as one mount reaches it."""
+
+    def __init__(self, book: RecordedAnswers) -> None:
+        self._book = book
+        self._times: Counter[tuple[str, str]] = Counter()
+
+    async def request(self, method: str, params: JsonObject) -> JsonObject:
+        asked = {key: value for key, value in params.items() if key != "_meta"}
+        key = (f" {method}", json.dumps(asked, sort_keys=True), 0)
+        try:
+            return _envelope(
+                await self._book.once(key, lambda: self._book.caller.connection.request(method, asked))
+            )
+        except ServerTimeoutError as error:
+            return _ours(error.cause)
+
+    async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
+        book, caller, name = self._book, self._book.caller, call.upstream
+        for answer in book.app.case.answers:
+            if answer.tool == name and includes(
+                call.arguments or {}, caller.redactor.json(answer.arguments) or {}
+            ):
+                book.used_canned = call.canned = True
+                return _ended(call, Reply(result=caller.redactor.json(answer.result)))
+        if name == book.app.name and book.app.case.result is not None:
+            call.canned = True
+            return _ended(call, Reply(result=caller.redactor.json(book.app.case.result)))
+        writes = why_it_may_write(caller.survey, name, view_of=book.app.name)
+        if writes and not is_named(caller.settings, name, book.app.case):
+            call.outcome, call.detail = "withheld", writes
+            return _ours(f'"{name}" was not called, because {writes}')
+        # A write may carry a fresh id or time under each profile, and must still happen only once.
+        same = (name, "" if writes else json.dumps(call.arguments or {}, sort_keys=True))
+        self._times[same] += 1
+        key = (*same, self._times[same])
+        # Progress has no way back to the view, and two views may pick the same token.
+        kept = {field: value for field, value in (meta or {}).items() if field != "progressToken"}
+        reply = (
+            book.once(key, lambda: caller.call(name, call.arguments, kept)) if live else book.recorded(key)
+        )
+        if reply is None:
+            call.outcome = "unrecorded"
+            return _ours(f'there is no recorded answer of "{name}"')
+        try:
+            return _ended(call, await reply)
+        except ServerTimeoutError as error:
+            call.outcome, call.detail = "timeout", error.cause
+            return _ours(error.cause)
+
+
+def _ended(call: ViewCall, reply: Reply) -> JsonObject:
+    if reply.error is not None:
+        call.outcome, call.detail = "rpc-error", f"{reply.error.get('code')} {reply.error.get('message')}"
+    elif reply.succeeded:
+        call.outcome = "ok"
+    else:
+        call.outcome, call.detail = "is-error", text_of(reply.result)
+    return _envelope(reply)
+
+
+def _envelope(reply: Reply) -> JsonObject:
+    return {"result": reply.result} if reply.error is None else {"error": reply.error}
+
+
+def _ours(reason: str) -> JsonObject:
+    return {"error": {"code": INTERNAL_ERROR, "message": f"mcp-app-debug: {reason}"}}

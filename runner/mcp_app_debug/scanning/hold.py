@@ -1,0 +1,55 @@
+"""Keeps one app mounted, for a test to drive."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.errors import ServerError
+from mcp_app_debug.judging.registry import all_checks
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.run import LogEntry
+from mcp_app_debug.scanning.session import Session
+from mcp_app_debug.settings import Settings
+
+
+@dataclass(frozen=True)
+class HeldApp:
+    cdp_url: str
+    _mount: Mount
+
+    def log(self) -> tuple[LogEntry, ...]:
+        return self._mount.log.entries()
+
+    def messages(self) -> list[JsonObject]:
+        """Every bridge message so far, both ways."""
+        return list(self._mount.view.messages)
+
+
+@asynccontextmanager
+async def hold_app(settings: Settings) -> AsyncIterator[HeldApp]:
+    """Mounts the first app of `settings` under its last profile, with its result, and clicks nothing."""
+    levels = {check.id: "skip" for check in all_checks() if check.id != "resource-uri"}
+    quiet = replace(settings, levels=levels, interact=False, report_dir=None, video=None, screenshot=None)  # type: ignore[arg-type]
+    port = _free_port()
+    async with AsyncExitStack() as stack:
+        session = Session(quiet, stack, debugging_port=port)
+        await session.judge()
+        run, mounts = session.run(), session.mounts
+        if not (mounts and mounts.open_mounts):
+            finding = run.apps[0].findings[0]
+            raise ServerError(
+                finding.detail, finding.fix or "Run a scan to see why the view does not stay up."
+            )
+        await mounts.chromium.close_idle_pages()
+        session.books[0].by_hand = True
+        yield HeldApp(f"http://127.0.0.1:{port}", mounts.open_mounts[0])
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

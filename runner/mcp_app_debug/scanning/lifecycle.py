@@ -1,0 +1,84 @@
+"""Runs a scan to its end, whatever happens: a failure or a signal becomes a Run that says so."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from typing import Any
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.browser.driver import run_blocking
+from mcp_app_debug.browser.host_page import is_driver_lost
+from mcp_app_debug.errors import GateError
+from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.session import Session
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.signals import on_stop_signals
+
+
+def scan(
+    settings: Settings,
+    *,
+    baseline: Baseline | None = None,
+    progress: Callable[[str], None] | None = None,
+    finish: Callable[[Run], Run] | None = None,
+) -> Run:
+    """`finish` is called once, when judging ends and before a window is held open."""
+    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run)))
+
+
+async def _scan(
+    settings: Settings,
+    baseline: Baseline | None,
+    progress: Callable[[str], None] | None,
+    finish: Callable[[Run], Run],
+) -> Run:
+    signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    asyncio.get_running_loop().set_exception_handler(_unless_driver_lost)
+
+    def settle(name: str) -> None:
+        if not signalled.done():
+            signalled.set_result(name)
+
+    with on_stop_signals(settle):
+        async with AsyncExitStack() as stack:
+            session = Session(settings, stack, baseline=baseline, progress=progress)
+            judging = asyncio.create_task(session.judge())
+            await _first_of(judging, signalled)
+            judging.cancel()
+            (error,) = await asyncio.gather(judging, return_exceptions=True)
+            if error and signalled.done():
+                error = GateError(
+                    f"The run was interrupted by {signalled.result()}.", "Run it again to get a verdict."
+                )
+            run = finish(session.run(error))
+            if settings.headed and not error:
+                await _hold_windows(session, signalled, progress)
+            return run
+
+
+async def _hold_windows(
+    session: Session, signalled: asyncio.Future[str], progress: Callable[[str], None] | None
+) -> None:
+    if not (session.mounts and session.mounts.open_mounts):
+        return
+    for book in session.books:
+        book.by_hand = True
+    await session.mounts.chromium.close_idle_pages()
+    if progress:
+        progress("The window stays open for you to use. Close it, or press Ctrl-C, to end.")
+    closed = asyncio.gather(
+        *(mount.host.closed for mount in session.mounts.open_mounts), return_exceptions=True
+    )
+    await _first_of(closed, signalled)
+
+
+async def _first_of(*futures: asyncio.Future[Any]) -> None:
+    await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
+
+
+def _unless_driver_lost(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """The run has said why it ended. Playwright's abandoned calls need not say it again."""
+    if not is_driver_lost(context.get("exception")):
+        loop.default_exception_handler(context)

@@ -1,0 +1,150 @@
+"""A whole run as a team uses it: start the server, scan, apply the baseline, write the outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.config.secrets import redactor_for
+from mcp_app_debug.config.values import is_web_url
+from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
+from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.redaction import describe_target
+from mcp_app_debug.report.outputs import check_writable, write_outputs
+from mcp_app_debug.run import Failure, Run
+from mcp_app_debug.scanning import acceptance
+from mcp_app_debug.scanning.baseline_file import baseline_for, write_baseline
+from mcp_app_debug.scanning.started_server import StartedServer, started_server
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.text import count
+from mcp_app_debug.version import __version__
+
+Show = Callable[[Run, dict[str, Path]], None]
+
+
+def run_gate(
+    settings: Settings, *, progress: Callable[[str], None] | None = None, show: Show | None = None
+) -> Run:
+    """Runs the gate. A failure of the run itself is a Run with `error`, and is reported like any other.
+
+    `show` gets the run and the files written, once, before a window is held open.
+    """
+    baseline: Baseline | None = None
+    server: StartedServer | None = None
+    delivered: Run | None = None
+
+    def finish(run: Run) -> Run:
+        nonlocal delivered
+        try:
+            # A wrapper such as npm exits a moment after the server that it ran.
+            if run.error and server and (death := server.death(within=1)):
+                death.output = Privacy.of(settings).text(death.output, 50_000)
+                run = with_error(run, death, settings)
+            if baseline is not None:
+                run = _against_baseline(run, baseline, settings)
+        except Exception as error:
+            run = with_error(run, error, settings)
+        delivered = deliver(run.model_copy(update={"reproduce": settings.reproduce}), settings, show)
+        return delivered
+
+    try:
+        check_writable(settings)
+        baseline = baseline_for(settings)
+        from mcp_app_debug.scanning.lifecycle import scan
+
+        with ExitStack() as stack:
+            scanned = settings
+            if settings.start:
+                server = stack.enter_context(started_server(settings, progress))
+                scanned = replace(settings, target=server.target)
+            _require_route_folders(settings)  # Only now, since --start may be what builds them.
+            run = scan(scanned, baseline=baseline, progress=progress, finish=finish)
+        return delivered or finish(run)
+    except (Exception, KeyboardInterrupt) as error:
+        return delivered or finish(failed_run(error, settings))
+
+
+def _require_route_folders(settings: Settings) -> None:
+    """Otherwise every file would answer 404, and the app would get the blame."""
+    for prefix, target in settings.routes:
+        if not is_web_url(target) and not Path(target).exists():
+            raise SettingsError(
+                f"The route for {prefix} leads to {target}, which does not exist.",
+                "Check the path, or build the assets first.",
+            )
+
+
+def deliver(run: Run, settings: Settings, show: Show | None) -> Run:
+    """Writes the outputs and shows the run. Outputs that cannot be written fail a run that had not failed."""
+    written: dict[str, Path] = {}
+    try:
+        written = write_outputs(run, settings)
+    except Exception as error:
+        run = run if run.error else with_error(run, error, settings)
+    if show:
+        show(run, written)
+    return run
+
+
+def failed_run(error: BaseException, settings: Settings) -> Run:
+    """The run that `error` kept from starting."""
+    named = settings.target.url or settings.target.command
+    run = Run(
+        server=describe_target(settings.target) if named else "(no server)",
+        mode=settings.mode,
+        profile=",".join(settings.profiles) or None,
+        started_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        versions={"mcp-app-debug": __version__},
+        fail_on=settings.fail_on,
+        evidence_level=settings.evidence,
+        shard=settings.shard,
+    )
+    return with_error(run, error, settings)
+
+
+def with_error(run: Run, error: BaseException, settings: Settings) -> Run:
+    if isinstance(error, KeyboardInterrupt):
+        error = GateError("The run was interrupted.", "Run it again to get a verdict.")
+    failure = as_gate_error(error)
+    redact = redactor_for(settings).text
+    stopped = Failure(
+        cause=redact(failure.cause), next_step=redact(failure.next_step), output=redact(failure.output)
+    )
+    return run.model_copy(
+        update={"error": stopped, "exit_code": 2, "verdict": None, "headline": stopped.cause}
+    )
+
+
+def _against_baseline(run: Run, baseline: Baseline, settings: Settings) -> Run:
+    from mcp_app_debug.judging.verdict import conclude
+
+    if settings.baseline and (settings.update_baseline or settings.update_drift):
+        if run.error:
+            run = _noting(run, f"The run failed, so {settings.baseline} was left as it was.")
+        else:
+            run, baseline = _update(run, baseline, settings, settings.baseline)
+    return conclude(acceptance.accept(run, baseline, settings))
+
+
+def _update(run: Run, old: Baseline, settings: Settings, path: Path) -> tuple[Run, Baseline]:
+    new = acceptance.with_failures_of(run, old, settings) if settings.update_baseline else old
+    # With the check left out, nobody would see what changed.
+    unreviewed = acceptance.DRIFT in run.left_out and not settings.update_drift
+    if run.tool_pins is not None and not unreviewed:
+        new = new.model_copy(update={"tools": dict(sorted(run.tool_pins.items()))})
+        run = acceptance.with_drift_pinned(run)
+    write_baseline(path, new)
+    added, removed = set(new.accepted) - set(old.accepted), set(old.accepted) - set(new.accepted)
+    note = (
+        f"Updated {path}: {count(len(new.accepted), 'accepted failure')} ({len(added)} added, "
+        f"{len(removed)} removed), {count(len(new.tools or ()), 'tool')} pinned."
+    )
+    return _noting(run, note), new
+
+
+def _noting(run: Run, note: str) -> Run:
+    return run.model_copy(update={"notes": (*run.notes, note)})

@@ -1,0 +1,213 @@
+"""A scan from settings to a judged Run, with the browser and the connections that it holds open meanwhile."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import platform
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.browser.chromium import Launch, open_chromium
+from mcp_app_debug.browser.cores import usable_cores
+from mcp_app_debug.browser.log import Log
+from mcp_app_debug.browser.mount_runner import MountRunner
+from mcp_app_debug.errors import BrowserError, as_gate_error
+from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.evidence.server import WireMessage
+from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.hosts.catalog import notes_on, select_profiles
+from mcp_app_debug.judging.registry import select_checks
+from mcp_app_debug.judging.verdict import conclude
+from mcp_app_debug.redaction import Redactor, describe_target
+from mcp_app_debug.run import AppRun, CheckInfo, Failure, Run, ServerDetails, Status
+from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
+from mcp_app_debug.scanning.app_run import AppRunner, Shared, together
+from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
+from mcp_app_debug.scanning.surveyor import Surveyor
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.text import clip, count
+from mcp_app_debug.tooldefs.drift import pins_of
+from mcp_app_debug.tooldefs.overview import overview_of
+from mcp_app_debug.version import __version__
+
+_Value = TypeVar("_Value")
+_MOST_DEFAULT_JOBS = 8
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        stack: AsyncExitStack,
+        *,
+        baseline: Baseline | None = None,
+        progress: Callable[[str], None] | None = None,
+        debugging_port: int | None = None,
+    ) -> None:
+        self.mounts: MountRunner | None = None
+        self.books: list[RecordedAnswers] = []
+        self._settings, self._stack, self._baseline = settings, stack, baseline
+        self._progress = progress or (lambda _: None)
+        self._debugging_port = debugging_port
+        self._redactor = Redactor.for_target(settings.target)
+        self._started = time.monotonic()
+        self._apps: list[AppRun] = []
+        self._media: dict[str, bytes] = {}
+        self._log: Log | None = None
+        self._jobs = settings.jobs or min(usable_cores() + 1, _MOST_DEFAULT_JOBS)
+        self._facts: dict[str, Any] = {
+            "server": describe_target(settings.target),
+            "mode": "strict" if settings.mode == "3p" else settings.mode,
+            "profile": ",".join(settings.profiles) or None,
+            "started_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "versions": {"mcp-app-debug": __version__, "python": platform.python_version()},
+            "fail_on": settings.fail_on,
+            "evidence_level": settings.evidence,
+            "shard": settings.shard,
+            "left_out": tuple(id for id, level in settings.levels.items() if level == "skip"),
+            "notes": ("--mode 3p is another name for strict: no host has such a mode.",)
+            * (settings.mode == "3p"),
+        }
+
+    def run(self, error: BaseException | None = None) -> Run:
+        """What has been judged so far."""
+        failure = None
+        if error:
+            stopped, hide = as_gate_error(error), self._redactor.text
+            output = Privacy.of(self._settings).text(hide(stopped.output), 10_000)
+            failure = Failure(
+                cause=hide(stopped.cause), next_step=hide(stopped.next_step), output=stopped.output and output
+            )
+        run = Run(
+            **self._facts,
+            duration_ms=round((time.monotonic() - self._started) * 1000),
+            apps=tuple(sorted(self._apps, key=lambda app: app.position)),
+            server_log=self._log.entries() if self._log else (),
+            media=self._media,
+            error=failure,
+        )
+        return conclude(run)
+
+    async def judge(self) -> None:
+        settings = self._settings
+        for_a_test = self._debugging_port is not None
+        hosts = select_profiles(settings)[-1 if for_a_test else 0 :]
+        checks = select_checks(settings, hosts, has_baseline=self._baseline is not None)
+        catalog = tuple(CheckInfo(id=c.id, title=c.title, spec_url=c.spec_url, scope=c.scope) for c in checks)
+        self._facts |= {"hosts": hosts, "catalog": catalog}
+        self._log = Log(Privacy.of(settings), self._redactor.text)
+        mounts = await self._open_browser()
+
+        self._progress(f"Connecting to {self._facts['server']}")
+        surveyor = Surveyor(settings.target, self._redactor, self._stack, self._log_message)
+        survey = await surveyor.survey(hosts)
+        self._describe(survey)
+        apps, notes = choose_apps(settings, survey)
+        outline = [
+            [(app.name, app.case_name) for app in apps],
+            [h.model_dump() for h in hosts],
+            [c.id for c in checks],
+        ]
+        self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
+        self._facts["notes"] += (*notes, *notes_on(hosts, settings))
+        mine = apps[:1] if for_a_test else in_shard(apps, settings.shard)
+        self._progress(
+            f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "
+            f"under {count(len(hosts), 'profile')}"
+        )
+
+        needs_wiring = any(check.id == "server-wiring" for check in checks)
+        shared = Shared(
+            settings=settings,
+            hosts=hosts,
+            checks=checks,
+            baseline=self._baseline,
+            surveyor=surveyor,
+            caller=ToolCaller(settings, survey, surveyor.connection, self._redactor),
+            mounts=mounts,
+            full_survey=self._meanwhile(
+                surveyor.with_wiring(survey, self._baseline) if needs_wiring else asyncio.sleep(0, survey)
+            ),
+            stays_open=settings.headed or for_a_test,
+            media=self._media,
+        )
+        await self._judge_apps(mine, shared)
+
+    async def _judge_apps(self, apps: list[App], shared: Shared) -> None:
+        """A few at a time, to bound memory. A failure in one leaves the rest judged."""
+        waiting, failures = iter(apps), []
+
+        async def work() -> None:
+            for app in waiting:
+                runner = AppRunner(app, shared)
+                self.books += [runner.book] * shared.stays_open
+                try:
+                    judged = await runner.run()
+                except BrowserError:
+                    raise
+                except Exception as error:
+                    failures.append(error)
+                    continue
+                self._apps.append(judged)
+                failed = {f.check for f in judged.findings if f.status is Status.FAIL and not f.caused_by}
+                outcome = f"{', '.join(sorted(failed))} failed" if failed else "no failure"
+                self._progress(f"[{len(self._apps)}/{len(apps)}] {clip(judged.name, 80)}: {outcome}")
+
+        await together(work() for _ in range(max(2, 3 * self._jobs // len(shared.hosts))))
+        if failures:
+            raise failures[0]
+
+    async def _open_browser(self) -> asyncio.Task[MountRunner]:
+        """Starts the browser beside the survey, and has the session close it."""
+        settings = self._settings
+        launch = Launch(
+            path=settings.browser_path,
+            headed=settings.headed,
+            offline=settings.offline,
+            debugging_port=self._debugging_port,
+        )
+        browser_stack = await self._stack.enter_async_context(AsyncExitStack())
+
+        async def start() -> MountRunner:
+            chromium = await browser_stack.enter_async_context(open_chromium(launch))
+            self._facts["versions"]["chromium"] = chromium.browser.version
+            self.mounts = MountRunner(chromium, self._jobs)
+            return self.mounts
+
+        return self._meanwhile(start())
+
+    def _meanwhile(self, work: Coroutine[Any, Any, _Value]) -> asyncio.Task[_Value]:
+        task = asyncio.create_task(work)
+
+        async def end() -> None:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+        self._stack.push_async_callback(end)
+        return task
+
+    def _describe(self, survey: Survey) -> None:
+        deal = survey.negotiation
+        name, version = (clip(str(deal.server_info.get(key, ""))) for key in ("name", "version"))
+        self._facts |= {
+            "server_details": ServerDetails(
+                name=name, version=version, revision=deal.revision, transport=deal.transport
+            ),
+            "credentials": survey.credentials,
+            "overview": overview_of(survey.tools, survey.resources),
+            "tool_pins": None if survey.tools_error else pins_of(survey.tools),
+        }
+
+    def _log_message(self, wire: WireMessage) -> None:
+        assert self._log is not None
+        if wire.message is None:
+            self._log.add("harness", "event", "connection", wire.label)
+        else:
+            self._log.add_message(
+                "host>server" if wire.direction == "sent" else "server>host", wire.label, wire.message
+            )

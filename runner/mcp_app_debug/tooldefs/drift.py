@@ -1,0 +1,153 @@
+"""Pins tool definitions, and says how they have changed since."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from mcp_app_debug.baseline import ToolPin
+from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import JsonObject, view_uri
+from mcp_app_debug.text import clip, compact_json, count
+from mcp_app_debug.tooldefs.definitions import by_identifier
+from mcp_app_debug.tooldefs.hidden_characters import spelled_out
+
+# Schema keywords whose lists are sets: a server may build them in any order.
+_UNORDERED = ("required", "enum", "type")
+_DIFF_LINES = 40
+_LINE_LENGTH = 240
+_LONGEST_ALIGNED_TEXT = 300
+"""In lines. Aligning two texts takes quadratic time, so longer ones are only trimmed at both ends."""
+_ABSENT: Any = object()
+
+
+class ToolChange(Model):
+    tool: str
+    change: Literal["added", "removed", "changed"]
+    fields: tuple[str, ...] = ()
+    diff: tuple[str, ...] = ()
+
+
+def pins_of(tools: Sequence[Any]) -> dict[str, ToolPin]:
+    return {
+        name: ToolPin(
+            description=tool.get("description"),
+            input_schema=tool.get("inputSchema"),
+            output_schema=tool.get("outputSchema"),
+            resource_uri=uri if isinstance(uri := view_uri(tool), str) else None,
+        )
+        for name, tool in by_identifier("tool", tools).items()
+    }
+
+
+def changes_between(pinned: Mapping[str, ToolPin], current: Mapping[str, ToolPin]) -> list[ToolChange]:
+    """A view's URI is left out: it often holds a hash that changes with every build."""
+    changes = []
+    for name in sorted(pinned.keys() | current.keys()):
+        before = _definition(pinned[name]) if name in pinned else {}
+        after = _definition(current[name]) if name in current else {}
+        if name not in current:
+            changes.append(ToolChange(tool=name, change="removed"))
+        elif name not in pinned:
+            changes.append(ToolChange(tool=name, change="added", diff=diff_of({}, after)))
+        elif fields := changed_fields(before, after):
+            changes.append(
+                ToolChange(tool=name, change="changed", fields=fields, diff=diff_of(before, after))
+            )
+    return changes
+
+
+def digest_of(pin: ToolPin | None) -> str:
+    definition = None if pin is None else _canonical(_definition(pin))
+    return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def changed_fields(before: JsonObject, after: JsonObject) -> tuple[str, ...]:
+    return tuple(key for key in {**before, **after} if not _same(before.get(key), after.get(key)))
+
+
+def diff_of(before: JsonObject, after: JsonObject) -> tuple[str, ...]:
+    """For each value that differs: `@ path`, then what went (`-`) and what came (`+`)."""
+    lines = [
+        line
+        for key in changed_fields(before, after)
+        for line in _differences(
+            key, _canonical(before.get(key, _ABSENT)), _canonical(after.get(key, _ABSENT))
+        )
+    ]
+    shown = [spelled_out(clip(line, _LINE_LENGTH)) for line in lines[:_DIFF_LINES]]
+    if len(lines) > _DIFF_LINES:
+        shown.append(f"… and {count(len(lines) - _DIFF_LINES, 'more line')}")
+    return tuple(shown)
+
+
+def _definition(pin: ToolPin) -> JsonObject:
+    parts = {
+        "description": pin.description,
+        "inputSchema": pin.input_schema,
+        "outputSchema": pin.output_schema,
+    }
+    return {key: value for key, value in parts.items() if value is not None}
+
+
+def _same(before: object, after: object) -> bool:
+    # Compared as JSON, since Python holds that True equals 1.
+    if json.dumps(before) == json.dumps(after):
+        return True
+    return json.dumps(_canonical(before), sort_keys=True) == json.dumps(_canonical(after), sort_keys=True)
+
+
+def _canonical(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _canonical(value[name], name) for name in sorted(value)}
+    if isinstance(value, list):
+        items = [_canonical(item) for item in value]
+        return sorted(items, key=json.dumps) if key in _UNORDERED else items
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _differences(path: str, before: Any, after: Any) -> Iterator[str]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in {**before, **after}:
+            yield from _differences(f"{path}.{key}", before.get(key, _ABSENT), after.get(key, _ABSENT))
+    elif isinstance(before, list) and isinstance(after, list) and _are_parallel_objects(before, after):
+        for index, pair in enumerate(zip(before, after, strict=True)):
+            yield from _differences(f"{path}[{index}]", *pair)
+    elif before is _ABSENT or after is _ABSENT or compact_json(before) != compact_json(after):
+        yield "@ " + path.replace("\n", "\\n")
+        as_text = all(isinstance(value, str) or value is _ABSENT for value in (before, after))
+        yield from _line_differences(_lines(before, as_text), _lines(after, as_text))
+
+
+def _are_parallel_objects(before: list[Any], after: list[Any]) -> bool:
+    return len(before) == len(after) and all(isinstance(item, dict) for item in before + after)
+
+
+def _lines(value: Any, as_text: bool) -> list[str]:
+    if value is _ABSENT:
+        return []
+    return value.split("\n") if as_text else [compact_json(value)]
+
+
+def _line_differences(before: list[str], after: list[str]) -> Iterator[str]:
+    start = _shared_start(before, after)
+    end = _shared_start(before[start:][::-1], after[start:][::-1])
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
+    blocks = [(before, after)]
+    if max(len(before), len(after)) <= _LONGEST_ALIGNED_TEXT:
+        opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes()
+        blocks = [(before[a:b], after[c:d]) for tag, a, b, c, d in opcodes if tag != "equal"]
+    for gone, come in blocks:
+        # A long line is shown from just before where it differs, or clipping would hide the change.
+        if gone and come and (same := _shared_start(gone[0], come[0])) > _LINE_LENGTH // 2:
+            gone[0], come[0] = "…" + gone[0][same - 40 :], "…" + come[0][same - 40 :]
+        yield from (f"- {line}" for line in gone)
+        yield from (f"+ {line}" for line in come)
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -1,0 +1,70 @@
+"""Which apps a run tests, and how shards share them."""
+
+import pytest
+
+from mcp_app_debug.cases import Case
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.scanning.apps import choose_apps, in_shard
+from tests.checks.evidence import NEGOTIATION, URI, settings
+
+TOOLS = [
+    {"name": "forecast", "_meta": {"ui": {"resourceUri": URI}}},
+    {"name": "plain"},
+    None,
+    {"name": 7},
+    {"name": "poll", "_meta": {"ui": {"resourceUri": URI, "visibility": ["app"]}}},
+    {"name": "radar", "_meta": {"ui/resourceUri": URI}},
+]
+
+
+def chosen(tools=TOOLS, /, **options):
+    return choose_apps(settings(**options), Survey(negotiation=NEGOTIATION, tools=tools))
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({}, ["forecast", "radar"]),
+        ({"tools": ("radar", "poll", "radar")}, ["radar", "poll"]),
+        ({"tools": ("alpha__radar",), "aggregator": "alpha__"}, ["radar"]),
+        (
+            {"cases": {"poll": (Case(),), "radar": (Case(name="a"), Case(name="b"))}},
+            ["forecast", "poll", "radar", "radar"],
+        ),
+    ],
+)
+def test_every_view_that_a_host_would_open_is_tested_once_for_each_case(options, names):
+    assert [(app.position, app.name) for app in chosen(**options)[0]] == list(enumerate(names))
+
+
+def test_what_was_left_out_and_where_args_went_is_noted():
+    apps, notes = chosen(arguments={"city": "Oslo"})
+    assert [app.case.arguments for app in apps] == [{"city": "Oslo"}, None]
+    assert "poll" in notes[0] and "first tool, forecast" in notes[1]
+
+
+def test_a_server_without_a_view_is_still_judged():
+    assert [app.tool for app in chosen([{"name": "plain"}])[0]] == [{}]
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"tools": ("forcast",)}, 'Did you mean "forecast"'),
+        ({"tools": ("plain",)}, "has no view"),
+        ({"cases": {"radr": (Case(),)}}, 'Did you mean "radar"'),
+        ({"cases": {"gw.radar": (Case(),)}, "aggregator": "gw."}, 'Did you mean "radar"'),
+    ],
+)
+def test_a_name_that_would_test_nothing_is_refused(options, said):
+    with pytest.raises(SettingsError, match=said):
+        chosen(**options)
+
+
+@pytest.mark.parametrize("count", [1, 3, 9])
+def test_shards_hold_every_app_once_and_are_even(count):
+    apps, _ = chosen([TOOLS[0] | {"name": f"tool{n}"} for n in range(7)])
+    shards = [in_shard(apps, (index + 1, count)) for index in range(count)]
+    assert sorted(app.position for shard in shards for app in shard) == list(range(7))
+    assert max(map(len, shards)) - min(map(len, shards)) <= 1
