@@ -26,11 +26,15 @@ class Settings:
     """Names, `all`, or paths of descriptors. Empty is a plain run."""
     overrides: Mapping[str, JsonObject] = field(default_factory=dict)
     """Descriptor keys to change, by profile name."""
-    disputed: Literal["block", "warn"] = "block"
+    disputed: Literal["auto", "block", "warn"] = "auto"
     mode: Literal["trusted", "strict", "3p"] = "trusted"
     aggregator: str | None = None
 
     tools: tuple[str, ...] = ()
+    exclude_tools: tuple[str, ...] = ()
+    """Patterns of tools that are neither mounted nor called."""
+    case_names: tuple[str, ...] = ()
+    """Run only the cases of these names."""
     arguments: JsonObject | None = None
     cases: Mapping[str, tuple[Case, ...]] = field(default_factory=dict)
     allow_tools: tuple[str, ...] = ()
@@ -40,6 +44,8 @@ class Settings:
     """URL prefix, and the folder or URL that serves it."""
     offline: bool = False
     timeout: float = 10
+    deadline: float | None = None
+    """Seconds for the whole run."""
     full_window: bool = False
 
     levels: Mapping[str, CheckLevel] = field(default_factory=dict)

@@ -43,7 +43,7 @@ def scan_options(command: _Command) -> _Command:
     options: list[Callable[[_Command], _Command]] = [
         _option("--config", "FILE", f"Read settings from this file. Default: {DEFAULT_CONFIG} if present."),
         _repeated("--profile", "NAME", "A host profile, all, or a descriptor file. Repeats; takes commas."),
-        _choice("--disputed", "block|warn", "warn: a knob with disputed evidence only warns."),
+        _choice("--disputed", "auto|block|warn", "warn: a knob with disputed evidence only warns."),
         _choice("--mode", "trusted|strict|3p", "strict (or 3p): a host with no optional capabilities."),
         _option(
             "--aggregator",

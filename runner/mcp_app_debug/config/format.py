@@ -53,7 +53,7 @@ class Config(_Table):
 
     profiles: tuple[str, ...] | None = Field(default=None, description="Names, all, or descriptor files.")
     overrides: dict[str, JsonObject] | None = Field(default=None, description="Knobs to change, by profile.")
-    disputed: Literal["block", "warn"] | None = None
+    disputed: Literal["auto", "block", "warn"] | None = None
     mode: Literal["trusted", "strict", "3p"] | None = None
     aggregator: str | None = Field(default=None, description="The prefix that a gateway gives tool names.")
 

@@ -36,7 +36,7 @@ class Options(TypedDict, total=False):
     timeout: float
     mode: Literal["trusted", "strict", "3p"]
     aggregator: str
-    disputed: Literal["block", "warn"]
+    disputed: Literal["auto", "block", "warn"]
     browser_path: StrPath
 
 
