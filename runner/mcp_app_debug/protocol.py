@@ -22,6 +22,8 @@ CORE_SPEC_URL: Final = "https://modelcontextprotocol.io/specification/2026-07-28
 METHOD_NOT_FOUND: Final = -32601
 INVALID_PARAMS: Final = -32602
 INTERNAL_ERROR: Final = -32603
+MISSING_CAPABILITY: Final = -32021
+URL_ELICITATION_REQUIRED: Final = -32042
 
 
 def dig(value: object, *keys: str) -> Any:

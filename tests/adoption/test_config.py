@@ -13,7 +13,7 @@ from mcp_app_debug.config.file import load_config
 from mcp_app_debug.config.format import Config, TargetTable
 from mcp_app_debug.config.resolve import settings_from
 from mcp_app_debug.errors import SettingsError
-from mcp_app_debug.init.toml_text import toml_key, toml_value
+from mcp_app_debug.tooldefs.case_text import case_text, toml_value
 
 URL = "http://localhost:3001/mcp"
 RESULT = {"content": [{"type": "text", "text": "Zürich costs ${5}"}]}
@@ -173,11 +173,17 @@ _NEAR_CONFIGS = st.recursive(
 )
 
 
-@given(tool=_TEXT, arguments=st.dictionaries(_TEXT, _DATA, max_size=3))
+@given(tool=_TEXT, arguments=st.dictionaries(_TEXT, _DATA | st.just("long " * 20), max_size=3))
 def test_any_arguments_survive_being_written_to_a_config(tool, arguments):
-    text = f"[[cases.{toml_key(tool)}]]\narguments = {toml_value(arguments)}"
-    assert len(text.splitlines()) == 2
+    text = case_text({"name": tool}, arguments)
+    assert len(text.splitlines()) in (2, 1 + len(arguments))
     assert load(text)["cases"][tool][0].arguments == arguments
+
+
+def test_a_case_to_paste_is_short_and_says_what_toml_cannot_hold():
+    assert case_text({"name": "a.b"}, {"city": "Oslo"}) == '[[cases."a.b"]]\narguments = { city = "Oslo" }'
+    text = case_text({"name": "a"}, {"city": "Oslo", "day": None})
+    assert load(text)["cases"]["a"][0].arguments == {"city": "Oslo"} and "no null" in text
 
 
 @pytest.mark.parametrize("table", ["", "[target]", "[[cases.a]]"])

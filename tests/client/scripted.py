@@ -96,6 +96,11 @@ class Script:
                 yield frame(id=id, result=params)
             case "environment":
                 yield frame(id=id, result={"names": list(os.environ), "cwd": os.getcwd()})  # noqa: PTH109
+            case "answer":
+                if "ask" in arguments:
+                    yield frame(id="question", method=arguments["ask"])
+                    self.answers.get(timeout=60)
+                yield frame(id=id, **arguments["with"])
             case "never":
                 yield from ()
             case "die":

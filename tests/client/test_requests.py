@@ -78,6 +78,39 @@ def test_input_that_we_cannot_give_is_an_error_reply(arguments, said):
         assert said in call(target, "needs-input", **arguments).error["message"]
 
 
+def refusal(code, **data):
+    return {"error": {"code": code, "message": "No", "data": data}}
+
+
+def failed(text):
+    return {"result": {"isError": True, "content": [{"type": "text", "text": text}]}}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ability"),
+    [
+        ({"with": refusal(-32021, requiredCapabilities={"elicitation": {"form": {}}})}, "elicitation"),
+        ({"with": refusal(-32021, requiredCapabilities={"extensions": {"a/b": {}}})}, "a/b"),
+        ({"with": refusal(-32021)}, "a capability that it does not name"),
+        ({"with": refusal(-32042)}, "elicitation"),
+        ({"with": failed("Client does not support form elicitation.")}, "elicitation"),
+        ({"with": failed("Declined"), "ask": "elicitation/create"}, "elicitation"),
+        ({"with": refusal(-32603), "ask": "sampling/createMessage"}, "sampling"),
+        ({"with": {"result": {"content": []}}, "ask": "elicitation/create"}, None),
+        ({"with": failed("No such city"), "ask": "ping"}, None),
+        ({"with": refusal(-32602)}, None),
+    ],
+)
+def test_a_failure_names_the_ability_that_we_lack(arguments, ability):
+    with scripted_target("stream") as target:
+        assert call(target, "answer", **arguments).needs_client == ability
+
+
+def test_an_input_request_that_we_cannot_answer_names_the_ability():
+    with scripted_target("json", "stateless") as target:
+        assert call(target, "needs-input", method="sampling/createMessage").needs_client == "sampling"
+
+
 @pytest.mark.parametrize(
     ("value", "header"),
     [

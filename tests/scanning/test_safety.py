@@ -6,13 +6,17 @@ from contextlib import AsyncExitStack
 import pytest
 
 from mcp_app_debug.cases import Answer, Case, Step
+from mcp_app_debug.evidence.server import Negotiation
+from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.apps import choose_apps
 from mcp_app_debug.scanning.model_calls import survey_app
+from mcp_app_debug.scanning.safety import is_read_only, why_it_may_write
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Auth, Target
+from mcp_app_debug.tooldefs.annotations import misspelt_hints
 from tests.checks.evidence import ERROR_RESULT, RESULT, view_call
 from tests.support.app_server import AppServer, forecast
 
@@ -143,3 +147,41 @@ def test_a_canned_answer_stands_in_for_a_writer_and_does_not_allow_it(reaching):
     case = Case(answers=(Answer(tool="save", arguments=TOKYO, result=RESULT),))
     work = as_views((True, ("save", TOKYO), ("save", {})))
     assert reaching("forecast", work, cases={"forecast": (case,)}) == ([], ["ok", "withheld"])
+
+
+READS = {"annotations": {"readOnlyHint": True}}
+
+
+@pytest.mark.parametrize(
+    ("listings", "treated_as", "advice"),
+    [
+        ([READS], "reader", None),
+        ([READS, READS], "reader", None),
+        ([READS | {"_meta": {"readOnlyHint": True}}], "reader", None),
+        ([{"annotations": {"readOnlyHint": True, "destructiveHint": None}}], "reader", None),
+        ([], "unmarked", None),
+        ([{"annotations": "read-only"}], "unmarked", None),
+        ([WRITES], "writer", None),
+        ([{"annotations": {"readOnlyHint": True, "destructiveHint": True}}], "writer", None),
+        ([{"annotations": {"readOnlyHint": "false"}}], "writer", "annotations.readOnlyHint: false"),
+        ([{"annotations": {"readOnlyHint": 0}}], "writer", "annotations.readOnlyHint: false"),
+        ([{"annotations": {"readOnlyHint": []}}], "writer", "annotations.readOnlyHint: true or false"),
+        ([{"annotations": {"readOnlyHint": "true"}}], "unmarked", "annotations.readOnlyHint: true"),
+        ([{"annotations": {"read_only_hint": True}}], "unmarked", "annotations.readOnlyHint: true"),
+        ([{"annotations": {"destructive_hint": True}}], "writer", "annotations.destructiveHint: true"),
+        ([{"annotations": {"destructiveHint": "False"}}], "unmarked", "annotations.destructiveHint: false"),
+        ([{"annotations": {"open_world_hint": True}}], "unmarked", "annotations.openWorldHint: true"),
+        ([READS | {"destructiveHint": True}], "writer", "annotations.destructiveHint: true"),
+        ([{"_meta": {"annotations": {"readonly": False}}}], "writer", "annotations.readOnlyHint: false"),
+        ([WRITES, READS], "writer", "listed twice"),
+        ([READS, WRITES], "writer", "listed twice"),
+        ([{}, READS], "unmarked", "listed twice"),
+    ],
+)
+def test_a_warning_counts_however_it_is_spelt_and_a_promise_only_if_exact(listings, treated_as, advice):
+    tools = [None, *({"name": "tool", **listing} for listing in listings)]
+    survey = Survey(negotiation=Negotiation(revision="", transport="http", via="discover"), tools=tools)
+    assert is_read_only(survey, "tool") == (treated_as == "reader")
+    assert bool(why_it_may_write(survey, "tool", view_of="tool")) == (treated_as == "writer")
+    told = [(name, advice in sentence) for name, sentence in misspelt_hints(tools)]
+    assert told == ([("tool", True)] if advice else [])

@@ -34,6 +34,7 @@ ANSWERS: dict[str, JsonObject] = {
 }
 """What we tell a server that asks: there is no user here, and no model."""
 
+_LACKED_ABILITIES = ("elicitation", "sampling")
 _MOST_UNSENT = 100
 
 
@@ -52,6 +53,8 @@ class Channel:
         self._unasked_left = limits.LOG_ENTRIES.value
         self._sending: set[asyncio.Task[None]] = set()
         self._open = False
+        self.last_declined: tuple[float, str] | None = None
+        """When the server last asked for what only a user or a model can give, and what that was."""
 
     async def open(self, transport: Transport) -> None:
         """Replaces the transport in use, if there is one."""
@@ -133,9 +136,14 @@ class Channel:
         if self._may_trace_unasked():
             self._trace("received", label, message)
         if isinstance(method, str) and message.get("id") is not None:
+            self.note_question(method)
             refusal = {"code": METHOD_NOT_FOUND, "message": f"mcp-app-debug does not offer {clip(method)}"}
             answer = {"result": ANSWERS[method]} if method in ANSWERS else {"error": refusal}
             self._send_later(method, {"id": message["id"], **answer})
+
+    def note_question(self, method: str) -> None:
+        if (ability := method.partition("/")[0]) in _LACKED_ABILITIES:
+            self.last_declined = (time.monotonic(), ability)
 
     def note(self, text: str) -> None:
         if self._may_trace_unasked():

@@ -100,6 +100,9 @@ class Connection:
             for round_ in range(_MOST_INPUT_ROUNDS + 1):
                 if not stateless or dig(reply.result, "resultType") != "input_required":
                     break
+                questions = reply.result.get("inputRequests")
+                for question in questions.values() if isinstance(questions, dict) else ():
+                    self._channel.note_question(str(dig(question, "method")))
                 try:
                     inputs = _inputs_for(reply.result, round_)
                 except LookupError as reason:
@@ -115,7 +118,10 @@ class Connection:
                     raise self._channel.timed_out(method, seconds) from None
         if method == "tools/list":
             self._remember_tools(dig(reply.result, "tools"))
-        return replace(reply, ms=(time.monotonic() - started) * 1000)
+        # A shared stream does not say which of the open requests a question belongs to.
+        asked_at, ability = self._channel.last_declined or (started, None)
+        declined = ability if asked_at >= started else None
+        return replace(reply, ms=(time.monotonic() - started) * 1000, declined=declined)
 
     def _remember_tools(self, tools: Any) -> None:
         for tool in tools if isinstance(tools, list) else ():

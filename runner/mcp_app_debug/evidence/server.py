@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.protocol import MISSING_CAPABILITY, URL_ELICITATION_REQUIRED, JsonObject, dig
+
+# On the handshake revisions the TypeScript SDK has no code for this, only a fixed sentence.
+_SDK_REFUSAL = re.compile(r"Client does not support (?:form |url |listing )?(elicitation|sampling|roots)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,11 +20,33 @@ class Reply:
     result: Any = None
     error: JsonObject | None = None
     ms: float = 0
+    declined: str | None = None
+    """An ability, such as "elicitation", that the server asked of us meanwhile and did not get."""
 
     @property
     def succeeded(self) -> bool:
         """Neither a JSON-RPC error nor a tool's `isError` result."""
         return self.error is None and isinstance(self.result, dict) and self.result.get("isError") is not True
+
+    @property
+    def needs_client(self) -> str | None:
+        """The ability of a client for lack of which the request failed. That is no fault of the server."""
+        if self.succeeded:
+            return None
+        code = dig(self.error, "code")
+        if code == MISSING_CAPABILITY:
+            return _capability_names(dig(self.error, "data", "requiredCapabilities"))
+        if code == URL_ELICITATION_REQUIRED:
+            return "elicitation"
+        refusal = _SDK_REFUSAL.search(str(dig(self.error, "message") or dig(self.result, "content")))
+        return refusal[1] if refusal else self.declined
+
+
+def _capability_names(required: object) -> str:
+    names = list(required) if isinstance(required, dict | list) else []
+    if isinstance(extensions := dig(required, "extensions"), dict):
+        names = [*(name for name in names if name != "extensions"), *extensions]
+    return " and ".join(map(str, names)) or "a capability that it does not name"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,13 +18,14 @@ from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.config.values import DEFAULT_CONFIG, is_local
 from mcp_app_debug.errors import ServerError, SettingsError
 from mcp_app_debug.evidence.survey import named_tools
-from mcp_app_debug.init.toml_text import Variable, toml_key, toml_value
-from mcp_app_debug.protocol import JsonObject, dig, view_uri
+from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.redaction import Redactor, describe_url
 from mcp_app_debug.scanning.started_server import started_server
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json
+from mcp_app_debug.tooldefs.annotations import says_it_writes
+from mcp_app_debug.tooldefs.case_text import Variable, toml_key, toml_value
 
 _WORKFLOW = Path(".github/workflows/mcp-app-debug.yml")
 _MOST_CASES = 20
@@ -113,7 +114,7 @@ def _target_table(settings: Settings, redactor: Redactor, variables: list[Variab
 
 
 def _example_case(tool: JsonObject) -> JsonObject:
-    writes = dig(tool, "annotations", "readOnlyHint") is False or dig(tool, "annotations", "destructiveHint")
+    writes = says_it_writes(tool)
     return {"name": tool["name"], "writes": writes, "arguments": choose_arguments(tool.get("inputSchema"))[0]}
 
 

@@ -18,6 +18,7 @@ from mcp_app_debug.report.units import duration
 from mcp_app_debug.report.wording import listed
 from mcp_app_debug.text import clip
 from mcp_app_debug.tooldefs import definitions, export
+from mcp_app_debug.tooldefs.annotations import says_it_writes
 from mcp_app_debug.tooldefs.hidden_characters import spelled_out
 from mcp_app_debug.tooldefs.poisoning import PoisonFinding
 
@@ -32,7 +33,7 @@ def render_page(name: str, /, **context: object) -> str:
         "wording": wording,
         "definitions": definitions,
         "forms": forms,
-        "writes": definitions.says_it_writes,
+        "writes": says_it_writes,
         "claude_tool": export.claude_tool,
         "view_uri": view_uri,
         "json_text": json_text,

@@ -6,15 +6,20 @@ from fnmatch import fnmatchcase
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.survey import Survey
-from mcp_app_debug.protocol import dig
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.tooldefs.annotations import listings_of, says_it_only_reads, says_it_writes
+
+
+def is_read_only(survey: Survey, name: str) -> bool:
+    """Whether a call that the user did not ask for, such as a repeat, is safe."""
+    listings = listings_of(survey.tools, name)
+    return bool(listings) and all(map(says_it_only_reads, listings))
 
 
 def why_it_may_write(survey: Survey, name: str, *, view_of: str) -> str | None:
-    hints = dig(survey.tools_by_name.get(name), "annotations")
-    if dig(hints, "readOnlyHint") is False or dig(hints, "destructiveHint") is True:
+    if any(map(says_it_writes, listings_of(survey.tools, name))):
         return "it says that it writes"
-    if survey.credentials and name != view_of and dig(hints, "readOnlyHint") is not True:
+    if survey.credentials and name != view_of and not is_read_only(survey, name):
         return "the run has credentials and it is not marked read-only"
     return None
 

@@ -104,13 +104,6 @@ def required_of(tool: JsonObject) -> list[str] | None:
     return [name for name in required if isinstance(name, str)] if isinstance(required, list) else None
 
 
-def says_it_writes(tool: JsonObject) -> bool:
-    return (
-        dig(tool, "annotations", "readOnlyHint") is False
-        or dig(tool, "annotations", "destructiveHint") is True
-    )
-
-
 def prompt_arguments_of(prompt: JsonObject) -> list[JsonObject]:
     arguments = prompt.get("arguments")
     return identified("prompt", arguments) if isinstance(arguments, list) else []

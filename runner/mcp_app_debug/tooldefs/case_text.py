@@ -1,13 +1,28 @@
-"""Spells JSON data as TOML on one line, so that it can also stand in a comment."""
+"""Spells a case for mcp-app-debug.toml. Each value takes one line, so it can also stand in a comment."""
 
 from __future__ import annotations
 
 import json
 import re
 
+from mcp_app_debug.protocol import JsonObject
+
+_WIDTH = 100
+
 
 class Variable(str):
     """The name of an environment variable that stands in for a value."""
+
+
+def case_text(tool: JsonObject, arguments: JsonObject) -> str:
+    """A case to paste: two lines, or a line for each argument where they are too long for one."""
+    lines = [f"arguments = {toml_value(arguments)}"]
+    if len(lines[0]) > _WIDTH:
+        given = {key: value for key, value in arguments.items() if value is not None}
+        lines = [f"arguments.{toml_key(key)} = {toml_value(value)}" for key, value in given.items()]
+    if _holds_null(arguments):
+        lines.append('# TOML has no null. To send one, use a file: arguments = "arguments.json"')
+    return "\n".join([f"[[cases.{toml_key(str(tool.get('name', '')))}]]", *lines])
 
 
 def toml_value(value: object) -> str:
@@ -30,3 +45,9 @@ def toml_key(key: str) -> str:
 def _quoted(text: str) -> str:
     quoted = json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in quoted)
+
+
+def _holds_null(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_null, value.values() if isinstance(value, dict) else value))
+    return value is None
