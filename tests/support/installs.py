@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-CACHE = Path(__file__).parents[2] / ".cache"
+CACHE = (Path(__file__).parents[2] / ".cache").resolve()
 
 
 def installed(name, pins, install):

@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support.installs import installed, output_of
 
 _PINS = Path(__file__).parents[1] / "node"
+_PIN_FILES = ("package.json", "package-lock.json")
 _EXAMPLE = "@modelcontextprotocol/server-"
 
 
@@ -25,18 +26,20 @@ DEFAULT_EXAMPLES = _examples_in(_PINS)
 ALL_EXAMPLES = tuple(sorted(DEFAULT_EXAMPLES + _examples_in(_PINS / "corpus")))
 
 
-@functools.cache
-def node_modules(*, corpus=False):
+def install_packages(source, folder):
+    """Installs into `folder` what the lock file in `source` pins."""
     if not shutil.which("npm"):
         raise RuntimeError("These tests need Node.js 20 or later, with npm, on PATH.")
-    pins = [(_PINS / "corpus" if corpus else _PINS) / name for name in ("package.json", "package-lock.json")]
+    for name in _PIN_FILES:
+        shutil.copy(source / name, folder)
+    output_of("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
 
-    def install(folder):
-        for pin in pins:
-            shutil.copy(pin, folder)
-        output_of("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
 
-    return installed("node-corpus" if corpus else "node", pins, install) / "node_modules"
+@functools.cache
+def node_modules(*, corpus=False):
+    name, source = ("node-corpus", _PINS / "corpus") if corpus else ("node", _PINS)
+    pins = [source / file for file in _PIN_FILES]
+    return installed(name, pins, functools.partial(install_packages, source)) / "node_modules"
 
 
 @functools.cache

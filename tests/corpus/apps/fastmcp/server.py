@@ -23,6 +23,6 @@ def sales(region: str = "North") -> PrefabApp:
     return PrefabApp(view=page)
 
 
-uvicorn.Server(uvicorn.Config(server.http_app(), log_level="error")).run(
-    [socket.socket(fileno=int(sys.argv[1]))]
-)
+# On port 8000, or on the listening socket whose descriptor is given.
+sockets = [socket.socket(fileno=int(descriptor)) for descriptor in sys.argv[1:]]
+uvicorn.Server(uvicorn.Config(server.http_app(), log_level="error")).run(sockets or None)

@@ -1,0 +1,58 @@
+"""Mounts each view and saves what a label is made from. It judges nothing."""
+
+import json
+import re
+import subprocess
+import tomllib
+from contextlib import ExitStack
+from pathlib import Path
+
+from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import sync_playwright
+
+from mcp_app_debug.errors import GateError
+from mcp_app_debug.mounted import MountedApp, Mounter
+from tests.corpus.manifest import CONFIG, App
+from tests.support.command import COMMAND
+
+
+def save_pictures(app: App, target: list[str], out: Path, *, profile: str, seconds: float) -> None:
+    config = CONFIG if Path(CONFIG).exists() else None
+    cases = tomllib.loads(Path(CONFIG).read_text()).get("cases", {}) if config else {}
+    options = {"config": config, "command": None if app.server.url else app.server.command}
+    tools = _tools_with_views(target, out)
+    print(f"{app.name}: views of {', '.join(tools) or 'no tool'}", flush=True)
+    with sync_playwright() as playwright:
+        for tool in app.tools or tools:
+            for case in cases.get(tool, [{}]):
+                stem = re.sub(r"[^\w-]+", "_", "-".join(filter(None, (tool, case.get("name"), profile))))
+                with ExitStack() as stack:
+                    try:
+                        mounted = Mounter(playwright, stack)(
+                            app.server.url, tool=tool, case=case.get("name"), profile=profile, **options
+                        )
+                        mounted.page.wait_for_timeout(seconds * 1000)
+                        _save(mounted, out / stem)
+                    except (GateError, PlaywrightError) as error:
+                        print(f"  {stem}: no picture: {error}", flush=True)
+
+
+def _tools_with_views(target: list[str], out: Path) -> list[str]:
+    listed = subprocess.run([COMMAND, "inspect", "--json", *target], capture_output=True, text=True)
+    (out / "inspect.json").write_text(listed.stdout)
+    if listed.returncode == 2:
+        raise RuntimeError(f"The tools could not be listed:\n{listed.stdout}{listed.stderr}")
+    return [tool["name"] for tool in json.loads(listed.stdout)["tools"] if _has_view(tool.get("_meta") or {})]
+
+
+def _has_view(meta: dict) -> bool:
+    return "resourceUri" in meta.get("ui", {}) or "ui/resourceUri" in meta or "openai/outputTemplate" in meta
+
+
+def _save(mounted: MountedApp, stem: Path) -> None:
+    log = mounted.log()
+    errors = [entry.line() for entry in log if entry.direction == "browser" and entry.level != "info"]
+    stem.with_suffix(".log").write_text("".join(f"{entry.line()}\n" for entry in log))
+    stem.with_suffix(".errors.txt").write_text("".join(f"{line}\n" for line in errors))
+    mounted.page.screenshot(path=stem.with_suffix(".png"), full_page=True)
+    print(f"  {stem.with_suffix('.png')}: {len(errors)} console and network errors", flush=True)

@@ -1,0 +1,54 @@
+"""Runs the gate on real apps and prints a table: `python -m tests.corpus.run --out DIR`."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from tests.corpus.install import install
+from tests.corpus.manifest import SETS, app_names, load_app
+from tests.corpus.outcome import TABLE_HEAD, run_gate
+from tests.corpus.visit import visit
+from tests.support.command import COMMAND
+
+
+def main(words: list[str]) -> int:
+    """Exits 1 if the gate disagrees with a label."""
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Arguments after -- go to the gate.")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="folders of tests/corpus/apps (default: all)"
+    )
+    parser.add_argument("--set", action="append", choices=SETS, help="only the apps of this set")
+    parser.add_argument("--out", type=Path, default=Path("out"), help="gets a folder for each app")
+    parser.add_argument("--command", default=COMMAND, help="the mcp-app-debug to run")
+    parser.add_argument("--install", action="store_true", help="only install and build")
+    parser.add_argument("--pictures", action="store_true", help="only save pictures and errors")
+    parser.add_argument("--profile", default="spec", help="the host for --pictures")
+    parser.add_argument("--wait", type=float, default=4, help="seconds before each of --pictures")
+    split = words.index("--") if "--" in words else len(words)
+    options = parser.parse_intermixed_args(words[:split])
+    if unknown := set(options.names) - set(app_names()):
+        parser.error(f"tests/corpus/apps has no {', '.join(sorted(unknown))}")
+    if not (command := shutil.which(options.command)):
+        parser.error(f"{options.command} is not a program")
+    apps = [app for app in map(load_app, options.names or app_names()) if app.set in (options.set or SETS)]
+
+    if options.install:
+        for app in apps:
+            print(install(app), flush=True)
+        return 0
+    if options.pictures:
+        pictures = {"profile": options.profile, "seconds": options.wait}
+        return 2 if any([visit(app, options.out / app.name, pictures=pictures) for app in apps]) else 0  # noqa: C419
+    print(TABLE_HEAD, flush=True)
+    agreed = True
+    for app in apps:
+        out = options.out / app.name
+        outcome = run_gate(app, out, command=str(Path(command).absolute()), arguments=words[split + 1 :])
+        print(outcome.row(), flush=True)
+        agreed &= not outcome.disagreements()
+    return 0 if agreed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

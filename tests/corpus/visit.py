@@ -1,0 +1,99 @@
+"""Starts one app and runs the gate or the camera on it, in a scratch folder with only loopback.
+
+`visit` runs this module again inside the namespace, where `_inside` does the work.
+"""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
+from urllib.parse import urlsplit
+
+from tests.corpus import stand_in
+from tests.corpus.install import install
+from tests.corpus.isolation import on_loopback_only, scratch_environment
+from tests.corpus.manifest import App, load_app
+
+_HERE = Path(__file__).resolve().parent
+_START_SECONDS = 180
+_VISIT_SECONDS = 840
+
+
+def visit(app: App, out: Path, **job: object) -> int:
+    """Gives the exit code. `job` is `gate`, the start of a command line, or `pictures`, their options."""
+    installation = install(app)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        work, home = Path(scratch, app.name), Path(scratch, "home")
+        home.mkdir()
+        shutil.copytree(app.folder, work)
+        for entry in installation.iterdir():
+            if not (work / entry.name).exists():
+                (work / entry.name).symlink_to(entry)
+        order = json.dumps({"name": app.name, "out": str(out.resolve()), "work": str(work), **job})
+        command = on_loopback_only(sys.executable, "-m", "tests.corpus.visit", order)
+        environment = {**scratch_environment(home), **_own_environment(app)}
+        with subprocess.Popen(command, cwd=_HERE.parents[1], env=environment, process_group=0) as process:
+            try:
+                return process.wait(_VISIT_SECONDS)
+            except subprocess.TimeoutExpired:
+                return -signal.SIGTERM
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGTERM)
+
+
+def _own_environment(app: App) -> dict[str, str]:
+    redirected = {
+        "STAND_IN_URL": f"http://127.0.0.1:{stand_in.PORT}",
+        "NODE_OPTIONS": f"--import={(_HERE / 'redirect-fetch.mjs').as_uri()}",
+    }
+    return {**(redirected if app.api else {}), **app.server.env}
+
+
+def _inside(
+    name: str, out: str, work: str, gate: list[str] | None = None, pictures: dict | None = None
+) -> int:
+    app, server = load_app(name), load_app(name).server
+    os.chdir(work)
+    log = Path(out, "server.log").open("w")  # noqa: SIM115 - the stand-in writes to it until the process ends
+    if app.api:
+        stand_in.serve_answers(app.api, log)
+    if server.stand_in:
+        _start(server.stand_in, "127.0.0.1", server.stand_in_port, log)
+    if server.url:
+        _start(server.command, urlsplit(server.url).hostname, urlsplit(server.url).port, log)
+    target = [server.url] if server.url else ["--stdio", "--", *server.command]
+    if pictures:
+        from tests.corpus.pictures import save_pictures
+
+        save_pictures(app, target, Path(out), **pictures)
+        return 0
+    tools = [word for tool in app.tools for word in ("--tool", tool)]
+    with Path(out, "output.txt").open("w") as output:
+        return subprocess.run([*gate, *tools, *target], stdout=output, stderr=output).returncode
+
+
+def _start(command: list[str], host: str | None, port: int | None, log: TextIO) -> None:
+    """Waits until the port is open. The process ends with its group, in `visit`."""
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+    deadline = time.monotonic() + _START_SECONDS
+    while port:
+        with suppress(OSError), socket.create_connection((host, port)):
+            return
+        if process.poll() is not None or time.monotonic() > deadline:
+            print(f"{' '.join(command)} did not listen on port {port}. See {log.name}.", file=sys.stderr)
+            sys.exit(2)
+        time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    sys.exit(_inside(**json.loads(sys.argv[1])))
