@@ -30,13 +30,13 @@ def command(as_json: bool, report_dir: Path | None, **params: Any) -> int:
 
     Exit codes: 0 compared, whatever the differences; 2 a side could not be inspected.
     """
-    from mcp_app_debug.inspection.commands import Saved, run_compare
+    from mcp_app_debug.inspection.commands import SavedInspection, run_compare
     from mcp_app_debug.inspection.stored import names_a_file, read_inspection
 
     a, b = (
         target_from(params, server=[params[side]], side=side)
         if params[f"stdio_{side}"] or not names_a_file(params[side])
-        else Saved(params[side], read_inspection(Path(params[side])))
+        else SavedInspection(params[side], read_inspection(Path(params[side])))
         for side in "ab"
     )
     return run_compare(a, b, as_json=as_json, report_dir=report_dir)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from mcp_app_debug.hostcheck import names
 from mcp_app_debug.hostcheck.hosts_seen import hosts_seen
-from mcp_app_debug.hostcheck.journal import Journal, Mount
+from mcp_app_debug.hostcheck.journal import Journal, ProbeMount
 from mcp_app_debug.hostcheck.view_report import Verdict
 from mcp_app_debug.protocol import APPS_EXTENSION, APPS_MIME_TYPE, dig
 from mcp_app_debug.text import clip, count
@@ -26,7 +26,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Check:
+class HostRule:
     id: str
     title: str
     fix: str
@@ -91,7 +91,7 @@ def _app_mounted(journal: Journal) -> Ruling:
     )
 
 
-def _handshake_answered(mount: Mount, journal: Journal) -> Ruling:
+def _handshake_answered(mount: ProbeMount, journal: Journal) -> Ruling:
     handshake = mount.report.handshake
     if handshake.status == "answered":
         return Ruling("pass", f"answered in {handshake.ms} ms")
@@ -103,12 +103,12 @@ def _handshake_answered(mount: Mount, journal: Journal) -> Ruling:
     return Ruling("inconclusive", "the view mounted and then reported nothing more", waiting=True)
 
 
-def _without_handshake(mount: Mount) -> Ruling:
+def _without_handshake(mount: ProbeMount) -> Ruling:
     waiting = mount.report.handshake.status == "pending"
     return Ruling("inconclusive", "the handshake did not complete, so the host never got this far", waiting)
 
 
-def _meta_preserved(mount: Mount, journal: Journal) -> Ruling:
+def _meta_preserved(mount: ProbeMount, journal: Journal) -> Ruling:
     report, planted = mount.report, f"planted _meta.ui.probeToken {journal.token[:4]}…"
     if report.result and report.result.token == journal.token:
         return Ruling("pass", f"{planted} reached the app")
@@ -130,7 +130,7 @@ def _meta_preserved(mount: Mount, journal: Journal) -> Ruling:
     return Ruling("fail", f"{planted} did not reach the app; the host sent no tool-result at all", waiting)
 
 
-def _call_relayed(mount: Mount, journal: Journal) -> Ruling:
+def _call_relayed(mount: ProbeMount, journal: Journal) -> Ruling:
     outcome = mount.report.bridge.outcome("tools/call")
     if mount.relayed_calls and outcome.status == "unanswered":
         return Ruling(
@@ -151,7 +151,7 @@ def _call_relayed(mount: Mount, journal: Journal) -> Ruling:
     return Ruling("fail", f"the app's tools/call never reached the server; {reaction}")
 
 
-def _sandboxed(mount: Mount, journal: Journal) -> Ruling:
+def _sandboxed(mount: ProbeMount, journal: Journal) -> Ruling:
     sandbox = mount.report.sandbox
     faults = []
     if not sandbox.framed:
@@ -168,7 +168,7 @@ def _sandboxed(mount: Mount, journal: Journal) -> Ruling:
 
 
 def _over_views(
-    rule: Callable[[Mount, Journal], Ruling], *, within_host: Sequence[Verdict] = _BEST_FIRST
+    rule: Callable[[ProbeMount, Journal], Ruling], *, within_host: Sequence[Verdict] = _BEST_FIRST
 ) -> Callable[[Journal], Ruling]:
     """One mount that works shows that a host can; one host that fails is not hidden by another."""
 
@@ -195,46 +195,46 @@ def _first(rulings: list[Ruling], order: Sequence[Verdict]) -> Ruling:
 
 
 CHECKS = (
-    Check(
+    HostRule(
         "client-advertises-ui",
         "client advertises the UI extension",
         f'Send capabilities.extensions["{APPS_EXTENSION}"] = {{"mimeTypes": ["{APPS_MIME_TYPE}"]}}, in '
         "initialize or, on 2026-07-28, in each request's _meta. Servers may hide their views without it.",
         _client_advertises_ui,
     ),
-    Check(
+    HostRule(
         "ui-resource-read",
         "ui:// resource is read",
         "Keep each tool's _meta from tools/list, and fetch its _meta.ui.resourceUri with resources/read.",
         _ui_resource_read,
     ),
-    Check(
+    HostRule(
         "app-mounted",
         "app is mounted",
         "Keep the resource's mimeType and _meta, and load its HTML in a sandboxed iframe that may run inline "
         "scripts. If the view did appear, the host both blocks its connectDomains and drops its tools/call.",
         _app_mounted,
     ),
-    Check(
+    HostRule(
         "ui-initialize-answered",
         "ui/initialize is answered",
         "Listen before the view's HTML is loaded, and answer ui/initialize with protocolVersion, hostInfo, "
         "hostCapabilities and hostContext.",
         _over_views(_handshake_answered),
     ),
-    Check(
+    HostRule(
         "tool-result-meta-preserved",
         "tool-result _meta is preserved",
         "Send the server's CallToolResult whole, _meta included, in ui/notifications/tool-result.",
         _over_views(_meta_preserved),
     ),
-    Check(
+    HostRule(
         "app-call-relayed",
         "app's tools/call is relayed",
         "Forward a view's tools/call to its server, also for an app-only tool, and pass the answer back.",
         _over_views(_call_relayed),
     ),
-    Check(
+    HostRule(
         "sandbox-origin-and-csp",
         "sandbox origin and CSP",
         "Mount views in an iframe on another origin than the host's page, under a policy that allows inline "
@@ -244,6 +244,6 @@ CHECKS = (
 )
 
 
-def rulings(journal: Journal) -> list[tuple[Check, Ruling]]:
+def rulings(journal: Journal) -> list[tuple[HostRule, Ruling]]:
     nobody = Ruling("inconclusive", "no client connected", waiting=True)
     return [(check, check.rule(journal) if journal.clients else nobody) for check in CHECKS]

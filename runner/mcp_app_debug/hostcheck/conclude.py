@@ -1,4 +1,4 @@
-"""MountQueue the journal into the run's result, and says when there is nothing left to wait for."""
+"""Turns the journal into the run's result, and says when there is nothing left to wait for."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from mcp_app_debug.errors import GateError
-from mcp_app_debug.hostcheck.checks import Check, Ruling, rulings
+from mcp_app_debug.hostcheck.checks import HostRule, Ruling, rulings
 from mcp_app_debug.hostcheck.hosts_seen import hosts_seen, hosts_under_test
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.options import HostOptions
@@ -31,7 +31,7 @@ def may_end_early(journal: Journal, options: HostOptions, *, connected: bool) ->
     return not any(ruling.waiting for _, ruling in rulings(journal))
 
 
-def published(check: Check, ruling: Ruling) -> HostCheck:
+def published(check: HostRule, ruling: Ruling) -> HostCheck:
     fix = check.fix if ruling.verdict == "fail" else None
     return HostCheck(id=check.id, title=check.title, verdict=ruling.verdict, detail=ruling.detail, fix=fix)
 

@@ -14,7 +14,7 @@ from mcp_app_debug.hostcheck.options import HostOptions
 from mcp_app_debug.hostcheck.reports import write_reports
 from mcp_app_debug.hostcheck.result import HostRun
 from mcp_app_debug.hostcheck.saved_profile import save_profiles
-from mcp_app_debug.hostcheck.terminal import Terminal
+from mcp_app_debug.hostcheck.terminal import HostPrinter
 from mcp_app_debug.report.files import require_writable_file, require_writable_folder
 from mcp_app_debug.report.json_text import json_text
 
@@ -27,7 +27,7 @@ def grade_host(options: HostOptions, *, as_json: bool) -> int:
     from mcp_app_debug.hostcheck.serving import listen, origin_of, serve  # Importing mcp takes a second.
 
     results = sys.stderr if options.stdio else sys.stdout
-    terminal = Terminal(results)
+    terminal = HostPrinter(results)
     journal = Journal()
     runs: list[HostRun] = []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mcp_app_debug.hostcheck.journal import Journal, Mount
+from mcp_app_debug.hostcheck.journal import Journal, ProbeMount
 from mcp_app_debug.hostcheck.view_report import ViewReport
 from mcp_app_debug.hosts.descriptor import Profile
 
@@ -12,13 +12,13 @@ from mcp_app_debug.hosts.descriptor import Profile
 @dataclass(frozen=True)
 class SeenHost:
     name: str
-    mounts: tuple[Mount, ...]
+    mounts: tuple[ProbeMount, ...]
 
     @property
     def fullest(self) -> ViewReport:
         """The report of the mount that got furthest. A host may also mount views that it never serves."""
 
-        def progress(mount: Mount) -> tuple[bool, ...]:
+        def progress(mount: ProbeMount) -> tuple[bool, ...]:
             result = mount.report.result
             return mount.relayed_calls > 0, bool(result and result.token), bool(result), mount.report.finished
 
@@ -26,7 +26,7 @@ class SeenHost:
 
 
 def hosts_seen(journal: Journal) -> list[SeenHost]:
-    by_name: dict[str, list[Mount]] = {}
+    by_name: dict[str, list[ProbeMount]] = {}
     for mount in journal.mounts.values():
         by_name.setdefault(mount.report.host_name, []).append(mount)
     return [SeenHost(name, tuple(mounts)) for name, mounts in by_name.items()]

@@ -27,13 +27,13 @@ class Client(Model):
     capabilities: JsonObject
 
 
-class Event(Model):
+class JournalEntry(Model):
     at_ms: int
     text: str
 
 
 @dataclass
-class Mount:
+class ProbeMount:
     report: ViewReport
     """The newest."""
     first_ms: int
@@ -54,9 +54,9 @@ class Journal:
     """The clients that called the probe tool."""
     read_ms: int | None = None
     called_ms: int | None = None
-    mounts: dict[str, Mount] = field(default_factory=dict)
+    mounts: dict[str, ProbeMount] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    events: list[JournalEntry] = field(default_factory=list)
     turned_away: str | None = None
     """The last request that was answered with an HTTP error."""
     active_ms: int = 0
@@ -76,7 +76,7 @@ class Journal:
     def log(self, text: str) -> None:
         self.active_ms = self.now_ms
         if len(self.events) < self._most_events:
-            self.events.append(Event(at_ms=self.active_ms, text=clip(text, 300)))
+            self.events.append(JournalEntry(at_ms=self.active_ms, text=clip(text, 300)))
 
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < _MOST_KEPT:
@@ -108,7 +108,7 @@ class Journal:
         if mount is None:
             if len(self.mounts) >= _MOST_KEPT:
                 return
-            mount = self.mounts[report.mount] = Mount(report, self.now_ms, road)
+            mount = self.mounts[report.mount] = ProbeMount(report, self.now_ms, road)
         if report.sequence >= mount.report.sequence:
             mount.report = report
         mount.relayed_calls += road == "tools/call"

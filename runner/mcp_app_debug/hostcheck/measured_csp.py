@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from mcp_app_debug.hostcheck.names import MARKER_ORIGINS
-from mcp_app_debug.hostcheck.view_report import Sandbox
+from mcp_app_debug.hostcheck.view_report import ProbeSandbox
 from mcp_app_debug.hosts.descriptor import Csp, CspList
 from mcp_app_debug.protocol import JsonObject
 
@@ -23,7 +23,7 @@ _OF_ONE_PAGE = re.compile(r"'(report-sample|nonce-.*|sha\d+-.*)'", re.IGNORECASE
 _STORABLE = re.compile(r"[!-+\--:<-~]+")
 
 
-def csp_knobs(sandbox: Sandbox, connect_origin: str) -> JsonObject:
+def csp_knobs(sandbox: ProbeSandbox, connect_origin: str) -> JsonObject:
     """Only the knobs that the policies show."""
     if not sandbox.policies:
         return {}

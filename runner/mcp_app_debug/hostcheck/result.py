@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from mcp_app_debug.hostcheck.journal import Client, Event
-from mcp_app_debug.hostcheck.view_report import Assertion, Sandbox, Snapshot, Verdict
+from mcp_app_debug.hostcheck.journal import Client, JournalEntry
+from mcp_app_debug.hostcheck.view_report import Assertion, BridgeCapture, ProbeSandbox, Verdict
 from mcp_app_debug.model import Model
 from mcp_app_debug.run import Failure
 from mcp_app_debug.text import count
@@ -50,8 +50,8 @@ class ObservedHost(Model):
     name: str
     mounts: int
     beacon: str
-    sandbox: Sandbox
-    bridge: Snapshot
+    sandbox: ProbeSandbox
+    bridge: BridgeCapture
 
 
 class HostRun(Model):
@@ -73,7 +73,7 @@ class HostRun(Model):
     clients: tuple[Client, ...] = ()
     hosts: tuple[ObservedHost, ...] = ()
     saved_profiles: tuple[str, ...] = ()
-    log: tuple[Event, ...] = ()
+    log: tuple[JournalEntry, ...] = ()
 
     @property
     def outcome(self) -> Literal["PASS", "FAIL", "INCONCLUSIVE", "ERROR"]:

@@ -14,7 +14,7 @@ from mcp_app_debug.hostcheck import names
 from mcp_app_debug.hostcheck.hosts_seen import SeenHost, hosts_seen, hosts_under_test, short_name
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.measured_csp import csp_knobs
-from mcp_app_debug.hostcheck.view_report import Layout, Snapshot, ViewReport
+from mcp_app_debug.hostcheck.view_report import BridgeCapture, ProbeLayout, ViewReport
 from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD
 from mcp_app_debug.hosts.descriptor import ClientInfo, DisplayMode, HostMessage, Profile, ViewRequest
 from mcp_app_debug.protocol import JsonObject, dig
@@ -153,7 +153,7 @@ def _identity_knobs(report: ViewReport, journal: Journal) -> JsonObject:
     return knobs
 
 
-def _container(layout: Layout) -> tuple[JsonObject, list[str]]:
+def _container(layout: ProbeLayout) -> tuple[JsonObject, list[str]]:
     sizes: JsonObject = {}
     if layout.dimensions is not None:
         sizes = {
@@ -171,7 +171,7 @@ def _pixels(value: object) -> int | None:
     return round(value) if isinstance(value, int | float) and 1 <= value <= _MOST_PIXELS else None
 
 
-def _methods(bridge: Snapshot) -> tuple[list[str], list[str]]:
+def _methods(bridge: BridgeCapture) -> tuple[list[str], list[str]]:
     supported, untried = [], []
     for method in get_args(ViewRequest):
         status = bridge.outcome(method).status

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import os
 import threading
 from collections.abc import AsyncIterator
@@ -12,6 +11,7 @@ from typing import Any, cast
 
 from mcp.server.stdio import stdio_server
 
+from mcp_app_debug import jsonrpc
 from mcp_app_debug.hostcheck.fixture import Fixture
 from mcp_app_debug.protocol import dig
 
@@ -44,8 +44,8 @@ async def serve_stdio(fixture: Fixture) -> None:
 
 def _is_initialize(line: bytes) -> bool:
     try:
-        return bool(dig(json.loads(line), "method") == "initialize")
-    except (ValueError, RecursionError):
+        return bool(dig(jsonrpc.parse_json(line, overflow=str), "method") == "initialize")
+    except jsonrpc.FramingError:
         return False
 
 

@@ -11,8 +11,7 @@ from mcp_app_debug.hostcheck.checks import CHECKS, rulings
 from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.options import HostOptions
 from mcp_app_debug.hostcheck.result import HostRun, ObservedHost
-from mcp_app_debug.report.sheet import Sheet, Span, Style
-from mcp_app_debug.report.terminal import wants_colour
+from mcp_app_debug.report.terminal_text import Span, Style, TableRow, TerminalText, wants_colour
 from mcp_app_debug.text import clip
 
 _STYLES: dict[str, Style] = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow", "ERROR": "red"}
@@ -22,7 +21,7 @@ _FAIL_DELAY_MS = 1000
 """Another mount of the same host may be about to do better."""
 
 
-class Terminal:
+class HostPrinter:
     def __init__(self, results: TextIO) -> None:
         self._results = results
         self._shown: dict[str, str] = {}
@@ -99,13 +98,14 @@ class Terminal:
 
     def _row(self, label: str, detail: str, name: str | None = None) -> None:
         label = label.upper() if label.upper() in _STYLES else label
-        rest = f"{name:{_NAME_WIDTH}}  {detail}" if name else detail
-        self._print(Span(f"  {label:{_LABEL_WIDTH}}  ", _STYLES.get(label, "dim")), Span(rest))
+        cells: TableRow = [Span(label, _STYLES.get(label, "dim")), *([name] if name else []), detail]
+        self._print(cells, [_LABEL_WIDTH, _NAME_WIDTH][: len(cells) - 1], indent=2)
 
     def _line(self, text: str = "", style: Style = "plain") -> None:
-        self._print(Span(text, style))
+        self._print([Span(text, style)], [])
 
-    def _print(self, *spans: Span) -> None:
-        sheet = Sheet(width=0, colour=wants_colour(self._results.isatty()))  # Nothing here is wrapped.
-        sheet.line(*spans)
-        print(sheet.text(), file=self._results, flush=True)
+    def _print(self, cells: TableRow, widths: list[int], indent: int = 0) -> None:
+        """Rows are printed as they come, so their widths are fixed."""
+        out = TerminalText(colour=wants_colour(self._results))
+        out.row(cells, widths, indent=indent)
+        print(out.text(), file=self._results, flush=True)

@@ -14,7 +14,7 @@ Verdict = Literal["pass", "fail", "inconclusive"]
 UNNAMED_HOST = "(unnamed host)"
 
 
-class Handshake(Model):
+class ProbeHandshake(Model):
     status: Literal["pending", "answered", "rejected", "unanswered"] = "pending"
     ms: int = 0
     code: int | None = None
@@ -27,12 +27,12 @@ class ReceivedResult(Model):
     is_error: bool = False
 
 
-class Violation(Model):
+class ProbeViolation(Model):
     directive: str
     blocked: str
 
 
-class Sandbox(Model):
+class ProbeSandbox(Model):
     origin: str
     framed: bool = True
     top_reachable: bool
@@ -42,10 +42,10 @@ class Sandbox(Model):
     ancestors: tuple[str, ...] = ()
     window_openai: bool = False
     policies: tuple[str, ...] = ()
-    violations: tuple[Violation, ...] = ()
+    violations: tuple[ProbeViolation, ...] = ()
 
 
-class Layout(Model):
+class ProbeLayout(Model):
     dimensions: JsonObject | None = None
     """`containerDimensions` as the handshake gave it."""
     initial_height: int | None = None
@@ -73,13 +73,13 @@ class TimelineEntry(Model):
     fields: tuple[str, ...] = ()
 
 
-class Difference(Model):
+class BridgeDifference(Model):
     method: str
     kind: Literal["claimed-but-missing", "unclaimed-but-works"]
     detail: str
 
 
-class Snapshot(Model):
+class BridgeCapture(Model):
     """What `capture()` of the bridge probe returns."""
 
     connected: bool = False
@@ -90,7 +90,7 @@ class Snapshot(Model):
     methods: dict[str, MethodOutcome] = Field(default_factory=dict)
     notifications: dict[str, int] = Field(default_factory=dict)
     timeline: tuple[TimelineEntry, ...] = ()
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[BridgeDifference, ...] = ()
 
     def outcome(self, method: str) -> MethodOutcome:
         return self.methods.get(method) or MethodOutcome()
@@ -115,12 +115,12 @@ class ViewReport(Model):
     finished: bool = False
     """The view has nothing more to try."""
     beacon: str = ""
-    handshake: Handshake = Field(default_factory=Handshake)
+    handshake: ProbeHandshake = Field(default_factory=ProbeHandshake)
     result: ReceivedResult | None = None
     data_before_initialized: bool | None = None
-    layout: Layout = Field(default_factory=Layout)
-    sandbox: Sandbox
-    bridge: Snapshot = Field(default_factory=Snapshot)
+    layout: ProbeLayout = Field(default_factory=ProbeLayout)
+    sandbox: ProbeSandbox
+    bridge: BridgeCapture = Field(default_factory=BridgeCapture)
     assertions: tuple[Assertion, ...] = ()
 
     @property

@@ -13,14 +13,14 @@ from mcp_app_debug.client.auth.view import auth_view
 from mcp_app_debug.client.connection import Connection, connect
 from mcp_app_debug.errors import GateError, LimitError, ServerError
 from mcp_app_debug.evidence.server import Listing, Negotiation
-from mcp_app_debug.inspection.history import History
-from mcp_app_debug.inspection.result import Inspection, Phase, ServerInfo, Timing
+from mcp_app_debug.inspection.history import MessageHistory
+from mcp_app_debug.inspection.result import Inspection, ServerInfo, Timing, TimingPhase
 from mcp_app_debug.protocol import METHOD_NOT_FOUND, JsonObject
 from mcp_app_debug.redaction import Redactor, describe_target
 from mcp_app_debug.run import Failure
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip
-from mcp_app_debug.tooldefs.definitions import Kind, Problem, identified, problems_in, text_of
+from mcp_app_debug.tooldefs.definitions import Kind, ListingProblem, identified, problems_in, text_of
 from mcp_app_debug.tooldefs.poisoning import poisoning_of
 from mcp_app_debug.tooldefs.readiness import readiness_of
 from mcp_app_debug.tooldefs.tokens import estimate_tokens
@@ -43,12 +43,12 @@ _LISTS: dict[Kind, _List] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inspected:
+class OpenInspection:
     """An inspection whose connection is still open."""
 
     inspection: Inspection
     connection: Connection
-    history: History
+    history: MessageHistory
 
 
 async def inspect_once(target: Target) -> Inspection:
@@ -57,8 +57,8 @@ async def inspect_once(target: Target) -> Inspection:
 
 
 @asynccontextmanager
-async def inspected(target: Target) -> AsyncIterator[Inspected]:
-    history = History()
+async def inspected(target: Target) -> AsyncIterator[OpenInspection]:
+    history = MessageHistory()
     async with connect(target, redactor=Redactor.for_target(target), on_message=history.record) as connection:
         negotiation = connection.negotiation
         # Tools are asked for in any case: some servers that have them forget to say so.
@@ -68,7 +68,7 @@ async def inspected(target: Target) -> AsyncIterator[Inspected]:
         listings = {kind: task.result() for kind, task in tasks.items()}
         # In a thread, or scoring a large server would count against the other side of a comparison.
         inspection = await asyncio.to_thread(_inspection, target, connection, listings, history)
-        yield Inspected(inspection=inspection, connection=connection, history=history)
+        yield OpenInspection(inspection=inspection, connection=connection, history=history)
 
 
 def failure_of(error: GateError) -> Failure:
@@ -99,7 +99,7 @@ async def _listing(connection: Connection, kind: Kind) -> Listing:
 
 
 def _inspection(
-    target: Target, connection: Connection, listings: dict[Kind, Listing], history: History
+    target: Target, connection: Connection, listings: dict[Kind, Listing], history: MessageHistory
 ) -> Inspection:
     negotiation = connection.negotiation
     named = {kind: tuple(identified(kind, listings.get(kind, Listing()).items)) for kind in _LISTS}
@@ -132,7 +132,7 @@ def _inspection(
         resources=named["resource"],
         resource_templates=named["template"],
         prompts=named["prompt"],
-        problems=(*problems, *(Problem(kind=kind, message=text) for kind, text in refusals.items())),
+        problems=(*problems, *(ListingProblem(kind=kind, message=text) for kind, text in refusals.items())),
         tokens=estimate_tokens(named["tool"]),
         timing=_timing(negotiation, listings),
         readiness=readiness_of(named["tool"]),
@@ -152,6 +152,6 @@ def _timing(negotiation: Negotiation, listings: dict[Kind, Listing]) -> Timing:
     return Timing(
         total_ms=round(max(start + ms for _, start, ms in spans), 1),
         phases=tuple(
-            Phase(name=name, start_ms=round(start, 1), ms=round(ms, 1)) for name, start, ms in spans
+            TimingPhase(name=name, start_ms=round(start, 1), ms=round(ms, 1)) for name, start, ms in spans
         ),
     )

@@ -11,7 +11,7 @@ from mcp_app_debug.errors import GateError, as_gate_error
 from mcp_app_debug.inspection import reports, terminal
 from mcp_app_debug.inspection.claude import Claude, claude_for
 from mcp_app_debug.inspection.collect import failure_of, inspect_once
-from mcp_app_debug.inspection.comparison import Comparison, Side, compare, side_of
+from mcp_app_debug.inspection.comparison import ComparedServer, Comparison, compare, side_of
 from mcp_app_debug.inspection.extras import with_deep_scan, with_tokens
 from mcp_app_debug.inspection.pin_store import PinStore
 from mcp_app_debug.inspection.result import Inspection
@@ -38,7 +38,7 @@ class InspectOptions:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedInspection:
     name: str
     inspection: Inspection
 
@@ -82,7 +82,9 @@ async def _with_extras(inspection: Inspection, options: InspectOptions, claude: 
     return inspection
 
 
-def run_compare(a: Target | Saved, b: Target | Saved, *, as_json: bool, report_dir: Path | None) -> int:
+def run_compare(
+    a: Target | SavedInspection, b: Target | SavedInspection, *, as_json: bool, report_dir: Path | None
+) -> int:
     if report_dir:
         require_writable_folder(report_dir, "--report-dir")
     comparison = asyncio.run(compare_sources(a, b))
@@ -92,19 +94,21 @@ def run_compare(a: Target | Saved, b: Target | Saved, *, as_json: bool, report_d
     return max(_exit_code(comparison.a.error, "A: "), _exit_code(comparison.b.error, "B: "))
 
 
-async def compare_sources(a: Target | Saved, b: Target | Saved) -> Comparison:
+async def compare_sources(a: Target | SavedInspection, b: Target | SavedInspection) -> Comparison:
     first, second = await asyncio.gather(_side(a), _side(b))
     return compare(*first, *second)
 
 
-async def _side(source: Target | Saved) -> tuple[Side, Inspection | None]:
-    if isinstance(source, Saved):
+async def _side(source: Target | SavedInspection) -> tuple[ComparedServer, Inspection | None]:
+    if isinstance(source, SavedInspection):
         side, inspection = side_of(source.inspection, source.name), source.inspection
     else:
         try:
             inspection = await inspect_once(source)
         except Exception as error:
-            return Side(server=describe_target(source), error=failure_of(as_gate_error(error))), None
+            return ComparedServer(
+                server=describe_target(source), error=failure_of(as_gate_error(error))
+            ), None
         side = side_of(inspection)
     # Tools that could not be listed would look as if they had been removed.
     if not inspection.tools_complete:

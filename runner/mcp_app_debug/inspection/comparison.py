@@ -19,7 +19,7 @@ Group = Literal["Timing", "Size", "Scores", "Documentation"]
 Better = Literal["lower", "higher"]
 
 
-class Side(Model):
+class ComparedServer(Model):
     server: str
     saved_as: str | None = None
     """The file, if this side is a saved inspection."""
@@ -43,16 +43,16 @@ class Metric(Model):
     better: Literal["a", "b"] | None = None
 
 
-class Changed(Model):
+class ChangedItem(Model):
     name: str
     fields: tuple[str, ...]
     diff: tuple[str, ...]
 
 
-class Difference(Model):
+class ListDifference(Model):
     only_in_a: tuple[str, ...] = ()
     only_in_b: tuple[str, ...] = ()
-    changed: tuple[Changed, ...] = ()
+    changed: tuple[ChangedItem, ...] = ()
     same: tuple[str, ...] = ()
     overlap_percent: int | None = None
     """Names in both, of all names."""
@@ -61,17 +61,17 @@ class Difference(Model):
 class Comparison(Model):
     schema_version: Literal[1] = 1
     kind: Literal["comparison"] = "comparison"
-    a: Side
-    b: Side
+    a: ComparedServer
+    b: ComparedServer
     metrics: tuple[Metric, ...]
-    tools: Difference | None = None
+    tools: ListDifference | None = None
     """None, like the three that follow, unless both sides answered."""
-    resources: Difference | None = None
-    resource_templates: Difference | None = None
-    prompts: Difference | None = None
+    resources: ListDifference | None = None
+    resource_templates: ListDifference | None = None
+    prompts: ListDifference | None = None
 
     @property
-    def differences(self) -> list[tuple[str, Difference]]:
+    def differences(self) -> list[tuple[str, ListDifference]]:
         titled = {
             "Tools": self.tools,
             "Resources": self.resources,
@@ -112,8 +112,8 @@ _ROWS = (
 )
 
 
-def side_of(inspection: Inspection, saved_as: str | None = None) -> Side:
-    return Side(
+def side_of(inspection: Inspection, saved_as: str | None = None) -> ComparedServer:
+    return ComparedServer(
         server=inspection.server,
         saved_as=saved_as,
         inspected_at=inspection.inspected_at,
@@ -122,7 +122,9 @@ def side_of(inspection: Inspection, saved_as: str | None = None) -> Side:
     )
 
 
-def compare(side_a: Side, a: Inspection | None, side_b: Side, b: Inspection | None) -> Comparison:
+def compare(
+    side_a: ComparedServer, a: Inspection | None, side_b: ComparedServer, b: Inspection | None
+) -> Comparison:
     """An inspection is None where its side has an `error`."""
     of_a, of_b = _figures(a), _figures(b)
     grades_a, grades_b = _grades(a), _grades(b)
@@ -201,14 +203,14 @@ def _metric(row: _Row, a: float | None, b: float | None, grade_a: str | None, gr
     )
 
 
-def _difference(kind: Kind, in_a: Sequence[JsonObject], in_b: Sequence[JsonObject]) -> Difference:
+def _difference(kind: Kind, in_a: Sequence[JsonObject], in_b: Sequence[JsonObject]) -> ListDifference:
     a, b = by_identifier(kind, in_a), by_identifier(kind, in_b)
     both = {name: changed_fields(a[name], b[name]) for name in a if name in b}
-    return Difference(
+    return ListDifference(
         only_in_a=tuple(name for name in a if name not in b),
         only_in_b=tuple(name for name in b if name not in a),
         changed=tuple(
-            Changed(name=name, fields=fields, diff=diff_of(a[name], b[name]))
+            ChangedItem(name=name, fields=fields, diff=diff_of(a[name], b[name]))
             for name, fields in both.items()
             if fields
         ),

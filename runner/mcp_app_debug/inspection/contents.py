@@ -17,7 +17,7 @@ _IMAGE_TYPE = re.compile(r"image/(png|jpeg|gif|webp|avif|bmp|svg\+xml)")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class ContentPart:
     """Text, bytes, or both where the bytes are text."""
 
     label: str = ""
@@ -48,40 +48,40 @@ class Part:
         return f"data:{self.mime_type};base64,{base64.b64encode(self.data).decode()}"
 
 
-def parts_of(method: str, result: Any) -> list[Part]:
+def parts_of(method: str, result: Any) -> list[ContentPart]:
     key = {"tools/call": "content", "resources/read": "contents", "prompts/get": "messages"}[method]
     items = dig(result, key)
     if not isinstance(items, list):
-        return [Part(label=f'a result without "{key}"', text=_as_json(result))]
+        return [ContentPart(label=f'a result without "{key}"', text=_as_json(result))]
     if method == "resources/read":
         return [_resource(item) for item in items]
     if method == "prompts/get":
         return [part for message in items for part in _message(message)]
     parts = [_block(block) for block in items]
     if (structured := result.get("structuredContent")) is not None:
-        parts.append(Part(label="structuredContent", text=_as_json(structured)))
+        parts.append(ContentPart(label="structuredContent", text=_as_json(structured)))
     return parts
 
 
-def _message(message: Any) -> Iterator[Part]:
+def _message(message: Any) -> Iterator[ContentPart]:
     content = dig(message, "content") or message
     for part in map(_block, content if isinstance(content, list) else [content]):
         yield replace(part, label=" ".join(filter(None, [text_of(dig(message, "role")), part.label])))
 
 
-def _block(block: Any) -> Part:
+def _block(block: Any) -> ContentPart:
     kind = dig(block, "type")
     if kind == "text" and isinstance(block.get("text"), str):
-        return Part(text=block["text"])
+        return ContentPart(text=block["text"])
     if kind == "resource":
         return _resource(block.get("resource"))
     if kind in ("image", "audio") and (data := _decoded(block.get("data"))) is not None:
-        return Part(label=kind, mime_type=text_of(block.get("mimeType")), data=data)
-    return Part(label=text_of(kind), text=_as_json(block))
+        return ContentPart(label=kind, mime_type=text_of(block.get("mimeType")), data=data)
+    return ContentPart(label=text_of(kind), text=_as_json(block))
 
 
-def _resource(content: Any) -> Part:
-    part = Part(label=text_of(dig(content, "uri")), mime_type=text_of(dig(content, "mimeType")))
+def _resource(content: Any) -> ContentPart:
+    part = ContentPart(label=text_of(dig(content, "uri")), mime_type=text_of(dig(content, "mimeType")))
     if isinstance(text := dig(content, "text"), str):
         return replace(part, text=text)
     if (data := _decoded(dig(content, "blob"))) is None:

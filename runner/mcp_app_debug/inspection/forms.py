@@ -1,4 +1,4 @@
-"""MountQueue a schema into fields to fill in, and what was typed into them into arguments."""
+"""Turns a schema into fields to fill in, and what was typed into them into arguments."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _JSON_TYPES: dict[str, type | tuple[type, ...]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Field:
+class FormField:
     name: str
     control: Literal["text", "number", "choice", "json"] = "text"
     required: bool = False
@@ -33,13 +33,13 @@ class Field:
     types: tuple[str, ...] = ()
 
 
-def tool_fields(tool: JsonObject) -> list[Field]:
+def tool_fields(tool: JsonObject) -> list[FormField]:
     return [_field(parameter) for parameter in parameters_of(tool)]
 
 
-def prompt_fields(prompt: JsonObject) -> list[Field]:
+def prompt_fields(prompt: JsonObject) -> list[FormField]:
     return [
-        Field(
+        FormField(
             name=one["name"],
             required=one.get("required") is True,
             description=text_of(one.get("description")),
@@ -65,7 +65,7 @@ def parse_arguments(text: str, what: str) -> JsonObject:
     return arguments
 
 
-def _field(parameter: Parameter) -> Field:
+def _field(parameter: Parameter) -> FormField:
     types = tuple(name for name in parameter.types if name != "null")
     choices = _choices(parameter) or ([True, False] if types == ("boolean",) else [])
     control: Literal["text", "number", "choice", "json"] = "text"
@@ -76,7 +76,7 @@ def _field(parameter: Parameter) -> Field:
     elif types and {"array", "object"}.issuperset(types):
         control = "json"
     default = parameter.keyword("default")
-    return Field(
+    return FormField(
         name=parameter.name,
         control=control,
         required=parameter.required,

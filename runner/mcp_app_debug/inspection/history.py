@@ -14,7 +14,7 @@ MOST_MESSAGES = 200
 LONGEST_PAYLOAD = 5000
 
 
-class Message(Model):
+class LoggedMessage(Model):
     at_ms: float
     direction: Literal["sent", "received", "note"]
     label: str
@@ -24,13 +24,13 @@ class Message(Model):
     """Stands in for a `message` that is too long to keep."""
 
 
-class History:
+class MessageHistory:
     def __init__(self) -> None:
-        self._messages: deque[Message] = deque(maxlen=MOST_MESSAGES)
+        self._messages: deque[LoggedMessage] = deque(maxlen=MOST_MESSAGES)
         self._count = 0
 
     @property
-    def messages(self) -> tuple[Message, ...]:
+    def messages(self) -> tuple[LoggedMessage, ...]:
         return tuple(self._messages)
 
     @property
@@ -42,7 +42,7 @@ class History:
         fits = len(text) <= LONGEST_PAYLOAD
         self._count += 1
         self._messages.append(
-            Message(
+            LoggedMessage(
                 at_ms=round(wire.at_ms, 1),
                 direction=wire.direction,
                 label=wire.label,

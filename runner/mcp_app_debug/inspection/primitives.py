@@ -13,7 +13,7 @@ from mcp_app_debug.client.connection import Connection, connect
 from mcp_app_debug.errors import GateError, ServerError, SettingsError, suggest
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.inspection.collect import describe_rpc_error
-from mcp_app_debug.inspection.contents import Part, parts_of
+from mcp_app_debug.inspection.contents import ContentPart, parts_of
 from mcp_app_debug.inspection.forms import parse_arguments, typed_arguments
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor
@@ -117,13 +117,13 @@ def _pairs(pairs: Sequence[str]) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _text(parts: list[Part], *, labelled: bool) -> str:
+def _text(parts: list[ContentPart], *, labelled: bool) -> str:
     return "\n\n".join(
         f"[{part.label}]\n{part.shown}" if labelled and part.label else part.shown for part in parts
     )
 
 
-def _only_content(parts: list[Part]) -> str | bytes:
+def _only_content(parts: list[ContentPart]) -> str | bytes:
     if len(parts) != 1:
         raise GateError(
             f"--output takes one content, and the resource has {count(len(parts), 'content')}.",

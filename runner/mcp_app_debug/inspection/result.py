@@ -8,11 +8,11 @@ from pydantic import FiniteFloat
 
 from mcp_app_debug.client.auth.view import AuthView
 from mcp_app_debug.inspection.claude import DeepScan
-from mcp_app_debug.inspection.history import Message
+from mcp_app_debug.inspection.history import LoggedMessage
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import Failure
-from mcp_app_debug.tooldefs.definitions import Problem
+from mcp_app_debug.tooldefs.definitions import ListingProblem
 from mcp_app_debug.tooldefs.poisoning import Poisoning
 from mcp_app_debug.tooldefs.readiness import Readiness
 from mcp_app_debug.tooldefs.tokens import Tokens
@@ -31,7 +31,7 @@ class ServerInfo(Model):
         return f"{self.name or '(unnamed server)'} {self.version}".strip()
 
 
-class Phase(Model):
+class TimingPhase(Model):
     name: str
     start_ms: FiniteFloat
     ms: FiniteFloat
@@ -39,7 +39,7 @@ class Phase(Model):
 
 class Timing(Model):
     total_ms: FiniteFloat
-    phases: tuple[Phase, ...]
+    phases: tuple[TimingPhase, ...]
     """The lists are fetched at the same time, so their phases overlap."""
 
 
@@ -71,7 +71,7 @@ class Inspection(Model):
     prompts: tuple[JsonObject, ...]
     tools_complete: bool = True
     """False if the server refused a page of the list."""
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[ListingProblem, ...] = ()
 
     tokens: Tokens
     timing: Timing
@@ -79,6 +79,6 @@ class Inspection(Model):
     poisoning: Poisoning
     pins: Pins | None = None
     deep_scan: DeepScan | None = None
-    messages: tuple[Message, ...] = ()
+    messages: tuple[LoggedMessage, ...] = ()
     messages_dropped: int = 0
     notes: tuple[str, ...] = ()

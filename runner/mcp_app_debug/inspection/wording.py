@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from mcp_app_debug.client.auth.view import AuthView
-from mcp_app_debug.inspection.comparison import Difference, Metric, Side
+from mcp_app_debug.inspection.comparison import ComparedServer, ListDifference, Metric
 from mcp_app_debug.inspection.result import Inspection, Pins
 from mcp_app_debug.report.wording import listed
 from mcp_app_debug.text import clip, compact_json, count
@@ -116,11 +116,11 @@ def change(metric: Metric) -> str:
     return f"{metric.change_percent:+,.{1 if abs(metric.change_percent) < 10 else 0}f}%"
 
 
-def overlap(difference: Difference) -> str:
+def overlap(difference: ListDifference) -> str:
     return f"{difference.overlap_percent}% overlap, {len(difference.same):,} the same in both"
 
 
-def side_sentence(side: Side) -> str:
+def side_sentence(side: ComparedServer) -> str:
     if side.error or side.server_info is None:
         return f"failed: {side.error.cause}" if side.error else ""
     saved = f", saved in {side.saved_as} at {moment(side.inspected_at or '')}" if side.saved_as else ""

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.digest import Digest, Entry
 from mcp_app_debug.report.folder import REPORT_FILES
+from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES
 from mcp_app_debug.report.matrix import Matrix
 from mcp_app_debug.report.summary import summary_markdown
@@ -45,7 +45,7 @@ def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
 
 
 def annotation_lines(run: Run) -> Iterator[str]:
-    problems = [entry for entry in Digest(run).problems() if not entry.finding.accepted]
+    problems = [entry for entry in GroupedFindings(run).problems() if not entry.finding.accepted]
     notes: dict[str, list[tuple[str, str]]] = {"error": [], "warning": []}
     if run.error:
         notes["error"].append((wording.outcome(run), f"{run.error.cause}\n{run.error.next_step}"))
@@ -60,7 +60,7 @@ def annotation_lines(run: Run) -> Iterator[str]:
             yield f"::{kind} title={title}::{_encoded(message)}"
 
 
-def _note(run: Run, entry: Entry) -> tuple[str, str]:
+def _note(run: Run, entry: FindingGroup) -> tuple[str, str]:
     finding = entry.finding
     lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
     message = "\n".join(filter(None, [*lines, *wording.aftermath(entry), entry.check.spec_url]))

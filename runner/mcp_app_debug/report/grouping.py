@@ -13,7 +13,7 @@ _TIMINGS_AND_PORTS = r"\d[\d,.]* ?(?:ms|s)\b|(?<=localhost):\d+|(?<=127\.0\.0\.1
 
 
 @dataclass(eq=False)
-class Entry:
+class FindingGroup:
     """One finding, with every app and profile that it was made for."""
 
     check: CheckInfo
@@ -43,7 +43,7 @@ class Entry:
         return list(dict.fromkeys(found.check for _, found in self.consequences if found.status in statuses))
 
 
-class Digest:
+class GroupedFindings:
     def __init__(self, run: Run) -> None:
         self.matrix = Matrix.of(run)
         self._checks = {check.id: check for check in self.matrix.checks}
@@ -51,12 +51,14 @@ class Digest:
         self._incidental = re.compile("|".join([_TIMINGS_AND_PORTS, *(rf"\b{name}\b" for name in names)]))
         self._apps = run.apps
 
-    def entries(self, app: AppRun) -> list[Entry]:
+    def entries(self, app: AppRun) -> list[FindingGroup]:
         """Every finding of one app. Profiles that gave the same one share an entry."""
-        entries: dict[Hashable, Entry] = {}
+        entries: dict[Hashable, FindingGroup] = {}
         for finding in app.findings:
             key = self._sameness(finding)
-            entries.setdefault(key, Entry(self._checks[finding.check])).cells.append(Cell(app, finding))
+            entries.setdefault(key, FindingGroup(self._checks[finding.check])).cells.append(
+                Cell(app, finding)
+            )
         for entry in entries.values():
             entry.cells.sort(key=lambda cell: not cell.finding.blocking)
         by_place = {(found.check, found.profile): found for found in app.findings}
@@ -65,34 +67,34 @@ class Digest:
                 entries[self._sameness(root)].consequences.append(Cell(app, finding))
         return list(entries.values())
 
-    def problems(self) -> list[Entry]:
+    def problems(self) -> list[FindingGroup]:
         """The FAILs and WARNs that no other one explains, most serious first."""
         return self._merged(entry for entry in self._roots() if _is_problem(entry.finding))
 
-    def gaps(self) -> list[Entry]:
+    def gaps(self) -> list[FindingGroup]:
         """The checks that could not run, for a reason other than a problem."""
         return self._merged(entry for entry in self._roots() if entry.finding.skip == "could-not-run")
 
-    def _roots(self) -> Iterable[Entry]:
+    def _roots(self) -> Iterable[FindingGroup]:
         for app in self._apps:
             notable = [found for found in app.findings if _is_problem(found) or found.status is Status.SKIP]
             entries = self.entries(app.model_copy(update={"findings": tuple(notable)}))
             explained = {id(cell.finding) for entry in entries for cell in entry.consequences}
             for entry in entries:
                 if cells := [Cell(app, found) for _, found in entry.cells if id(found) not in explained]:
-                    yield Entry(entry.check, cells, entry.consequences)
+                    yield FindingGroup(entry.check, cells, entry.consequences)
 
-    def _merged(self, entries: Iterable[Entry]) -> list[Entry]:
-        merged: dict[Hashable, Entry] = {}
+    def _merged(self, entries: Iterable[FindingGroup]) -> list[FindingGroup]:
+        merged: dict[Hashable, FindingGroup] = {}
         for entry in entries:
             found = entry.finding
             key = self._sameness(found), self._essence(found.detail), found.blocking, tuple(entry.profiles)
-            into = merged.setdefault(key, Entry(entry.check))
+            into = merged.setdefault(key, FindingGroup(entry.check))
             into.cells += entry.cells
             into.consequences += entry.consequences
         return sorted(merged.values(), key=self._urgency)
 
-    def _urgency(self, entry: Entry) -> tuple[object, ...]:
+    def _urgency(self, entry: FindingGroup) -> tuple[object, ...]:
         only_on_some_hosts = self.matrix.profiles[0] not in entry.profiles
         return severity(entry.finding), only_on_some_hosts, not entry.follow_on(Status.FAIL)
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.html_log import PageLog
 from mcp_app_debug.report.html_media import PageMedia
 from mcp_app_debug.report.html_timeline import Timeline, timeline_of
@@ -35,30 +35,30 @@ _NOT_KNOBS = {
 
 
 @dataclass(frozen=True)
-class View:
+class ViewSection:
     """One app's part of the page."""
 
     app: AppRun
     anchor: str
     matrix: Matrix
-    entries: list[Entry]
+    entries: list[FindingGroup]
     timeline: Timeline | None
 
 
 def report_html(run: Run) -> str:
-    digest = Digest(run)
-    problems = digest.problems()
+    grouped = GroupedFindings(run)
+    problems = grouped.problems()
     apps = _in_reading_order(run.apps, problems)
     views = [
-        View(app, f"view-{number}", Matrix.of(run, [app]), digest.entries(app), timeline_of(app))
+        ViewSection(app, f"view-{number}", Matrix.of(run, [app]), grouped.entries(app), timeline_of(app))
         for number, app in enumerate(apps, 1)
     ]
     return render(
         "scan/report.html",
         run=run,
-        matrix=digest.matrix,
+        matrix=grouped.matrix,
         problems=problems,
-        gaps=digest.gaps(),
+        gaps=grouped.gaps(),
         views=views,
         anchor_of=_Anchors(views),
         every_profile=sum(len(app.findings) for app in apps) <= _FINDINGS_SHOWN_SEPARATELY,
@@ -79,7 +79,7 @@ def report_html(run: Run) -> str:
 class _Anchors:
     """The id of the element that shows a finding."""
 
-    def __init__(self, views: Sequence[View]) -> None:
+    def __init__(self, views: Sequence[ViewSection]) -> None:
         self._anchors = {
             (id(view.app), id(cell.finding)): f"{view.anchor}-{number}"
             for view in views
@@ -96,13 +96,13 @@ def _tone(finding: Finding) -> str:
     return "warn" if finding.status is Status.FAIL and not finding.blocking else finding.status.lower()
 
 
-def _in_reading_order(apps: Sequence[AppRun], problems: Sequence[Entry]) -> list[AppRun]:
+def _in_reading_order(apps: Sequence[AppRun], problems: Sequence[FindingGroup]) -> list[AppRun]:
     """In the order in which the findings name them, and then the rest."""
     named = [cell.app for entry in problems for cell in entry.cells]
     return list({id(app): app for app in (*named, *apps)}.values())
 
 
-def _cover(apps: Sequence[AppRun], problems: Sequence[Entry]) -> Picture | None:
+def _cover(apps: Sequence[AppRun], problems: Sequence[FindingGroup]) -> Picture | None:
     """The picture beside the verdict: that of the first problem, else the first there is."""
     pictures = [next(iter(pictures_behind(*entry.cells[0])), None) for entry in problems[:1]]
     pictures += [mount.picture for app in apps for mount in app.mounts]

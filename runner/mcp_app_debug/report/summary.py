@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
 from mcp_app_debug.report.matrix import Matrix, standing, worst_first
 from mcp_app_debug.report.units import duration
@@ -22,7 +22,7 @@ def summary_markdown(run: Run, *, limit: int = SUMMARY_BYTES) -> str:
     return document(_blocks(run), limit=limit)
 
 
-def finding_markdown(run: Run, entry: Entry) -> str:
+def finding_markdown(run: Run, entry: FindingGroup) -> str:
     """A finding with what its reader needs to repeat it."""
     frames = "\n".join(clip(frame, 400) for frame in entry.finding.frames[:20])
     versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
@@ -37,8 +37,8 @@ def finding_markdown(run: Run, entry: Entry) -> str:
 
 
 def _blocks(run: Run) -> Iterator[str]:
-    digest = Digest(run)
-    problems = digest.problems()
+    grouped = GroupedFindings(run)
+    problems = grouped.problems()
     blocking = [entry for entry in problems if entry.finding.blocking]
     others = [entry for entry in problems if not entry.finding.blocking]
 
@@ -58,19 +58,19 @@ def _blocks(run: Run) -> Iterator[str]:
     if others:
         title = count(len(others), "finding that does", "findings that do")
         yield folded(f"{title} not block", _in_brief(run, others))
-    if gaps := digest.gaps():
+    if gaps := grouped.gaps():
         yield folded(f"{count(len(gaps), 'check')} could not run", _in_brief(run, gaps))
-    if digest.matrix.cells:
-        yield _matrix(run, digest.matrix)
+    if grouped.matrix.cells:
+        yield _matrix(run, grouped.matrix)
     if len(run.apps) > 1:
-        yield _views(run, digest.matrix)
+        yield _views(run, grouped.matrix)
     notes = filter(None, [*wording.remarks(run), wording.data_notice(run)])
     yield "\n".join(f"- {escape(clip(note, 1000))}" for note in notes)
     facts = f"{count(len(run.apps), 'view')}, {count(len(run.hosts), 'profile')}, {duration(run.duration_ms)}"
     yield f"mcp-app-debug on {code(clip(run.server, 300))}" + (f": {facts}." if run.apps else ".")
 
 
-def _finding(run: Run, entry: Entry) -> str:
+def _finding(run: Run, entry: FindingGroup) -> str:
     finding = entry.finding
     place = [wording.place(run, entry), wording.weight(finding)]
     detail = clip(finding.detail, 3000)
@@ -91,7 +91,7 @@ def _spec_link(url: str) -> str:
     )
 
 
-def _in_brief(run: Run, entries: list[Entry]) -> str:
+def _in_brief(run: Run, entries: list[FindingGroup]) -> str:
     rows = [
         [
             _mark(entry.finding),

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.digest import Digest, Entry
+from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.matrix import Matrix, standing, worst_first
-from mcp_app_debug.report.sheet import Sheet, Span, Style
+from mcp_app_debug.report.terminal_text import Span, Style, TerminalText, wants_colour
 from mcp_app_debug.report.units import duration
 from mcp_app_debug.run import Failure, Finding, Run, Status
 from mcp_app_debug.text import clip, count
@@ -33,56 +32,48 @@ def print_run(run: Run, written: Mapping[str, Path]) -> None:
     """Results go to stdout; why a run failed goes to stderr."""
     width = max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
     if run.apps or not run.error:
-        print(results_text(run, width=width, colour=wants_colour(sys.stdout.isatty())), flush=True)
+        print(results_text(run, width=width, colour=wants_colour(sys.stdout)), flush=True)
     if run.error:
-        sheet = Sheet(width, wants_colour(sys.stderr.isatty()))
-        _failure(sheet, run.error)
-        print(sheet.text(), file=sys.stderr, flush=True)
+        out = TerminalText(width, wants_colour(sys.stderr))
+        _failure(out, run.error)
+        print(out.text(), file=sys.stderr, flush=True)
     if written:
-        sheet = Sheet(width, colour=False)
-        _paths(sheet, written)
-        print(sheet.text(), flush=True)
+        out = TerminalText(width, colour=False)
+        _paths(out, written)
+        print(out.text(), flush=True)
 
 
 def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
-    sheet, digest = Sheet(width, colour), Digest(run)
-    _heading(sheet, run)
+    out, grouped = TerminalText(width, colour), GroupedFindings(run)
+    _heading(out, run)
     if run.profile is None:
-        _check_list(sheet, digest.matrix, details=len(run.apps) == 1)
+        _check_list(out, grouped.matrix, details=len(run.apps) == 1)
     else:
-        _matrix(sheet, digest.matrix)
+        _matrix(out, grouped.matrix)
     if len(run.apps) > 1:
-        _views(sheet, run, digest.matrix)
+        _views(out, run, grouped.matrix)
     if any(map(_is_harmless_failure, (found for app in run.apps for found in app.findings))):
-        sheet.line(Span("fail", "yellow"), Span(" in lower case does not block the release.", "dim"))
-    problems = digest.problems()
-    _findings(sheet, run, problems, digest.gaps())
-    sheet.gap()
+        out.line(Span("fail", "yellow"), Span(" in lower case does not block the release.", "dim"))
+    problems = grouped.problems()
+    _findings(out, run, problems, grouped.gaps())
+    out.gap()
     for remark in filter(None, [*wording.remarks(run), wording.data_notice(run)]):
-        sheet.paragraph(remark, lead=[Span("Note: ", "dim")])
+        out.paragraph(remark, lead=[Span("Note: ", "dim")])
     if problems and problems[0].finding.blocking:
-        sheet.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, problems[0])))
-    sheet.gap()
+        out.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, problems[0])))
+    out.gap()
     if run.verdict and not run.error:
         style: Style = "red" if run.exit_code else "green"
-        sheet.paragraph(f"— {run.headline}", lead=[Span(f"VERDICT: {run.verdict} ", style)], hang=2)
-        sheet.paragraph(
-            f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)}).", "bold"
-        )
-    return sheet.text()
+        out.paragraph(f"— {run.headline}", lead=[Span(f"VERDICT: {run.verdict} ", style)], hang=2)
+        out.paragraph(f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)}).", "bold")
+    return out.text()
 
 
-def wants_colour(is_terminal: bool) -> bool:
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
-        return False
-    return is_terminal or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
-
-
-def _heading(sheet: Sheet, run: Run) -> None:
+def _heading(out: TerminalText, run: Run) -> None:
     views = f"tool {run.apps[0].name}" if len(run.apps) == 1 else count(len(run.apps), "view")
     worst_of = " (each check shows its worst result)" if len(run.apps) > 1 else ""
-    sheet.paragraph(f"Results — server {run.server}, {views}, mode {run.mode}{worst_of}", "bold", hang=2)
-    sheet.gap()
+    out.paragraph(f"Results — server {run.server}, {views}, mode {run.mode}{worst_of}", "bold", hang=2)
+    out.gap()
 
 
 def _is_harmless_failure(finding: Finding) -> bool:
@@ -97,7 +88,7 @@ def _status(finding: Finding | None) -> Span:
     return Span(finding.status.value, _STYLES[finding.status])
 
 
-def _check_list(sheet: Sheet, matrix: Matrix, *, details: bool) -> None:
+def _check_list(out: TerminalText, matrix: Matrix, *, details: bool) -> None:
     id_width = max((len(check.id) for check in matrix.checks), default=0)
     for check in matrix.checks:
         if cell := matrix.worst_of_row(check.id):
@@ -109,78 +100,78 @@ def _check_list(sheet: Sheet, matrix: Matrix, *, details: bool) -> None:
                 about = check.title
             elif finding.status in (Status.FAIL, Status.WARN):
                 about = "See below."
-            sheet.paragraph(clip(about, 400), "dim", lead=[_status(finding), label])
+            out.paragraph(clip(about, 400), "dim", lead=[_status(finding), label])
 
 
-def _matrix(sheet: Sheet, matrix: Matrix) -> None:
+def _matrix(out: TerminalText, matrix: Matrix) -> None:
     rows = [
         (check.id, [_status(cell.finding if cell else None) for cell in matrix.row(check.id)])
         for check in matrix.checks
     ]
-    sheet.grid(matrix.profiles, rows)
+    out.grid(matrix.profiles, rows)
 
 
-def _views(sheet: Sheet, run: Run, matrix: Matrix) -> None:
+def _views(out: TerminalText, run: Run, matrix: Matrix) -> None:
     judged = worst_first(run.apps)
     rows = [(app.name, [_status(standing(app, name)) for name in matrix.profiles]) for app in judged]
-    sheet.gap()
-    sheet.line(Span("Views, worst first", "bold"))
+    out.gap()
+    out.line(Span("Views, worst first", "bold"))
     # As wide as the matrix's labels, to stand under its columns.
     label_width = max((len(check.id) for check in matrix.checks), default=0) if run.profile else None
-    sheet.grid(matrix.profiles, rows[:_VIEWS], header=False, label_width=label_width)
+    out.grid(matrix.profiles, rows[:_VIEWS], header=False, label_width=label_width)
     if rest := judged[_VIEWS:]:
         blocked = sum(any(found.blocking for found in app.findings) for app in rest)
-        sheet.line(Span(f"and {len(rest):,} more, of which {blocked:,} block the release", "dim"))
+        out.line(Span(f"and {len(rest):,} more, of which {blocked:,} block the release", "dim"))
 
 
-def _findings(sheet: Sheet, run: Run, problems: list[Entry], gaps: list[Entry]) -> None:
+def _findings(out: TerminalText, run: Run, problems: list[FindingGroup], gaps: list[FindingGroup]) -> None:
     entries = [*problems, *gaps]
     for entry in entries[:_FINDINGS_IN_FULL]:
-        sheet.gap()
-        _title(sheet, run, entry)
-        _body(sheet, entry)
-    sheet.gap()
+        out.gap()
+        _title(out, run, entry)
+        _body(out, entry)
+    out.gap()
     for entry in entries[_FINDINGS_IN_FULL:_FINDINGS_IN_BRIEF]:
-        _title(sheet, run, entry)
+        _title(out, run, entry)
     if len(entries) > _FINDINGS_IN_FULL:
         unlisted = len(entries) - _FINDINGS_IN_BRIEF
         more = f"And {unlisted:,} more. " if unlisted > 0 else ""
-        sheet.paragraph(f"{more}--report-dir and --json give every finding in full.", "dim")
+        out.paragraph(f"{more}--report-dir and --json give every finding in full.", "dim")
 
 
-def _title(sheet: Sheet, run: Run, entry: Entry) -> None:
+def _title(out: TerminalText, run: Run, entry: FindingGroup) -> None:
     finding = entry.finding
     expected = finding.blocking and finding.status is Status.FAIL
     weight = "" if expected else wording.weight(finding)
     parts = [entry.check.id, wording.which_profiles(run, entry), wording.which_views(run, entry)]
     title = "  ".join(filter(None, [*parts, weight and f"({weight})"]))
     style = _status(finding).style
-    sheet.paragraph(title, "bold", lead=[Span(f"{finding.status}  ", style)])
+    out.paragraph(title, "bold", lead=[Span(f"{finding.status}  ", style)])
 
 
-def _body(sheet: Sheet, entry: Entry) -> None:
+def _body(out: TerminalText, entry: FindingGroup) -> None:
     finding = entry.finding
-    sheet.paragraph(clip(finding.detail, 2000), indent=_INDENT)
+    out.paragraph(clip(finding.detail, 2000), indent=_INDENT)
     if not (finding.accepted or finding.status is Status.SKIP) and finding.why:
-        sheet.paragraph(finding.why, indent=_INDENT)
+        out.paragraph(finding.why, indent=_INDENT)
     if not finding.accepted and finding.fix:
-        sheet.paragraph(finding.fix, indent=_INDENT, lead=[Span("Fix: ", "green")], hang=0)
+        out.paragraph(finding.fix, indent=_INDENT, lead=[Span("Fix: ", "green")], hang=0)
     for sentence in wording.aftermath(entry):
-        sheet.paragraph(sentence, "dim", indent=_INDENT)
+        out.paragraph(sentence, "dim", indent=_INDENT)
 
 
-def _failure(sheet: Sheet, failure: Failure) -> None:
+def _failure(out: TerminalText, failure: Failure) -> None:
     # Not wrapped, so that a path or a command in it can be copied and searched for.
-    sheet.lines(failure.cause, lead=Span("Error: ", "red"))
+    out.lines(failure.cause, lead=Span("Error: ", "red"))
     for line in failure.output.splitlines():
-        sheet.line(Span("  | ", "dim"), Span(line))
-    sheet.lines(failure.next_step)
+        out.line(Span("  | ", "dim"), Span(line))
+    out.lines(failure.next_step)
 
 
-def _paths(sheet: Sheet, written: Mapping[str, Path]) -> None:
+def _paths(out: TerminalText, written: Mapping[str, Path]) -> None:
     if page := written.get("report-html"):
-        sheet.line(Span(f"Report: {page}"))
+        out.line(Span(f"Report: {page}"))
     for kind in ("screenshot", "video", "log-file"):
         if paths := [path for name, path in written.items() if name.partition(":")[0] == kind]:
             more = f" and {len(paths) - 1:,} more beside it" if len(paths) > 1 else ""
-            sheet.line(Span(f"{kind.replace('-', ' ').capitalize()}: {paths[0]}{more}"))
+            out.line(Span(f"{kind.replace('-', ' ').capitalize()}: {paths[0]}{more}"))

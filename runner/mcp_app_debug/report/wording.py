@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Sequence
 
-from mcp_app_debug.report.digest import Entry
+from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.run import Finding, Run, StaleEntry, Status, Verdict
 from mcp_app_debug.text import clip, count
 
@@ -47,7 +47,7 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")
 
 
-def which_profiles(run: Run, entry: Entry) -> str:
+def which_profiles(run: Run, entry: FindingGroup) -> str:
     """Empty for a plain run."""
     if run.profile is None:
         return ""
@@ -59,7 +59,7 @@ def which_profiles(run: Run, entry: Entry) -> str:
     return ", ".join(entry.profiles)
 
 
-def which_views(run: Run, entry: Entry) -> str:
+def which_views(run: Run, entry: FindingGroup) -> str:
     if entry.check.scope == "server":
         return "the server"
     if len(entry.app_names) == len(run.apps) > 2:
@@ -67,11 +67,11 @@ def which_views(run: Run, entry: Entry) -> str:
     return listed(entry.app_names)
 
 
-def place(run: Run, entry: Entry) -> str:
+def place(run: Run, entry: FindingGroup) -> str:
     return " · ".join(filter(None, [which_views(run, entry), which_profiles(run, entry)]))
 
 
-def trouble(entries: Sequence[Entry]) -> str:
+def trouble(entries: Sequence[FindingGroup]) -> str:
     """One app's root causes in a few words."""
     roots = [entry for entry in entries if not entry.finding.caused_by]
     by_verb = {
@@ -81,7 +81,7 @@ def trouble(entries: Sequence[Entry]) -> str:
     return "; ".join(f"{verb} {listed(checks)}" for verb, checks in by_verb.items() if checks)
 
 
-def aftermath(entry: Entry) -> list[str]:
+def aftermath(entry: FindingGroup) -> list[str]:
     """A sentence each on what else failed, warned and could not run because of it."""
     kinds = (("Also fails", Status.FAIL), ("Also warns", Status.WARN), ("Not checked", Status.SKIP))
     return [
@@ -122,7 +122,7 @@ def data_notice(run: Run) -> str:
     return ""
 
 
-def reproduce(run: Run, entry: Entry | None = None) -> str:
+def reproduce(run: Run, entry: FindingGroup | None = None) -> str:
     """The shell command that repeats the run, or just the part of it behind `entry`."""
     rest = list(run.reproduce)
     words = ["mcp-app-debug", rest.pop(0)] if rest[:1] == ["demo"] else ["mcp-app-debug"]
@@ -142,7 +142,7 @@ def reproduce(run: Run, entry: Entry | None = None) -> str:
     return shlex.join([*words, *rest])
 
 
-def _profile_option(given: str, entry: Entry | None) -> str:
+def _profile_option(given: str, entry: FindingGroup | None) -> str:
     """A descriptor file is known by its path, so the name inside it cannot narrow the run."""
     if entry and (given == "all" or entry.finding.profile in (*given.split(","), "spec")):
         return entry.finding.profile

@@ -23,7 +23,7 @@ _CONSTRAINTS = frozenset(
 _MOST_VARIANTS = 50
 
 
-class Problem(Model):
+class ListingProblem(Model):
     """A malformed entry of a list, or a list that the server refused to give."""
 
     kind: Kind
@@ -125,13 +125,15 @@ def _variants(own: object, root: object) -> tuple[JsonObject, ...]:
     return tuple(variants)
 
 
-def problems_in(kind: Kind, items: Sequence[Any]) -> Iterator[Problem]:
+def problems_in(kind: Kind, items: Sequence[Any]) -> Iterator[ListingProblem]:
     key = IDENTIFIER[kind]
     seen: set[str] = set()
     for position, item in enumerate(items, 1):
         if not text_of(dig(item, key)):
             fault = f'has no "{key}" text' if isinstance(item, dict) else "is not an object"
-            yield Problem(kind=kind, message=f"entry {position} {fault}: {clip(compact_json(item), 120)}")
+            yield ListingProblem(
+                kind=kind, message=f"entry {position} {fault}: {clip(compact_json(item), 120)}"
+            )
             continue
         faults = list(_faults(kind, item))
         if item[key] in seen:
@@ -139,7 +141,7 @@ def problems_in(kind: Kind, items: Sequence[Any]) -> Iterator[Problem]:
         seen.add(item[key])
         if faults:
             message = f"{'; '.join(faults)}."
-            yield Problem(kind=kind, name=item[key], message=message)
+            yield ListingProblem(kind=kind, name=item[key], message=message)
 
 
 def _faults(kind: Kind, item: JsonObject) -> Iterator[str]:

@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path, PurePath
 
 from mcp_app_debug.text import clip, compact_json, count
-from mcp_app_debug.wire.findings import Analysis, Process, Request
-from mcp_app_debug.wire.history import OUR_LIMITS, Exchange, History
+from mcp_app_debug.wire.findings import Analysis, TracedProcess, TracedRequest
+from mcp_app_debug.wire.history import OUR_LIMITS, Exchange, ProcessHistory
 from mcp_app_debug.wire.losses import FLAWS, delivery_of, ending_of, loss_of, needs_no_answer
 from mcp_app_debug.wire.reader import find_captures
 from mcp_app_debug.wire.redact import write_redacted
@@ -22,7 +22,7 @@ def analyse_folder(place: Path, *, expected: int | None = None, redact_to: Path 
     captures = find_captures(place)
     if redact_to:
         captures = write_redacted(captures, redact_to)
-    histories = [History(capture) for capture in captures.found]
+    histories = [ProcessHistory(capture) for capture in captures.found]
     requests = tuple(_request(exchange, history) for history in histories for exchange in history.exchanges)
     processes = tuple(map(_process, histories))
     tool_calls = sum(process.tool_calls for process in processes)
@@ -48,12 +48,12 @@ def analyse_folder(place: Path, *, expected: int | None = None, redact_to: Path 
     )
 
 
-def _request(exchange: Exchange, history: History) -> Request:
+def _request(exchange: Exchange, history: ProcessHistory) -> TracedRequest:
     request, response, loss = exchange.request, exchange.response, loss_of(exchange, history)
     began, ended = exchange.started_ms, exchange.ended_ms
     if history.tapped and response:
         began, ended = request.ms, response.ms
-    return Request(
+    return TracedRequest(
         pid=history.capture.session.pid,
         id=exchange.id,
         method=exchange.method,
@@ -75,11 +75,11 @@ def _request(exchange: Exchange, history: History) -> Request:
     )
 
 
-def _process(history: History) -> Process:
+def _process(history: ProcessHistory) -> TracedProcess:
     session, exchanges = history.capture.session, history.exchanges
     tool_calls = sum(exchange.method == "tools/call" for exchange in exchanges)
     spawn, end = history.events.get("spawn"), history.events.get("exit")
-    return Process(
+    return TracedProcess(
         capture=history.capture.path.name,
         mode=session.mode,
         pid=session.pid,
@@ -102,7 +102,7 @@ def _process(history: History) -> Process:
     )
 
 
-def _notes(history: History) -> Iterator[str]:
+def _notes(history: ProcessHistory) -> Iterator[str]:
     if history.ends_mid_record:
         yield "the capture is cut off inside a record. Everything before the cut was read."
     if history.damaged_lines:
@@ -129,7 +129,7 @@ def _notes(history: History) -> Iterator[str]:
         yield f"the client's request ids skip {', '.join(gaps[:10])}{more}. No such request arrived here."
 
 
-def _gaps(history: History) -> list[str]:
+def _gaps(history: ProcessHistory) -> list[str]:
     """The holes in a run of ids, if the client seems to count them up one by one."""
     ids = sorted({exchange.id for exchange in history.exchanges if isinstance(exchange.id, int)})
     steps = list(pairwise(ids))

@@ -22,7 +22,7 @@ Place = Literal[
 Delivery = Literal["ok", "blocked", "closed", "unwritten", "invalid"]
 
 
-class Request(Model):
+class TracedRequest(Model):
     pid: int
     id: RequestId | None
     method: str | None
@@ -47,7 +47,7 @@ class Request(Model):
     next_step: str | None
 
 
-class Process(Model):
+class TracedProcess(Model):
     capture: str
     mode: Mode
     pid: int
@@ -72,8 +72,8 @@ class Process(Model):
 
 class Analysis(Model):
     schema_version: Literal[1] = 1
-    requests: tuple[Request, ...]
-    processes: tuple[Process, ...]
+    requests: tuple[TracedRequest, ...]
+    processes: tuple[TracedProcess, ...]
     tool_calls: int
     expected: int | None
     never_arrived: int | None

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from mcp_app_debug.protocol import JsonObject, dig
 from mcp_app_debug.text import clip
 from mcp_app_debug.wire.framing import Frame, is_request_id
-from mcp_app_debug.wire.reader import Capture, Damage
+from mcp_app_debug.wire.reader import Capture, DamagedLine
 from mcp_app_debug.wire.records import (
     Blocked,
-    Event,
     Flaw,
     Flushed,
     Handler,
     Lifecycle,
+    LifecycleEvent,
     Parsed,
     Unparseable,
     Write,
@@ -27,14 +27,14 @@ OUR_LIMITS: tuple[Flaw, ...] = ("too-long", "too-deep")
 
 
 @dataclass(frozen=True)
-class Line:
+class CapturedLine:
     ms: float
     end: int
     size: int
     flaw: Flaw | None
 
     @classmethod
-    def of(cls, frame: Frame) -> Line:
+    def of(cls, frame: Frame) -> CapturedLine:
         return cls(frame.ms, frame.end, frame.size, frame.reason if isinstance(frame, Unparseable) else None)
 
 
@@ -43,12 +43,12 @@ class Exchange:
     id: int | str | None
     method: str | None
     tool: str | None
-    request: Line
+    request: CapturedLine
     label: str | None = None
     started_ms: float | None = None
     ended_ms: float | None = None
     cancelled_ms: float | None = None
-    response: Line | None = None
+    response: CapturedLine | None = None
     error_code: int | None = None
 
 
@@ -73,10 +73,10 @@ class Pipe:
         elif isinstance(record, Flushed) and self._blocked_at(record.end):
             self.waited_ms[record.offset] = record.waited_ms
 
-    def has_blocked(self, line: Line) -> bool:
+    def has_blocked(self, line: CapturedLine) -> bool:
         return self._blocked_at(line.end) is not None
 
-    def wait_of(self, line: Line) -> float | None:
+    def wait_of(self, line: CapturedLine) -> float | None:
         write = self._blocked_at(line.end)
         return self.waited_ms.get(write.offset) if write else None
 
@@ -86,13 +86,13 @@ class Pipe:
         return write if write and write.offset + write.accepted < end else None
 
 
-class History:
+class ProcessHistory:
     def __init__(self, capture: Capture) -> None:
         self.capture = capture
         self.tapped = capture.session.mode == "tap"
         self.exchanges: list[Exchange] = []
         self.pipes = {"in": Pipe(), "out": Pipe()}
-        self.events: dict[Event, Lifecycle] = {}
+        self.events: dict[LifecycleEvent, Lifecycle] = {}
         """The last of each kind."""
         self.client: str | None = None
         self.asked_of_client: dict[int | str, tuple[str, float]] = {}
@@ -116,9 +116,9 @@ class History:
                     self.pipes[record.direction].add(record)
                 case Lifecycle():
                     self._lifecycle(record)
-                case Damage(cut_off=True):
+                case DamagedLine(cut_off=True):
                     self.ends_mid_record = True
-                case Damage():
+                case DamagedLine():
                     self.damaged_lines += 1
 
     def _from_client(self, record: Parsed) -> None:
@@ -129,7 +129,7 @@ class History:
         elif is_request_id(id) and isinstance(method, str):
             tool = _text(dig(params, "name")) if method == "tools/call" else None
             label = None if self.tapped else _text(dig(params, "arguments", "text"))
-            self._open(Exchange(id, method, tool, Line.of(record), label and clip(label, 80)))
+            self._open(Exchange(id, method, tool, CapturedLine.of(record), label and clip(label, 80)))
             self.client = self.client or _client_name(params)
         elif is_request_id(id):
             self.asked_of_client.pop(id, None)
@@ -155,7 +155,7 @@ class History:
         elif record.id is not None and not record.method and record.id in self.asked_of_client:
             del self.asked_of_client[record.id]
         elif not (record.method or "").startswith("notifications/"):
-            self._open(Exchange(record.id, record.method, record.tool, Line.of(record)))
+            self._open(Exchange(record.id, record.method, record.tool, CapturedLine.of(record)))
 
     def _handler(self, record: Handler) -> None:
         for exchange in self._unanswered.get(record.id, ()):
@@ -190,7 +190,7 @@ class History:
     def _answer(self, id: int | str, frame: Frame) -> Exchange | None:
         if exchange := self._waiting(id):
             self._unanswered[id].remove(exchange)
-            exchange.response = Line.of(frame)
+            exchange.response = CapturedLine.of(frame)
         else:
             self.unmatched_ids.append(id)
         return exchange

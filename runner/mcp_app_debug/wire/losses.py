@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mcp_app_debug.limits import JSON_DEPTH, MESSAGE_BYTES
 from mcp_app_debug.wire.findings import Delivery, Place
-from mcp_app_debug.wire.history import OUR_LIMITS, Exchange, History
+from mcp_app_debug.wire.history import OUR_LIMITS, Exchange, ProcessHistory
 from mcp_app_debug.wire.records import Flaw
 
 FLAWS: dict[Flaw, str] = {
@@ -30,7 +30,7 @@ class Loss:
     next_step: str
 
 
-def delivery_of(exchange: Exchange, history: History) -> Delivery | None:
+def delivery_of(exchange: Exchange, history: ProcessHistory) -> Delivery | None:
     response, stdout = exchange.response, history.pipes["out"]
     if response is None:
         return None
@@ -45,7 +45,7 @@ def delivery_of(exchange: Exchange, history: History) -> Delivery | None:
     return "blocked" if response.end <= stdout.attempted else "unwritten"
 
 
-def needs_no_answer(exchange: Exchange, history: History) -> bool:
+def needs_no_answer(exchange: Exchange, history: ProcessHistory) -> bool:
     """A subscription stays open, and a server of the older revision may ignore the probe for the newer."""
     if exchange.response:
         return False
@@ -54,7 +54,7 @@ def needs_no_answer(exchange: Exchange, history: History) -> bool:
     )
 
 
-def ending_of(history: History) -> str:
+def ending_of(history: ProcessHistory) -> str:
     if failure := history.events.get("spawn-error"):
         return f"never started ({failure.error})"
     if not (end := history.events.get("exit")):
@@ -62,7 +62,7 @@ def ending_of(history: History) -> str:
     return f"died of {end.signal}" if end.signal else f"exited with {end.code}"
 
 
-def loss_of(exchange: Exchange, history: History) -> Loss | None:
+def loss_of(exchange: Exchange, history: ProcessHistory) -> Loss | None:
     if needs_no_answer(exchange, history):
         return None
     if loss := _lost_on_the_way_in(exchange, history):
@@ -70,7 +70,7 @@ def loss_of(exchange: Exchange, history: History) -> Loss | None:
     return _lost_on_the_way_out(exchange, history) if exchange.response else _unanswered(exchange, history)
 
 
-def _lost_on_the_way_in(exchange: Exchange, history: History) -> Loss | None:
+def _lost_on_the_way_in(exchange: Exchange, history: ProcessHistory) -> Loss | None:
     request, stdin = exchange.request, history.pipes["in"]
     if history.tapped and exchange.response and exchange.error_code is None:
         return None  # The server could read it, whatever we made of it.
@@ -88,7 +88,7 @@ def _lost_on_the_way_in(exchange: Exchange, history: History) -> Loss | None:
     return None
 
 
-def _unanswered(exchange: Exchange, history: History) -> Loss:
+def _unanswered(exchange: Exchange, history: ProcessHistory) -> Loss:
     if history.tapped and (error := history.pipes["out"].error):
         return _closed(f"The client closed the server's stdout ({error}) before an answer came.")
     if "stdout-pause" in history.events:
@@ -113,7 +113,7 @@ def _unanswered(exchange: Exchange, history: History) -> Loss:
     return Loss("dispatch", f"It parsed, but nothing handled it: {_ended(history)}", _WHO_ENDED_IT)
 
 
-def _lost_on_the_way_out(exchange: Exchange, history: History) -> Loss | None:
+def _lost_on_the_way_out(exchange: Exchange, history: ProcessHistory) -> Loss | None:
     match delivery_of(exchange, history):
         case "invalid" if exchange.response and exchange.response.flaw:
             cause = f"The server's answer {FLAWS[exchange.response.flaw]}."
@@ -137,5 +137,5 @@ def _closed(cause: str) -> Loss:
     return Loss("stdout-closed", cause, "The client exited or dropped the connection: read the host's log.")
 
 
-def _ended(history: History) -> str:
+def _ended(history: ProcessHistory) -> str:
     return f"the process {ending_of(history)}."

@@ -13,14 +13,14 @@ from typing import Any
 
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.limits import JSON_DEPTH, MESSAGE_BYTES
-from mcp_app_debug.wire.recorder import Recorder
+from mcp_app_debug.wire.recorder import CaptureWriter
 from mcp_app_debug.wire.records import Lifecycle, Mode
-from mcp_app_debug.wire.streams import Instruments
+from mcp_app_debug.wire.streams import StreamContext
 
 STOP_SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 
 
-def start(folder: Path, mode: Mode, *, blocked_after_ms: int, command: Sequence[str] = ()) -> Instruments:
+def start(folder: Path, mode: Mode, *, blocked_after_ms: int, command: Sequence[str] = ()) -> StreamContext:
     if os.name != "posix":
         raise GateError(f"`wire {mode}` needs Linux or macOS.", "On Windows, have the host start it in WSL.")
     if sys.stdin is None or sys.stdout is None:
@@ -29,10 +29,10 @@ def start(folder: Path, mode: Mode, *, blocked_after_ms: int, command: Sequence[
         _ = limit.value  # A bad setting is refused before a server is started.
     # Unlike epoll and kqueue, select takes a plain file and survives a fork.
     loop = asyncio.SelectorEventLoop(selectors.SelectSelector())
-    return Instruments(loop, Recorder(folder, mode, command), blocked_after_ms / 1000)
+    return StreamContext(loop, CaptureWriter(folder, mode, command), blocked_after_ms / 1000)
 
 
-def run(instruments: Instruments) -> None:
+def run(context: StreamContext) -> None:
     """Runs until the loop is stopped. A bug of ours ends the process; asyncio would log it and hang on."""
     failures: list[BaseException] = []
 
@@ -40,23 +40,23 @@ def run(instruments: Instruments) -> None:
         failures.append(context.get("exception") or RuntimeError(context["message"]))
         loop.stop()
 
-    instruments.loop.set_exception_handler(fail)
-    instruments.loop.run_forever()
+    context.loop.set_exception_handler(fail)
+    context.loop.run_forever()
     if failures:
         raise failures[0]
 
 
 def on_signals(
-    instruments: Instruments, names: Iterable[str], handle: Callable[[signal.Signals], None]
+    context: StreamContext, names: Iterable[str], handle: Callable[[signal.Signals], None]
 ) -> None:
     def hear(number: signal.Signals) -> None:
-        instruments.recorder.add(Lifecycle(event="signal", signal=number.name))
+        context.recorder.add(Lifecycle(event="signal", signal=number.name))
         handle(number)
 
     for number in (signal.Signals[name] for name in names):
         # A signal that our parent had us ignore stays ignored, for a tapped server too.
         if signal.getsignal(number) != signal.SIG_IGN:
-            instruments.loop.add_signal_handler(number, hear, number)
+            context.loop.add_signal_handler(number, hear, number)
 
 
 def exit_record(status: int) -> Lifecycle:

@@ -21,7 +21,7 @@ from mcp_app_debug.wire.records import (
     Parsed,
     Raw,
     Record,
-    Session,
+    SessionRecord,
     Unparseable,
 )
 
@@ -29,7 +29,7 @@ _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator
 
 
 @dataclass(frozen=True)
-class Damage:
+class DamagedLine:
     """A line of the capture itself that is no record."""
 
     cut_off: bool
@@ -39,9 +39,9 @@ class Damage:
 @dataclass(frozen=True)
 class Capture:
     path: Path
-    session: Session
+    session: SessionRecord
 
-    def records(self) -> Iterator[Record | Damage]:
+    def records(self) -> Iterator[Record | DamagedLine]:
         """Everything after the session, one at a time: a capture may be larger than memory.
 
         Bytes that were read but never framed come out as `unparseable` with the reason `cut-off`.
@@ -60,13 +60,13 @@ class Capture:
                     cut_off = True
                     break
                 if line.strip():
-                    yield Damage(cut_off=False)
+                    yield DamagedLine(cut_off=False)
             else:
                 yield record
         for tail in tails.values():
             yield from tail.leftovers()
         if cut_off:
-            yield Damage(cut_off=True)
+            yield DamagedLine(cut_off=True)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def find_captures(place: Path) -> Captures:
     return Captures(tuple(found), tuple(path for path, session in sessions.items() if not session))
 
 
-def read_session(path: Path) -> Session | None:
+def read_session(path: Path) -> SessionRecord | None:
     try:
         fields = json.loads(next(_lines(path), b""))
         version = dig(fields, "version")
@@ -104,7 +104,7 @@ def read_session(path: Path) -> Session | None:
                 f"{path} is a capture of version {version}, and this release reads version {FORMAT_VERSION}.",
                 "Upgrade mcp-app-debug.",
             )
-        return Session.model_validate(fields)
+        return SessionRecord.model_validate(fields)
     except (ValueError, RecursionError):
         return None
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.version import __version__
 from mcp_app_debug.wire.paths import with_home
-from mcp_app_debug.wire.records import Mode, Record, Session, encode
+from mcp_app_debug.wire.records import Mode, Record, SessionRecord, encode
 
 
-class Recorder:
+class CaptureWriter:
     def __init__(self, folder: Path, mode: Mode, command: Sequence[str] = ()) -> None:
         now = datetime.now(UTC)
         self._began = time.monotonic()
@@ -33,7 +33,7 @@ class Recorder:
                 "Give --capture the absolute path of a folder that you can write to.",
             ) from error
         self.add(
-            Session(
+            SessionRecord(
                 mode=mode,
                 pid=os.getpid(),
                 ppid=os.getppid(),

@@ -13,6 +13,7 @@ from typing import Any, Final, Literal, Self
 from pydantic import Field, StrictInt, StrictStr
 from pydantic.alias_generators import to_camel
 
+from mcp_app_debug import jsonrpc
 from mcp_app_debug.model import Model
 
 FORMAT_VERSION: Final = 1
@@ -21,8 +22,8 @@ Direction = Literal["in", "out"]
 """Seen from the server: `in` is its stdin, `out` its stdout."""
 Mode = Literal["serve", "tap"]
 RequestId = StrictInt | StrictStr
-Flaw = Literal["not-utf8", "not-json", "not-jsonrpc", "too-long", "too-deep", "no-newline", "cut-off"]
-Event = Literal[
+Flaw = Literal[jsonrpc.Flaw, "too-long", "no-newline", "cut-off"]
+LifecycleEvent = Literal[
     "spawn",
     "spawn-error",
     "stdin-end",
@@ -45,7 +46,7 @@ class _Record(Model):
     """Since the session began, on a monotonic clock."""
 
 
-class _Span(_Record):
+class _ByteRange(_Record):
     direction: Direction
     offset: int
     size: int
@@ -55,7 +56,7 @@ class _Span(_Record):
         return self.offset + self.size
 
 
-class Session(_Record):
+class SessionRecord(_Record):
     kind: Literal["session"] = "session"
     version: int = FORMAT_VERSION
     mode: Mode
@@ -69,7 +70,7 @@ class Session(_Record):
     redacted: bool = False
 
 
-class Raw(_Span):
+class Raw(_ByteRange):
     kind: Literal["raw"] = "raw"
     text: str | None = None
     base64: str | None = None
@@ -88,12 +89,12 @@ class Raw(_Span):
         return self.text.encode() if self.text is not None else base64.b64decode(self.base64 or "")
 
 
-class Parsed(_Span):
+class Parsed(_ByteRange):
     kind: Literal["parsed"] = "parsed"
     message: dict[str, Any]
 
 
-class Unparseable(_Span):
+class Unparseable(_ByteRange):
     """`id`, `method` and `tool` are what could still be made out."""
 
     kind: Literal["unparseable"] = "unparseable"
@@ -112,7 +113,7 @@ class Handler(_Record):
     outcome: Literal["ok", "error", "cancelled"] | None = None
 
 
-class Write(_Span):
+class Write(_ByteRange):
     """What a write achieved at once, without waiting for the reader."""
 
     kind: Literal["write"] = "write"
@@ -121,19 +122,19 @@ class Write(_Span):
     error: str | None = None
 
 
-class Blocked(_Span):
+class Blocked(_ByteRange):
     kind: Literal["blocked"] = "blocked"
     accepted: int
 
 
-class Flushed(_Span):
+class Flushed(_ByteRange):
     kind: Literal["flushed"] = "flushed"
     waited_ms: float = Field(allow_inf_nan=False)
 
 
 class Lifecycle(_Record):
     kind: Literal["lifecycle"] = "lifecycle"
-    event: Event
+    event: LifecycleEvent
     error: str | None = None
     """An errno's name, such as EPIPE."""
     signal: str | None = None
@@ -141,7 +142,7 @@ class Lifecycle(_Record):
     pid: int | None = None
 
 
-Record = Session | Raw | Parsed | Unparseable | Handler | Write | Blocked | Flushed | Lifecycle
+Record = SessionRecord | Raw | Parsed | Unparseable | Handler | Write | Blocked | Flushed | Lifecycle
 
 
 def encode(record: Record, ms: float | None = None) -> bytes:

@@ -9,8 +9,8 @@ from typing import Any, Final
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.protocol import META_PREFIX, JsonObject, dig
 from mcp_app_debug.wire.paths import is_folder, with_home
-from mcp_app_debug.wire.reader import Capture, Captures, Damage, read_session
-from mcp_app_debug.wire.records import Handler, Parsed, Raw, Record, Session, Unparseable, encode
+from mcp_app_debug.wire.reader import Capture, Captures, DamagedLine, read_session
+from mcp_app_debug.wire.records import Handler, Parsed, Raw, Record, SessionRecord, Unparseable, encode
 
 _KEPT: Final = (
     ("jsonrpc",),
@@ -62,7 +62,7 @@ def _is_copy(path: Path) -> bool:
     return bool(session and session.redacted)
 
 
-def _session(session: Session) -> Session:
+def _session(session: SessionRecord) -> SessionRecord:
     program = tuple(PurePath(word).name for word in session.command[:1])
     return session.model_copy(update={"argv": (), "command": program, "redacted": True})
 
@@ -71,7 +71,7 @@ def _lines(capture: Capture) -> Iterator[bytes]:
     redaction = _Redaction()
     yield encode(_session(capture.session))
     for record in capture.records():
-        if isinstance(record, Damage):
+        if isinstance(record, DamagedLine):
             yield b"(cut off)" if record.cut_off else b"(damaged)\n"
         else:
             yield encode(redaction.of(record))
@@ -83,7 +83,7 @@ class _Redaction:
 
     def of(self, record: Record) -> Record:
         match record:
-            case Session():
+            case SessionRecord():
                 return _session(record)
             case Raw():
                 return record.model_copy(update={"text": None, "base64": None})

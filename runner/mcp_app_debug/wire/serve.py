@@ -29,8 +29,8 @@ from mcp_app_debug.version import __version__
 from mcp_app_debug.wire import process
 from mcp_app_debug.wire.framing import Frame, is_request_id
 from mcp_app_debug.wire.records import Handler, Unparseable
-from mcp_app_debug.wire.streams import Inlet, Instruments, Outlet, Transcript
-from mcp_app_debug.wire.tools import Answer, Toolbox
+from mcp_app_debug.wire.streams import PipeReader, PipeWriter, StreamContext, StreamRecorder
+from mcp_app_debug.wire.tools import Toolbox, ToolReply
 
 _HANDSHAKE_REVISIONS: Final = (HANDSHAKE_REVISION, "2025-06-18", "2025-03-26", "2024-11-05")
 _SERVER_INFO: Final = {"name": "mcp-app-debug-wire", "version": __version__}
@@ -42,25 +42,25 @@ _UNSUPPORTED_REVISION: Final = -32022
 
 def serve(folder: Path, *, blocked_after_ms: int) -> int:
     """Serves until stdin has ended and every call is answered, or until a signal."""
-    instruments = process.start(folder, "serve", blocked_after_ms=blocked_after_ms)
-    server = _Server(instruments)
-    process.run(instruments)
-    instruments.recorder.add(process.exit_record(server.status))
-    instruments.loop.close()
+    context = process.start(folder, "serve", blocked_after_ms=blocked_after_ms)
+    server = _RecordedServer(context)
+    process.run(context)
+    context.recorder.add(process.exit_record(server.status))
+    context.loop.close()
     return process.end_with(server.status)
 
 
-class _Server:
-    def __init__(self, instruments: Instruments) -> None:
-        self._loop = instruments.loop
-        self._record = instruments.recorder.add
+class _RecordedServer:
+    def __init__(self, context: StreamContext) -> None:
+        self._loop = context.loop
+        self._record = context.recorder.add
         self._toolbox = Toolbox()
         self._waiting: dict[object, tuple[int | str, str, asyncio.TimerHandle]] = {}
-        self._sent = Transcript(instruments.recorder, "out")
-        self._stdout = Outlet(instruments, "out", 1, self._stop_if_done)
-        self._stdin = Inlet(instruments, "in", 0, self._receive)
+        self._sent = StreamRecorder(context.recorder, "out")
+        self._stdout = PipeWriter(context, "out", 1, self._stop_if_done)
+        self._stdin = PipeReader(context, "in", 0, self._receive)
         self.status = 0
-        process.on_signals(instruments, process.STOP_SIGNALS, self._stop_on)
+        process.on_signals(context, process.STOP_SIGNALS, self._stop_on)
 
     def _stop_on(self, number: signal.Signals) -> None:
         self.status = -number
@@ -125,7 +125,7 @@ class _Server:
             answer = self._toolbox.call(name, {} if arguments is None else arguments)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}." for e in error.errors())
-            answer, outcome = Answer(" ".join(faults)), "error"
+            answer, outcome = ToolReply(" ".join(faults)), "error"
 
         def finish() -> None:
             self._record(Handler(phase="end", id=id, tool=name, outcome=outcome))

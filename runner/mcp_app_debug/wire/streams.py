@@ -12,29 +12,35 @@ from dataclasses import dataclass
 from typing import Final
 
 from mcp_app_debug.wire.framing import Frame, Framer
-from mcp_app_debug.wire.recorder import Recorder
-from mcp_app_debug.wire.records import Blocked, Direction, Event, Flushed, Lifecycle, Raw, Write
+from mcp_app_debug.wire.recorder import CaptureWriter
+from mcp_app_debug.wire.records import Blocked, Direction, Flushed, Lifecycle, LifecycleEvent, Raw, Write
 
 _READ_BYTES: Final = 256 * 1024
 
 
 @dataclass(frozen=True)
-class Instruments:
+class StreamContext:
     """What all the streams of one process share."""
 
     loop: asyncio.AbstractEventLoop
-    recorder: Recorder
+    recorder: CaptureWriter
     blocked_after: float
     """Seconds for which a full pipe's reader may take nothing before the write counts as blocked."""
 
-    def note(self, direction: Direction, on_stdin: Event, on_stdout: Event, error: str | None = None) -> None:
+    def note(
+        self,
+        direction: Direction,
+        on_stdin: LifecycleEvent,
+        on_stdout: LifecycleEvent,
+        error: str | None = None,
+    ) -> None:
         self.recorder.add(Lifecycle(event=on_stdin if direction == "in" else on_stdout, error=error))
 
 
-class Transcript:
+class StreamRecorder:
     """Records one direction: the bytes first, and only then what they parse as."""
 
-    def __init__(self, recorder: Recorder, direction: Direction) -> None:
+    def __init__(self, recorder: CaptureWriter, direction: Direction) -> None:
         self._recorder = recorder
         self._direction = direction
         self._framer = Framer(direction)
@@ -51,24 +57,24 @@ class Transcript:
         return frames
 
 
-class Inlet:
+class PipeReader:
     """Reads a descriptor and hands on each piece with the frames that it completes."""
 
     def __init__(
         self,
-        instruments: Instruments,
+        context: StreamContext,
         direction: Direction,
         fd: int,
         on_data: Callable[[bytes, list[Frame]], None],
     ) -> None:
-        self._instruments = instruments
+        self._context = context
         self._direction = direction
         self._fd = fd
         self._on_data = on_data
-        self._transcript = Transcript(instruments.recorder, direction)
+        self._stream = StreamRecorder(context.recorder, direction)
         self._paused = False
         self.ended = False
-        instruments.loop.add_reader(fd, self._read)
+        context.loop.add_reader(fd, self._read)
 
     @property
     def has_more(self) -> bool:
@@ -79,16 +85,16 @@ class Inlet:
             return
         self._paused = paused
         if paused:
-            self._instruments.note(self._direction, "stdin-pause", "stdout-pause")
-            self._instruments.loop.remove_reader(self._fd)
+            self._context.note(self._direction, "stdin-pause", "stdout-pause")
+            self._context.loop.remove_reader(self._fd)
         else:
-            self._instruments.note(self._direction, "stdin-resume", "stdout-resume")
-            self._instruments.loop.add_reader(self._fd, self._read)
+            self._context.note(self._direction, "stdin-resume", "stdout-resume")
+            self._context.loop.add_reader(self._fd, self._read)
 
     def close(self) -> None:
         if not self.ended:
             self.ended = True
-            self._instruments.loop.remove_reader(self._fd)
+            self._context.loop.remove_reader(self._fd)
             _let_go(self._fd)
 
     def _read(self) -> None:
@@ -97,11 +103,11 @@ class Inlet:
         except BlockingIOError:
             return
         except OSError as error:
-            self._instruments.note(self._direction, "stdin-error", "stdout-error", error_name(error))
+            self._context.note(self._direction, "stdin-error", "stdout-error", error_name(error))
             data = b""
-        frames = self._transcript.add(data)
+        frames = self._stream.add(data)
         if not data:
-            self._instruments.note(self._direction, "stdin-end", "stdout-end")
+            self._context.note(self._direction, "stdin-end", "stdout-end")
             self.close()
         self._on_data(data, frames)
 
@@ -115,7 +121,7 @@ class _Pending:
     reported: bool = False
 
 
-class Outlet:
+class PipeWriter:
     """Writes straight to a descriptor, in order, and never waits for it.
 
     The descriptor is left in blocking mode, which it may share with a terminal or with the server's
@@ -123,11 +129,11 @@ class Outlet:
     """
 
     def __init__(
-        self, instruments: Instruments, direction: Direction, fd: int, on_change: Callable[[], None]
+        self, context: StreamContext, direction: Direction, fd: int, on_change: Callable[[], None]
     ) -> None:
-        self._instruments = instruments
-        self._loop = instruments.loop
-        self._record = instruments.recorder.add
+        self._context = context
+        self._loop = context.loop
+        self._record = context.recorder.add
         self._direction = direction
         self._fd = fd
         self._on_change = on_change
@@ -159,7 +165,7 @@ class Outlet:
         if needs_drain:
             self._queue.append(pending)
             self.backlog += len(data)
-            if self.blocked or not self._instruments.blocked_after:
+            if self.blocked or not self._context.blocked_after:
                 self._report_blocked(pending)
             if is_first:
                 self._loop.add_writer(self._fd, self._drain)
@@ -170,7 +176,7 @@ class Outlet:
     def close(self) -> None:
         if not self.closed:
             self.closed = True
-            self._instruments.note(self._direction, "stdin-close", "stdout-close")
+            self._context.note(self._direction, "stdin-close", "stdout-close")
             _let_go(self._fd)
 
     def _push(self, pending: _Pending) -> bool:
@@ -184,7 +190,7 @@ class Outlet:
             pass
         except OSError as error:
             self.error = error_name(error)
-            self._instruments.note(self._direction, "stdin-error", "stdout-error", self.error)
+            self._context.note(self._direction, "stdin-error", "stdout-error", self.error)
         return pending.accepted > before
 
     def _is_writable(self) -> bool:
@@ -206,7 +212,7 @@ class Outlet:
     def _restart_stall_timer(self) -> None:
         if self._stall_timer:
             self._stall_timer.cancel()
-        self._stall_timer = self._loop.call_later(self._instruments.blocked_after, self._check_stall)
+        self._stall_timer = self._loop.call_later(self._context.blocked_after, self._check_stall)
 
     def _check_stall(self) -> None:
         # If there is room by now, it is we who were slow.

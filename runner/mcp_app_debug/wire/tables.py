@@ -6,8 +6,9 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from mcp_app_debug.report.terminal_text import TerminalText, cut
 from mcp_app_debug.text import compact_json, console_safe, count, printable
-from mcp_app_debug.wire.findings import Analysis, Process, Request
+from mcp_app_debug.wire.findings import Analysis, TracedProcess, TracedRequest
 
 _NOTHING = "-"
 _REQUEST_COLUMNS = ("pid", "id", "method / tool", "stdin", "parsed", "handler", "stdout", "verdict")
@@ -27,7 +28,7 @@ def render(analysis: Analysis) -> str:
     return console_safe("\n\n".join(sections))
 
 
-def _request_row(request: Request, *, tapped: bool) -> tuple[str, ...]:
+def _request_row(request: TracedRequest, *, tapped: bool) -> tuple[str, ...]:
     label = request.label and compact_json(_cell(request.label, 24))
     handler = "started" if request.handler_started else _NOTHING
     if request.handler_ms is not None:
@@ -50,7 +51,7 @@ def _request_row(request: Request, *, tapped: bool) -> tuple[str, ...]:
     )
 
 
-def _process_row(process: Process) -> tuple[str, ...]:
+def _process_row(process: TracedProcess) -> tuple[str, ...]:
     role = {
         "active": f"active, {count(process.tool_calls, 'tool call')}",
         "handshake-only": "handshake only, no tool call",
@@ -62,7 +63,7 @@ def _process_row(process: Process) -> tuple[str, ...]:
 
 
 def _losses(analysis: Analysis) -> Iterator[str]:
-    alike: defaultdict[tuple[object, ...], list[Request]] = defaultdict(list)
+    alike: defaultdict[tuple[object, ...], list[TracedRequest]] = defaultdict(list)
     for request in analysis.requests:
         if request.lost_at:
             alike[request.pid, request.lost_at, request.cause].append(request)
@@ -77,7 +78,7 @@ def _losses(analysis: Analysis) -> Iterator[str]:
         yield _block("LOST", heading, *_why_never_arrived(analysis.processes))
 
 
-def _why_never_arrived(processes: Sequence[Process]) -> tuple[str, str]:
+def _why_never_arrived(processes: Sequence[TracedProcess]) -> tuple[str, str]:
     if failed := next((process for process in processes if process.failed), None):
         return (
             f"Process {failed.pid} {failed.ended}, so the host may have had nowhere to send them.",
@@ -104,7 +105,7 @@ def _summary(analysis: Analysis) -> str:
     return f"{seen} Nothing was lost."
 
 
-def _id(request: Request) -> str:
+def _id(request: TracedRequest) -> str:
     return "?" if request.id is None else _cell(compact_json(request.id), 20)
 
 
@@ -114,11 +115,10 @@ def _block(status: str, *paragraphs: str) -> str:
 
 
 def _cell(text: str, width: int = 60) -> str:
-    text = " ".join(printable(text).split())
-    return text if len(text) <= width else text[: width - 1] + "…"
+    return cut(" ".join(printable(text).split()), width)
 
 
 def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [[_cell(text) for text in row] for row in (columns, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    out = TerminalText()
+    out.table([[_cell(text) for text in row] for row in rows], columns)
+    return out.text()

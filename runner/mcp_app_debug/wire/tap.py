@@ -14,7 +14,7 @@ from mcp_app_debug.errors import ServerError
 from mcp_app_debug.wire import process
 from mcp_app_debug.wire.framing import Frame
 from mcp_app_debug.wire.records import Direction, Lifecycle
-from mcp_app_debug.wire.streams import Inlet, Instruments, Outlet, error_name
+from mcp_app_debug.wire.streams import PipeReader, PipeWriter, StreamContext, error_name
 
 # Reading on past a blocked write shows the answers stuck behind it. Past this, the writer must wait.
 READ_AHEAD_BYTES: Final = 8 * 1024 * 1024
@@ -24,14 +24,14 @@ _PR_SET_PDEATHSIG: Final = 1
 
 def tap(folder: Path, command: Sequence[str], *, blocked_after_ms: int) -> int:
     """Relays until the server has exited and its output is delivered, then ends as the server did."""
-    instruments = process.start(folder, "tap", blocked_after_ms=blocked_after_ms, command=command)
-    session = _Tap(instruments, command)
-    process.run(instruments)
+    context = process.start(folder, "tap", blocked_after_ms=blocked_after_ms, command=command)
+    session = _Tap(context, command)
+    process.run(context)
     if session.output_outlives_server and os.fork() == 0:
         # The host must see the exit now, and still get what the server's own children write.
         session.follow_output()
         os._exit(0)
-    instruments.loop.close()
+    context.loop.close()
     return process.end_with(session.server.wait())
 
 
@@ -40,7 +40,7 @@ class _Relay:
 
     def __init__(
         self,
-        instruments: Instruments,
+        context: StreamContext,
         direction: Direction,
         *,
         source: int,
@@ -48,46 +48,46 @@ class _Relay:
         on_change: Callable[[], None],
     ) -> None:
         self._on_change = on_change
-        self.outlet = Outlet(instruments, direction, sink, self._update)
-        self.inlet = Inlet(instruments, direction, source, self._forward)
+        self.writer = PipeWriter(context, direction, sink, self._update)
+        self.reader = PipeReader(context, direction, source, self._forward)
 
     def _forward(self, data: bytes, _frames: list[Frame]) -> None:
         if data:
-            self.outlet.write(data)
+            self.writer.write(data)
         self._update()
 
     def _update(self) -> None:
-        if self.outlet.error:
-            self.inlet.close()
-        self.inlet.pause(self.outlet.backlog > READ_AHEAD_BYTES)
-        if self.inlet.ended and not self.outlet.backlog:
-            self.outlet.close()
+        if self.writer.error:
+            self.reader.close()
+        self.reader.pause(self.writer.backlog > READ_AHEAD_BYTES)
+        if self.reader.ended and not self.writer.backlog:
+            self.writer.close()
         self._on_change()
 
 
 class _Tap:
-    def __init__(self, instruments: Instruments, command: Sequence[str]) -> None:
-        self._instruments = instruments
+    def __init__(self, context: StreamContext, command: Sequence[str]) -> None:
+        self._context = context
         self._told_to_stop = False
         self._following = False
-        instruments.loop.add_signal_handler(signal.SIGCHLD, self._reap)
-        process.on_signals(instruments, _FORWARDED_SIGNALS, self._forward_signal)
-        self.server = _spawn(instruments, command)
+        context.loop.add_signal_handler(signal.SIGCHLD, self._reap)
+        process.on_signals(context, _FORWARDED_SIGNALS, self._forward_signal)
+        self.server = _spawn(context, command)
         assert self.server.stdin and self.server.stdout
-        _Relay(instruments, "in", source=0, sink=self.server.stdin.fileno(), on_change=self._stop_if_done)
+        _Relay(context, "in", source=0, sink=self.server.stdin.fileno(), on_change=self._stop_if_done)
         self._output = _Relay(
-            instruments, "out", source=self.server.stdout.fileno(), sink=1, on_change=self._stop_if_done
+            context, "out", source=self.server.stdout.fileno(), sink=1, on_change=self._stop_if_done
         )
 
     @property
     def output_outlives_server(self) -> bool:
-        return not self._output.inlet.ended and not self._output.outlet.backlog
+        return not self._output.reader.ended and not self._output.writer.backlog
 
     def follow_output(self) -> None:
         self._following = True
         for name in (*_FORWARDED_SIGNALS, "SIGCHLD"):
-            self._instruments.loop.remove_signal_handler(signal.Signals[name])
-        process.run(self._instruments)
+            self._context.loop.remove_signal_handler(signal.Signals[name])
+        process.run(self._context)
 
     def _forward_signal(self, number: signal.Signals) -> None:
         self._told_to_stop |= number.name in process.STOP_SIGNALS
@@ -98,24 +98,24 @@ class _Tap:
 
     def _reap(self) -> None:
         if self.server.returncode is None and (status := self.server.poll()) is not None:
-            self._instruments.recorder.add(process.exit_record(status))
+            self._context.recorder.add(process.exit_record(status))
             self._stop_if_done()
 
     def _stop_if_done(self) -> None:
         if self.server.returncode is None:
             return
-        inlet, outlet = self._output.inlet, self._output.outlet
+        reader, writer = self._output.reader, self._output.writer
         if self._following:
-            done = outlet.closed
-        elif outlet.backlog:
-            done = self._told_to_stop and outlet.blocked
+            done = writer.closed
+        elif writer.backlog:
+            done = self._told_to_stop and writer.blocked
         else:
-            done = not inlet.has_more
+            done = not reader.has_more
         if done:
-            self._instruments.loop.stop()
+            self._context.loop.stop()
 
 
-def _spawn(instruments: Instruments, command: Sequence[str]) -> subprocess.Popen[bytes]:
+def _spawn(context: StreamContext, command: Sequence[str]) -> subprocess.Popen[bytes]:
     try:
         server = subprocess.Popen(
             command,
@@ -127,12 +127,12 @@ def _spawn(instruments: Instruments, command: Sequence[str]) -> subprocess.Popen
             preexec_fn=_die_with_parent(),
         )
     except OSError as error:
-        instruments.recorder.add(Lifecycle(event="spawn-error", error=error_name(error)))
+        context.recorder.add(Lifecycle(event="spawn-error", error=error_name(error)))
         raise ServerError(
             f'Cannot start "{command[0]}": {error.strerror}.',
             "Give the server's program by its absolute path: a host's PATH is not your shell's.",
         ) from error
-    instruments.recorder.add(Lifecycle(event="spawn", pid=server.pid))
+    context.recorder.add(Lifecycle(event="spawn", pid=server.pid))
     return server
 
 

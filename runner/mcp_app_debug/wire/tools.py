@@ -13,7 +13,7 @@ from mcp_app_debug.protocol import JsonObject
 
 
 @dataclass(frozen=True)
-class Answer:
+class ToolReply:
     text: str
     delay_ms: float = 0
 
@@ -36,20 +36,22 @@ class _SlowEcho(BaseModel, title="Arguments"):
 
 
 @dataclass(frozen=True)
-class Tool:
+class BuiltInTool:
     description: str
     arguments: type[BaseModel]
-    answer: Callable[..., Answer]
+    answer: Callable[..., ToolReply]
 
 
 class Toolbox:
     def __init__(self) -> None:
         self._pings = 0
         self.tools = {
-            "ping": Tool("Returns the next number of this process's sequence.", _NoArguments, self._ping),
-            "echo": Tool("Returns its text.", _Echo, Answer),
-            "sized_echo": Tool("Returns filler of the given size.", _SizedEcho, _filler),
-            "slow_echo": Tool("Returns after the given delay.", _SlowEcho, _late),
+            "ping": BuiltInTool(
+                "Returns the next number of this process's sequence.", _NoArguments, self._ping
+            ),
+            "echo": BuiltInTool("Returns its text.", _Echo, ToolReply),
+            "sized_echo": BuiltInTool("Returns filler of the given size.", _SizedEcho, _filler),
+            "slow_echo": BuiltInTool("Returns after the given delay.", _SlowEcho, _late),
         }
 
     def listing(self) -> list[JsonObject]:
@@ -63,19 +65,19 @@ class Toolbox:
             for name, tool in self.tools.items()
         ]
 
-    def call(self, name: str, arguments: object) -> Answer:
+    def call(self, name: str, arguments: object) -> ToolReply:
         """Raises pydantic's ValidationError for arguments that don't fit."""
         tool = self.tools[name]
         return tool.answer(**dict(tool.arguments.model_validate(arguments)))
 
-    def _ping(self) -> Answer:
+    def _ping(self) -> ToolReply:
         self._pings += 1
-        return Answer(f"pong {self._pings} from process {os.getpid()}")
+        return ToolReply(f"pong {self._pings} from process {os.getpid()}")
 
 
-def _filler(size_kb: float) -> Answer:
-    return Answer("x" * round(size_kb * 1024))
+def _filler(size_kb: float) -> ToolReply:
+    return ToolReply("x" * round(size_kb * 1024))
 
 
-def _late(delay_ms: float, text: str | None) -> Answer:
-    return Answer(f"waited {delay_ms:,.0f} ms" if text is None else text, delay_ms)
+def _late(delay_ms: float, text: str | None) -> ToolReply:
+    return ToolReply(f"waited {delay_ms:,.0f} ms" if text is None else text, delay_ms)

@@ -12,7 +12,7 @@ from mcp_app_debug.client.auth.view import auth_view
 from mcp_app_debug.errors import GateError, SettingsError, suggest
 from mcp_app_debug.hosts.catalog import builtin_names
 from mcp_app_debug.inspection.claude import DEFAULT_MODEL, claude_for
-from mcp_app_debug.inspection.commands import Saved, compare_sources
+from mcp_app_debug.inspection.commands import SavedInspection, compare_sources
 from mcp_app_debug.inspection.contents import parts_of
 from mcp_app_debug.inspection.extras import with_deep_scan, with_tokens
 from mcp_app_debug.inspection.forms import parse_arguments, typed_arguments
@@ -20,10 +20,10 @@ from mcp_app_debug.inspection.pin_store import PinStore
 from mcp_app_debug.inspection.primitives import METHODS, Primitive, send
 from mcp_app_debug.inspection.reports import render_page
 from mcp_app_debug.inspection.stored import parse_inspection
-from mcp_app_debug.inspection.ui import asks
+from mcp_app_debug.inspection.ui import page_requests
 from mcp_app_debug.inspection.ui.gate_process import run_gate_apart
 from mcp_app_debug.inspection.ui.guard import REPORTS_PATH
-from mcp_app_debug.inspection.ui.sessions import Session, Sessions
+from mcp_app_debug.inspection.ui.sessions import PageSession, PageSessions
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor, describe_target
 from mcp_app_debug.settings import Settings
@@ -31,12 +31,12 @@ from mcp_app_debug.target import Target
 from mcp_app_debug.tooldefs.definitions import IDENTIFIER
 
 
-class Actions:
+class PageActions:
     def __init__(self, started: Target | None, reports: Path) -> None:
         self._started = started
         self._reports = reports
         self._profiles = (*builtin_names(), "all")
-        self._sessions = Sessions()
+        self._sessions = PageSessions()
         self._signing_in: asyncio.Task[object] | None = None
         self._gate_turn = asyncio.Lock()
 
@@ -44,7 +44,7 @@ class Actions:
         started = describe_target(self._started) if self._started else None
         return render_page("ui.html", started=started, default_model=DEFAULT_MODEL)
 
-    async def connect(self, ask: asks.Connect) -> JsonObject:
+    async def connect(self, ask: page_requests.ConnectRequest) -> JsonObject:
         if ask.previous:
             await self._sessions.close(ask.previous)
         session = await self._sessions.open(ask.server.target(self._started))
@@ -54,11 +54,11 @@ class Actions:
             session.inspection = inspection.model_copy(update={"notes": (*inspection.notes, note)})
         return {"session": session.id, "server": inspection.server, **self._shown(session)}
 
-    async def close(self, ask: asks.InSession) -> JsonObject:
+    async def close(self, ask: page_requests.SessionRequest) -> JsonObject:
         await self._sessions.close(ask.session)
         return {}
 
-    async def run(self, ask: asks.RunItem) -> JsonObject:
+    async def run(self, ask: page_requests.RunItemRequest) -> JsonObject:
         session = self._sessions.get(ask.session)
         item = _item(session, ask)
         kind: Primitive = "resource" if ask.kind == "template" else ask.kind
@@ -68,25 +68,25 @@ class Actions:
         contents = [] if reply.error else parts_of(METHODS[kind], reply.result)
         return {"html": render_page("answers.html", answer="reply", reply=reply, contents=contents)}
 
-    async def tokens(self, ask: asks.Counting) -> JsonObject:
+    async def tokens(self, ask: page_requests.CountTokensRequest) -> JsonObject:
         session = self._sessions.get(ask.session)
         claude = claude_for(ask.model, ask.api_key) if ask.method == "claude" else None
         counted = await with_tokens(session.inspection, ask.method, claude)
         session.inspection = session.inspection.model_copy(update={"tokens": counted.tokens})
         return self._shown(session)
 
-    async def deep_scan(self, ask: asks.Counting) -> JsonObject:
+    async def deep_scan(self, ask: page_requests.CountTokensRequest) -> JsonObject:
         session = self._sessions.get(ask.session)
         reviewed = await with_deep_scan(session.inspection, claude_for(ask.model, ask.api_key))
         session.inspection = session.inspection.model_copy(update={"deep_scan": reviewed.deep_scan})
         return self._shown(session)
 
-    async def headers(self, ask: asks.InSession) -> JsonObject:
+    async def headers(self, ask: page_requests.SessionRequest) -> JsonObject:
         session = self._sessions.get(ask.session)
         view = auth_view(session.target, session.connection.credentials, reveal=True)
         return {"html": render_page("answers.html", answer="headers", headers=view.headers)}
 
-    async def gate(self, ask: asks.RunItem) -> JsonObject:
+    async def gate(self, ask: page_requests.RunItemRequest) -> JsonObject:
         session = self._sessions.get(ask.session)
         if ask.profile not in self._profiles:  # The gate would take any other for the path of a file.
             raise SettingsError(f'There is no profile "{ask.profile}".', suggest(ask.profile, self._profiles))
@@ -104,16 +104,16 @@ class Actions:
         report = f"{REPORTS_PATH}/{folder}/report.html"
         return {"report": report, "html": render_page("answers.html", answer="gate", run=run, report=report)}
 
-    async def compare(self, ask: asks.Compare) -> JsonObject:
+    async def compare(self, ask: page_requests.CompareRequest) -> JsonObject:
         a, b = (
-            Saved(side.saved_as, parse_inspection(side.saved, side.saved_as))
+            SavedInspection(side.saved_as, parse_inspection(side.saved, side.saved_as))
             if side.source == "saved"
             else side.target(self._started)
             for side in (ask.a, ask.b)
         )
         return {"html": render_page("comparison.html", comparison=await compare_sources(a, b))}
 
-    async def sign_in(self, ask: asks.SignIn) -> JsonObject:
+    async def sign_in(self, ask: page_requests.SignInRequest) -> JsonObject:
         """Answers with where to send the user, unless a cached token will do."""
         await self._stop_signing_in()
         target = ask.server.target(self._started, signing_in=True)
@@ -126,13 +126,17 @@ class Actions:
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return {"signInUrl": url.result()} if url.done() else await _outcome(task)
 
-    async def signed_in(self, ask: asks.Ask) -> JsonObject:
+    async def signed_in(self, ask: page_requests.PageRequest) -> JsonObject:
         return await _outcome(self._signing_in)
 
-    def messages(self, ask: asks.Ask) -> JsonObject:
+    def messages(self, ask: page_requests.PageRequest) -> JsonObject:
         """The history of the connection that `ask` used, which a failure adds to as well."""
         try:
-            history = self._sessions.get(ask.session).history if isinstance(ask, asks.RunItem) else None
+            history = (
+                self._sessions.get(ask.session).history
+                if isinstance(ask, page_requests.RunItemRequest)
+                else None
+            )
         except GateError:
             return {}
         if history is None:
@@ -148,7 +152,7 @@ class Actions:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
 
-    def _shown(self, session: Session) -> JsonObject:
+    def _shown(self, session: PageSession) -> JsonObject:
         current = {
             "messages": session.history.messages,
             "messages_dropped": session.history.dropped,
@@ -169,7 +173,7 @@ async def _outcome(signing_in: asyncio.Task[object] | None) -> JsonObject:
     return {}
 
 
-def _item(session: Session, ask: asks.RunItem) -> JsonObject:
+def _item(session: PageSession, ask: page_requests.RunItemRequest) -> JsonObject:
     inspection = session.inspection
     items = {
         "tool": inspection.tools,
@@ -182,7 +186,7 @@ def _item(session: Session, ask: asks.RunItem) -> JsonObject:
     return items[ask.position]
 
 
-def _arguments(tool: JsonObject, ask: asks.RunItem) -> JsonObject:
+def _arguments(tool: JsonObject, ask: page_requests.RunItemRequest) -> JsonObject:
     if ask.arguments_json.strip():
         return parse_arguments(ask.arguments_json, "The text of the arguments")
     return typed_arguments(tool, ask.fields)

@@ -26,9 +26,9 @@ from starlette.types import ASGIApp
 
 from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
 from mcp_app_debug.inspection.reports import render_page
-from mcp_app_debug.inspection.ui import asks
-from mcp_app_debug.inspection.ui.actions import Actions
-from mcp_app_debug.inspection.ui.guard import REPORTS_PATH, Guard
+from mcp_app_debug.inspection.ui import page_requests
+from mcp_app_debug.inspection.ui.actions import PageActions
+from mcp_app_debug.inspection.ui.guard import REPORTS_PATH, TokenGuard
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.target import Target
@@ -36,7 +36,7 @@ from mcp_app_debug.target import Target
 DEFAULT_PORT = 3112
 """Fixed where possible, since a browser keeps the recent servers by origin."""
 
-_Ask = TypeVar("_Ask", bound=asks.Ask)
+_Ask = TypeVar("_Ask", bound=page_requests.PageRequest)
 
 
 def serve_ui(started: Target | None, *, port: int | None, open_browser: bool) -> None:
@@ -61,11 +61,11 @@ def serve_ui(started: Target | None, *, port: int | None, open_browser: bool) ->
 
 
 def ui_app(token: str, started: Target | None, reports: Path) -> ASGIApp:
-    actions = Actions(started, reports)
+    actions = PageActions(started, reports)
 
     def route(name: str, model: type[_Ask], action: Callable[[_Ask], Awaitable[JsonObject]]) -> Route:
         async def endpoint(request: Request) -> Response:
-            ask, status = asks.Ask(), 200
+            ask, status = page_requests.PageRequest(), 200
             try:
                 ask = parsed = _parsed(model, await request.body())
                 answer = await action(parsed)
@@ -87,18 +87,18 @@ def ui_app(token: str, started: Target | None, reports: Path) -> ASGIApp:
     routes = [
         Route("/", page),
         Mount(REPORTS_PATH, StaticFiles(directory=reports)),
-        route("connect", asks.Connect, actions.connect),
-        route("close", asks.InSession, actions.close),
-        route("run", asks.RunItem, actions.run),
-        route("gate", asks.RunItem, actions.gate),
-        route("tokens", asks.Counting, actions.tokens),
-        route("deep-scan", asks.Counting, actions.deep_scan),
-        route("headers", asks.InSession, actions.headers),
-        route("compare", asks.Compare, actions.compare),
-        route("sign-in", asks.SignIn, actions.sign_in),
-        route("signed-in", asks.Ask, actions.signed_in),
+        route("connect", page_requests.ConnectRequest, actions.connect),
+        route("close", page_requests.SessionRequest, actions.close),
+        route("run", page_requests.RunItemRequest, actions.run),
+        route("gate", page_requests.RunItemRequest, actions.gate),
+        route("tokens", page_requests.CountTokensRequest, actions.tokens),
+        route("deep-scan", page_requests.CountTokensRequest, actions.deep_scan),
+        route("headers", page_requests.SessionRequest, actions.headers),
+        route("compare", page_requests.CompareRequest, actions.compare),
+        route("sign-in", page_requests.SignInRequest, actions.sign_in),
+        route("signed-in", page_requests.PageRequest, actions.signed_in),
     ]
-    return Guard(Starlette(routes=routes, lifespan=lifespan), token)
+    return TokenGuard(Starlette(routes=routes, lifespan=lifespan), token)
 
 
 def _parsed(model: type[_Ask], body: bytes) -> _Ask:

@@ -19,7 +19,7 @@ _HEADERS = [
 ]
 
 
-class Guard:
+class TokenGuard:
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token

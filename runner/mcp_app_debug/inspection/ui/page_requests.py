@@ -14,11 +14,11 @@ from mcp_app_debug.target import Target
 from mcp_app_debug.tooldefs.tokens import TokenMethod
 
 
-class Ask(Model):
+class PageRequest(Model):
     model_config = ConfigDict(extra="forbid")
 
 
-class ServerChoice(Ask):
+class ServerChoice(PageRequest):
     source: Literal["url", "started", "saved"] = "url"
     """`started`: the server on the command line of `ui`."""
     url: str = ""
@@ -67,32 +67,32 @@ class ServerChoice(Ask):
         )
 
 
-class Connect(Ask):
+class ConnectRequest(PageRequest):
     server: ServerChoice
     previous: str | None = None
 
 
-class SignIn(Ask):
+class SignInRequest(PageRequest):
     server: ServerChoice
     force: bool = False
 
 
-class Compare(Ask):
+class CompareRequest(PageRequest):
     a: ServerChoice
     b: ServerChoice
 
 
-class InSession(Ask):
+class SessionRequest(PageRequest):
     session: str
 
 
-class Counting(InSession):
+class CountTokensRequest(SessionRequest):
     method: TokenMethod = "estimate"
     model: str = ""
     api_key: str = ""
 
 
-class RunItem(InSession):
+class RunItemRequest(SessionRequest):
     kind: Literal["tool", "resource", "template", "prompt"]
     position: int = Field(ge=0)
     fields: dict[str, str] = Field(default_factory=dict)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from mcp_app_debug.client.connection import Connection
 from mcp_app_debug.errors import GateError
-from mcp_app_debug.inspection.collect import Inspected, inspected
-from mcp_app_debug.inspection.history import History
+from mcp_app_debug.inspection.collect import OpenInspection, inspected
+from mcp_app_debug.inspection.history import MessageHistory
 from mcp_app_debug.inspection.result import Inspection
 from mcp_app_debug.target import Target
 
@@ -17,21 +17,21 @@ _MOST_SESSIONS = 8
 
 
 @dataclass(kw_only=True)
-class Session:
+class PageSession:
     id: str
     target: Target
     inspection: Inspection
     connection: Connection
-    history: History
+    history: MessageHistory
 
 
-class Sessions:
+class PageSessions:
     def __init__(self) -> None:
-        self._open: dict[str, Session] = {}
+        self._open: dict[str, PageSession] = {}
         self._holders: dict[str, asyncio.Task[None]] = {}
 
-    async def open(self, target: Target) -> Session:
-        ready: asyncio.Future[Inspected] = asyncio.get_running_loop().create_future()
+    async def open(self, target: Target) -> PageSession:
+        ready: asyncio.Future[OpenInspection] = asyncio.get_running_loop().create_future()
 
         # A connection is opened and closed by one task, which has to outlive the request.
         async def hold() -> None:
@@ -52,7 +52,7 @@ class Sessions:
         except BaseException:
             await self.close(id)
             raise
-        self._open[id] = session = Session(
+        self._open[id] = session = PageSession(
             id=id,
             target=target,
             inspection=opened.inspection,
@@ -63,7 +63,7 @@ class Sessions:
             await self.close(next(iter(self._open)))
         return session
 
-    def get(self, id: str) -> Session:
+    def get(self, id: str) -> PageSession:
         if id not in self._open:
             raise GateError("This connection has been closed.", "Connect again.")
         return self._open[id]
