@@ -1,5 +1,6 @@
 """Installs an app from its pins, and builds it if it has a `build.sh`."""
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ def install(app: App) -> Path:
     """The folder in .cache/ that holds the app's `node_modules`, its `venv` and what it built."""
     source = (app.folder / app.pins).resolve()
     pins = [source / name for name in _PIN_FILES if (source / name).exists()]
+    pins += sorted(path for path in source.glob("project/**/*") if path.is_file())
 
     def fill(folder: Path) -> None:
         if (source / "package.json").exists():
@@ -23,6 +25,8 @@ def install(app: App) -> Path:
         if (requirements := source / "requirements.txt").exists():
             output_of(sys.executable, "-m", "venv", folder / "venv")
             output_of(folder / "venv/bin/python", "-m", "pip", "install", "--no-deps", "-r", requirements)
+        if (source / "project").exists():
+            shutil.copytree(source / "project", folder, dirs_exist_ok=True)
         if (build := source / "build.sh").exists():
             with tempfile.TemporaryDirectory() as home:
                 output_of(*on_loopback_only("sh", "-e", build), cwd=folder, env=scratch_environment(home))
