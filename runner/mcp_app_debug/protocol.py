@@ -12,6 +12,7 @@ HANDSHAKE_REVISION: Final = "2025-11-25"
 META_PREFIX: Final = "io.modelcontextprotocol/"
 APPS_VERSION: Final = "2026-01-26"
 APPS_EXTENSION: Final = "io.modelcontextprotocol/ui"
+TASKS_EXTENSION: Final = "io.modelcontextprotocol/tasks"
 APPS_MIME_TYPE: Final = "text/html;profile=mcp-app"
 
 APPS_SPEC_URL: Final = (

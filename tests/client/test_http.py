@@ -28,7 +28,7 @@ INVALID_HOST = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message
         (200, "<!doctype html><title>Shop</title>", HTML, "an HTML page in place of JSON-RPC", "/mcp"),
         (200, {"status": "ok"}, {}, "no JSON-RPC message", "/mcp"),
         (404, "Not Found", {}, "HTTP 404", "/mcp"),
-        (429, "", {}, "HTTP 429", "rate limit"),
+        (429, "", {"Retry_After": 0}, "HTTP 429", "rate limit"),
         (500, "oops", {}, "HTTP 500", "log"),
         (503, "", {}, "HTTP 503", "--wait"),
         (302, "", {"Location": "/sign-in"}, "a redirect to /sign-in", "sign-in page"),
@@ -119,7 +119,7 @@ def test_no_credential_follows_a_redirect_to_another_origin(credentials):
             auth = Auth(bearer=TOKEN if credentials == "bearer" else None)
             error = failure(Target(url=url, headers=(("X-Key", "key-0123456789"),), auth=auth))
     assert "Authorization" in server.requests[0].headers
-    assert [{"Authorization", "X-Key", "Cookie"} & set(r.headers) for r in other.requests] == [set()]
+    assert [{"Authorization", "X-Key", "Cookie"} & set(r.headers) for r in other.requests] == [set(), set()]
     assert "credentials never follow" in error.cause
 
 
@@ -182,12 +182,6 @@ def test_the_standalone_stream_is_open_before_a_tool_runs_and_its_requests_are_a
 
     with serving(intercept=with_session(then)) as server:
         assert call(Target(url=f"{server.url}/json"), "echo").succeeded
-
-
-def test_a_forgotten_session_is_named():
-    with serving(intercept=with_session(lambda request: request.reply(404))) as server:
-        error = failure(Target(url=f"{server.url}/json"), lambda connection: connection.request("tools/list"))
-    assert "no longer knows our session" in error.cause
 
 
 def test_a_header_may_hold_more_than_ascii():

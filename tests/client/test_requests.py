@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 
 from mcp_app_debug.target import Target
 from tests.client.harness import CARRIERS, call, scripted_target, use
+from tests.client.scripted import frame
 from tests.client.scripted_http import serving
 
 
@@ -33,6 +35,34 @@ def test_a_list_is_read_over_all_its_pages():
     with serving(tools=7, page_size=3) as server:
         listing = use(Target(url=f"{server.url}/json"), lambda c: c.list_all("tools/list", "tools"))
     assert ([tool["name"] for tool in listing.items], listing.pages) == ([f"tool{n}" for n in range(7)], 3)
+
+
+def page(name, **cursor):
+    return {"result": {"tools": [{"name": name}], **cursor}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "after_empty", "names"),
+    [
+        ("stateless", page("b"), "ab"),
+        ("stateless", page("b", nextCursor="c"), "abc"),
+        ("stateless", page("b", nextCursor=""), "ab"),
+        ("stateless", page("a", nextCursor=""), "a"),
+        ("stateless", {"error": {"code": -32602, "message": "Invalid cursor"}}, "a"),
+        ("handshake", page("b"), "a"),
+    ],
+)
+def test_an_empty_cursor_is_a_cursor_unless_the_server_means_the_end_by_it(kind, after_empty, names):
+    pages = {None: page("a", nextCursor=""), "": after_empty, "c": page("c")}
+
+    def intercept(request):
+        message = json.loads(request.body)
+        answer = pages[message.get("params", {}).get("cursor")]
+        return message["method"] == "tools/list" and request.reply(200, frame(id=message["id"], **answer))
+
+    with serving(kind, intercept=intercept) as server:
+        listing = use(Target(url=f"{server.url}/json"), lambda c: c.list_all("tools/list", "tools"))
+    assert ([tool["name"] for tool in listing.items], listing.error) == (list(names), None)
 
 
 @pytest.mark.parametrize(

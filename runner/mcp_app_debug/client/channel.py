@@ -6,21 +6,24 @@ import asyncio
 import itertools
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Literal
 
 from mcp_app_debug import limits
+from mcp_app_debug.client.greetings import agreed_revision, describe
 from mcp_app_debug.client.mirrored_headers import mirrored_headers
-from mcp_app_debug.client.transport import Transport
-from mcp_app_debug.errors import GateError, ServerTimeoutError
+from mcp_app_debug.client.retries import Effect, Retries
+from mcp_app_debug.client.transport import BusyError, SessionLostError, TransientError, Transport
+from mcp_app_debug.errors import GateError, ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Reply, WireMessage
 from mcp_app_debug.protocol import (
     APPS_EXTENSION,
     APPS_MIME_TYPE,
+    HANDSHAKE_REVISION,
     INTERNAL_ERROR,
     META_PREFIX,
     METHOD_NOT_FOUND,
     STATELESS_REVISION,
+    TASKS_EXTENSION,
     JsonObject,
 )
 from mcp_app_debug.redaction import Redactor
@@ -34,8 +37,12 @@ ANSWERS: dict[str, JsonObject] = {
 }
 """What we tell a server that asks: there is no user here, and no model."""
 
-_LACKED_ABILITIES = ("elicitation", "sampling")
 _MOST_UNSENT = 100
+
+
+def lacked_ability(method: str) -> str | None:
+    """The ability that a server's question calls for, if it takes a user or a model."""
+    return ability if (ability := method.partition("/")[0]) in ("elicitation", "sampling") else None
 
 
 class Channel:
@@ -53,8 +60,9 @@ class Channel:
         self._unasked_left = limits.LOG_ENTRIES.value
         self._sending: set[asyncio.Task[None]] = set()
         self._open = False
-        self.last_declined: tuple[float, str] | None = None
-        """When the server last asked for what only a user or a model can give, and what that was."""
+        self._declined_at: dict[str, float] = {}
+        self._handshakes = 0
+        self._shaking_hands = asyncio.Lock()
 
     async def open(self, transport: Transport) -> None:
         """Replaces the transport in use, if there is one."""
@@ -82,12 +90,59 @@ class Channel:
         stateless: bool,
         timeout: float | None = None,
         tool: JsonObject | None = None,
+        effect: Effect = "unknown",
+        offer_tasks: bool = False,
     ) -> Reply:
-        """The reply as it came, not yet redacted."""
-        headers = self.handshake_headers
+        """The reply as it came, not yet redacted. Each attempt has the whole `timeout`."""
         if stateless:
-            params = self._enveloped(params or {})
-            headers = mirrored_headers(method, params, tool)
+            params = self._enveloped(params or {}, offer_tasks)
+        retries = Retries(method, effect, self.note)
+        lost = None
+        while True:
+            if not stateless and method != "initialize":
+                await self._renew_session(lost)
+            session = self._handshakes
+            try:
+                return await self._attempt(method, params, stateless, timeout, tool)
+            except TransientError as error:
+                lost = session if isinstance(error, SessionLostError) else None
+                await retries.wait_or_raise(error)
+
+    async def initialize(self, timeout: float | None = None) -> Reply:
+        params = {
+            "protocolVersion": HANDSHAKE_REVISION,
+            "capabilities": CLIENT_CAPABILITIES,
+            "clientInfo": self.client_info,
+        }
+        return await self.request("initialize", params, stateless=False, timeout=timeout)
+
+    async def finish_handshake(self, revision: str) -> None:
+        self.handshake_headers = {"MCP-Protocol-Version": revision}
+        await self.send("notifications/initialized", {"method": "notifications/initialized"})
+        self._handshakes += 1
+
+    async def _renew_session(self, lost: int | None) -> None:
+        """Requests that lose a session together share one new handshake, and all others wait for it."""
+        async with self._shaking_hands:
+            if lost != self._handshakes:
+                return
+            greeting = await self.initialize()
+            if not (revision := agreed_revision(greeting)):
+                raise ServerError(
+                    f"The server forgot our session, and initialize {describe(greeting, self._redactor)}.",
+                    "Look in the server's log for why it takes no new session.",
+                )
+            await self.finish_handshake(revision)
+
+    async def _attempt(
+        self,
+        method: str,
+        params: JsonObject | None,
+        stateless: bool,
+        timeout: float | None,
+        tool: JsonObject | None,
+    ) -> Reply:
+        headers = mirrored_headers(method, params or {}, tool) if stateless else self.handshake_headers
         request_id = next(self._ids)
         request = {"jsonrpc": "2.0", "id": request_id, "method": method}
         if params is not None:
@@ -122,13 +177,19 @@ class Channel:
     async def send(self, label: str, message: JsonObject) -> None:
         """Sends a notification or a response. A failure is only noted: the next request will meet it."""
         message = {"jsonrpc": "2.0", **message}
-        self._trace("sent", label, message)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(limits.PROBE_SECONDS.value):
+        retries = Retries(label, "unknown", self.note)
+        try:
+            while True:
+                self._trace("sent", label, message)
                 try:
-                    await self.transport.send(message, self.handshake_headers)
-                except GateError as error:
-                    self.note(f"{label} was not delivered: {error.cause}")
+                    async with asyncio.timeout(limits.PROBE_SECONDS.value):
+                        return await self.transport.send(message, self.handshake_headers)
+                except BusyError as error:
+                    await retries.wait_or_raise(error)
+        except TimeoutError:
+            pass
+        except GateError as error:
+            self.note(f"{label} was not delivered: {error.cause}")
 
     def heard(self, message: JsonObject) -> None:
         method = message.get("method")
@@ -136,25 +197,27 @@ class Channel:
         if self._may_trace_unasked():
             self._trace("received", label, message)
         if isinstance(method, str) and message.get("id") is not None:
-            self.note_question(method)
+            if ability := lacked_ability(method):
+                self._declined_at[ability] = time.monotonic()
             refusal = {"code": METHOD_NOT_FOUND, "message": f"mcp-app-debug does not offer {clip(method)}"}
             answer = {"result": ANSWERS[method]} if method in ANSWERS else {"error": refusal}
             self._send_later(method, {"id": message["id"], **answer})
 
-    def note_question(self, method: str) -> None:
-        if (ability := method.partition("/")[0]) in _LACKED_ABILITIES:
-            self.last_declined = (time.monotonic(), ability)
+    def declined_since(self, moment: float) -> str | None:
+        """What the server asked for in vain. A shared stream does not say for which open request."""
+        return next((ability for ability, at in self._declined_at.items() if at >= moment), None)
 
     def note(self, text: str) -> None:
         if self._may_trace_unasked():
             self._trace("note", text)
 
-    def _enveloped(self, params: JsonObject) -> JsonObject:
+    def _enveloped(self, params: JsonObject, offer_tasks: bool) -> JsonObject:
         given = params.get("_meta")
+        extensions = CLIENT_CAPABILITIES["extensions"] | ({TASKS_EXTENSION: {}} if offer_tasks else {})
         meta = {
             **(given if isinstance(given, dict) else {}),
             f"{META_PREFIX}protocolVersion": STATELESS_REVISION,
-            f"{META_PREFIX}clientCapabilities": CLIENT_CAPABILITIES,
+            f"{META_PREFIX}clientCapabilities": {"extensions": extensions},
             f"{META_PREFIX}clientInfo": self.client_info,
         }
         return {**params, "_meta": meta}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import itertools
 import time
 from collections.abc import AsyncIterator, Callable
@@ -13,19 +12,18 @@ from typing import Any
 
 from mcp_app_debug import limits
 from mcp_app_debug.client.auth.credentials import Credentials, credentials_for
-from mcp_app_debug.client.channel import ANSWERS, Channel
+from mcp_app_debug.client.channel import Channel
+from mcp_app_debug.client.follow_up import FollowUp, our_error
 from mcp_app_debug.client.negotiation import Negotiator
 from mcp_app_debug.client.targets import check_target
-from mcp_app_debug.errors import LimitError, ServerTimeoutError
+from mcp_app_debug.errors import LimitError
 from mcp_app_debug.evidence.server import Listing, Negotiation, Reply, WireMessage
-from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
+from mcp_app_debug.protocol import INVALID_PARAMS, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.target import Identity, Target
-from mcp_app_debug.text import clip
 from mcp_app_debug.version import __version__
 
 _OURSELVES = Identity()
-_MOST_INPUT_ROUNDS = 10
 
 
 class Connection:
@@ -38,7 +36,8 @@ class Connection:
         self.credentials = credentials
         self._channel = channel
         self._redactor = redactor
-        self._tools: dict[str, JsonObject] = {}
+        self._listings: dict[str, list[JsonObject]] = {}
+        """Every definition that a tool has had, the latest last."""
 
     @property
     def has_credentials(self) -> bool:
@@ -60,7 +59,7 @@ class Connection:
         meta: JsonObject | None = None,
         timeout: float | None = None,
     ) -> Reply:
-        """`x-mcp-header` needs the tool's definition: give it here, or list the tools first."""
+        """`x-mcp-header`, tasks and retries need the definition: give it here, or list the tools first."""
         name = tool if isinstance(tool, str) else tool.get("name")
         if isinstance(tool, dict):
             self._remember_tools([self._redactor.restore(tool)])
@@ -75,13 +74,18 @@ class Connection:
         for pages in itertools.count(1):
             reply = await self._request(method, params, None)
             error, page = reply.error, dig(reply.result, key)
+            after_empty_cursor = params == {"cursor": ""}
+            if after_empty_cursor and _is_past_the_end(reply, page, items):
+                error, pages = None, pages - 1
+                break
             if isinstance(page, list):
                 items += page
             elif error is None:
-                error = _our_error(f'the result of {method} has no "{key}" array')
+                error = our_error(f'the result of {method} has no "{key}" array')
             cursor = dig(reply.result, "nextCursor")
             _check_list_size(method, len(items), limits.LIST_ITEMS, key)
-            if error is not None or cursor in (None, ""):
+            empty_ends = after_empty_cursor or self.negotiation.revision != STATELESS_REVISION
+            if error is not None or cursor is None or (cursor == "" and empty_ends):
                 break
             _check_list_size(method, pages + 1, limits.LIST_PAGES, "pages")
             params = {"cursor": cursor}
@@ -90,43 +94,23 @@ class Connection:
 
     async def _request(self, method: str, params: JsonObject | None, timeout: float | None) -> Reply:
         name = dig(params, "name") if method == "tools/call" else None
-        tool = self._tools.get(name) if isinstance(name, str) else None
-        stateless = self.negotiation.via != "initialize"
-        ask = partial(self._channel.request, method, stateless=stateless, tool=tool)
-        seconds = limits.REQUEST_SECONDS.value if timeout is None else timeout
-        started = time.monotonic()
+        follow_up = FollowUp(
+            self._channel,
+            method,
+            self._listings.get(name, []) if isinstance(name, str) else [],
+            stateless=self.negotiation.via != "initialize",
+            seconds=limits.REQUEST_SECONDS.value if timeout is None else timeout,
+        )
         with self._redactor.redacting_errors():
-            reply = await ask(params, timeout=seconds)
-            for round_ in range(_MOST_INPUT_ROUNDS + 1):
-                if not stateless or dig(reply.result, "resultType") != "input_required":
-                    break
-                questions = reply.result.get("inputRequests")
-                for question in questions.values() if isinstance(questions, dict) else ():
-                    self._channel.note_question(str(dig(question, "method")))
-                try:
-                    inputs = _inputs_for(reply.result, round_)
-                except LookupError as reason:
-                    reply = Reply(id=reply.id, error=_our_error(str(reason)))
-                    break
-                if "inputResponses" not in inputs:
-                    await asyncio.sleep(min(0.05 * 2**round_, 1))  # It only asks us to come back.
-                try:
-                    reply = await ask(
-                        {**(params or {}), **inputs}, timeout=started + seconds - time.monotonic()
-                    )
-                except ServerTimeoutError:
-                    raise self._channel.timed_out(method, seconds) from None
+            reply = await follow_up.final_reply(params)
         if method == "tools/list":
             self._remember_tools(dig(reply.result, "tools"))
-        # A shared stream does not say which of the open requests a question belongs to.
-        asked_at, ability = self._channel.last_declined or (started, None)
-        declined = ability if asked_at >= started else None
-        return replace(reply, ms=(time.monotonic() - started) * 1000, declined=declined)
+        return reply
 
     def _remember_tools(self, tools: Any) -> None:
         for tool in tools if isinstance(tools, list) else ():
             if isinstance(name := dig(tool, "name"), str):
-                self._tools[name] = tool
+                self._listings[name] = [*(old for old in self._listings.get(name, []) if old != tool), tool]
 
 
 @asynccontextmanager
@@ -170,22 +154,15 @@ async def connect(
         yield Connection(channel, negotiation, credentials, redactor)
 
 
-def _inputs_for(result: JsonObject, rounds_done: int) -> JsonObject:
-    """What to add to a request that came back as `input_required`. A LookupError says why we cannot."""
-    if rounds_done == _MOST_INPUT_ROUNDS:
-        raise LookupError(f"the server still wanted input after {rounds_done} rounds")
-    inputs = {"requestState": result["requestState"]} if result.get("requestState") is not None else {}
-    questions = result.get("inputRequests")
-    for key, question in questions.items() if isinstance(questions, dict) else ():
-        method = str(dig(question, "method"))
-        if method not in ANSWERS:
-            raise LookupError(f"the server needs {clip(method)}, which this client did not offer")
-        inputs.setdefault("inputResponses", {})[key] = ANSWERS[method]
-    return inputs
+def _is_past_the_end(reply: Reply, page: Any, earlier: list[Any]) -> bool:
+    """Some servers mean "no more" by an empty cursor. Sent one, they refuse it or start over."""
+    if not isinstance(page, list):
+        return bool(dig(reply.error, "code") == INVALID_PARAMS)
+    return bool(page) and _identifier(page[0]) in map(_identifier, earlier)
 
 
-def _our_error(reason: str) -> JsonObject:
-    return {"code": INTERNAL_ERROR, "message": f"mcp-app-debug: {reason}"}
+def _identifier(item: Any) -> Any:
+    return dig(item, "uri") or dig(item, "uriTemplate") or dig(item, "name") or item
 
 
 def _check_list_size(method: str, size: int, limit: limits.Limit, unit: str) -> None:

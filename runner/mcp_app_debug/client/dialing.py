@@ -13,7 +13,7 @@ from mcp_app_debug.client.http_session import HttpSession
 from mcp_app_debug.client.negotiation import Negotiator, RevisionError
 from mcp_app_debug.client.sse import SseTransport
 from mcp_app_debug.client.streamable_http import StreamableHttpTransport
-from mcp_app_debug.client.transport import DeniedError, UnavailableError
+from mcp_app_debug.client.transport import BusyError, DeniedError, UnavailableError
 from mcp_app_debug.errors import LimitError, ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Negotiation
 from mcp_app_debug.redaction import Redactor
@@ -29,11 +29,12 @@ async def dial(channel: Channel, http: HttpSession, target: Target, redactor: Re
             negotiation = await _attempt(channel, http, target, redactor)
         except (UnavailableError, ServerTimeoutError) as error:
             waited = time.monotonic() - started
-            if waited < target.wait:
-                await asyncio.sleep(min(max(_RETRY_SECONDS, waited / 20), 1))
+            asked = (error.retry_after or 0) if isinstance(error, BusyError) else 0
+            if waited + asked < target.wait:
+                await asyncio.sleep(max(asked, _RETRY_SECONDS, min(waited / 20, 1)))
                 continue
             if target.wait:
-                error.cause = f"Gave up after waiting {target.wait:g} s. {error.cause}"
+                error.cause = f"Gave up after waiting {min(waited, target.wait):.3g} s. {error.cause}"
                 error.next_step = error.next_step.replace("add --wait 30", "raise --wait")
             raise
         return replace(negotiation, connect_ms=(time.monotonic() - started) * 1000 - negotiation.negotiate_ms)
@@ -69,4 +70,4 @@ async def _attempt(channel: Channel, http: HttpSession, target: Target, redactor
         return await over_sse(limits.PROBE_SECONDS.value).negotiate()
     except ServerError as error:
         spoke_sse = isinstance(channel.transport, SseTransport) and channel.transport.greeted
-        raise (error if spoke_sse or isinstance(error, DeniedError) else refusal) from None
+        raise (error if spoke_sse or isinstance(error, DeniedError | BusyError) else refusal) from None

@@ -103,6 +103,7 @@ class Events:
 
     def __init__(self) -> None:
         self.last_id: str | None = None
+        self._next_id: str | None = None
         self.retry_seconds = 0.25
         self._lines = Lines()
         self._limit = limits.MESSAGE_BYTES.value
@@ -122,6 +123,7 @@ class Events:
             else:
                 event = Event(self._name or "message", self._oversized or bytes(self._data).strip())
                 self._name, self._data, self._oversized = "", bytearray(), None
+                self.last_id = self._next_id  # Not before, or a resumed stream would skip a broken event.
                 if event.data:
                     yield event
 
@@ -136,6 +138,6 @@ class Events:
         elif name == b"event":
             self._name = value.decode(errors="replace")
         elif name == b"id" and b"\0" not in value:
-            self.last_id = value.decode(errors="replace").strip() or None
+            self._next_id = value.decode(errors="replace").strip() or None
         elif name == b"retry" and value.isdigit() and len(value) < 10:
             self.retry_seconds = int(value) / 1000

@@ -7,11 +7,20 @@ import os
 import re
 import socket
 import ssl
+import time
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 
 import httpx2
 
-from mcp_app_debug.client.transport import DeniedError, UnavailableError, UnreachableError
+from mcp_app_debug.client.transport import (
+    BusyError,
+    DeniedError,
+    SessionLostError,
+    UnauthorizedError,
+    UnavailableError,
+    UnreachableError,
+)
 from mcp_app_debug.errors import ServerError
 from mcp_app_debug.redaction import describe_url
 
@@ -91,28 +100,55 @@ def status_problem(response: httpx2.Response, body: str, *, credentials: str | N
             output=output,
         )
     if status in (401, 403):
-        return DeniedError(*_denial(answered, response, credentials), output=output)
+        return UnauthorizedError(*_denial(answered, response, credentials), output=output)
+    retry_after = _retry_after(response.headers.get("retry-after", ""))
+    if status == 429:
+        advice = "Wait for its rate limit to pass, or raise that."
+        return BusyError(f"{answered}.", advice, output=output, ran="no", retry_after=retry_after)
+    if status == 503 and retry_after is not None:
+        # A gateway may also say this of a backend that died halfway.
+        advice = "Run again once the server is back. If it is still starting, add --wait 30."
+        return BusyError(f"{answered}.", advice, output=output, ran="unlikely", retry_after=retry_after)
     if status in (502, 503, 504):
         advice = "Check the server behind that address. If it is still starting, add --wait 30."
         return UnavailableError(f"{answered}.", advice, output=output)
     if status >= 500:
         return ServerError(f"{answered}.", "Look in the server's log for the cause.", output=output)
-    if status == 429:
-        return DeniedError(f"{answered}.", "Wait for its rate limit to pass, or raise that.", output=output)
     if response.has_redirect_location:
         location = describe_url(response.headers["location"])
         return ServerError(
             f"{answered}, a redirect to {location} that an MCP request cannot follow.",
             "Use that URL if it is the endpoint. If it is a sign-in page, give credentials with --header.",
         )
-    if status == 404 and "mcp-session-id" in response.request.headers:
-        return ServerError(
+    if has_lost_session(response, body.encode()):
+        # An answer that repeats our id comes from code that read the request, and so may have run it.
+        unread = "session" in body.lower() or not re.search(r'"id"\s*:\s*"?\d', body)
+        return SessionLostError(
             f"{answered}: it no longer knows our session.",
             "Check whether it restarted, or runs as several instances that share no sessions.",
             output=output,
+            ran="no" if unread else "perhaps",
         )
     what = "an HTML page in place of JSON-RPC" if is_page else "no JSON-RPC message"
     return ServerError(f"{answered} with {what}.", _CHECK_PATH, output=output)
+
+
+def has_lost_session(response: httpx2.Response, body: bytes) -> bool:
+    """The specification asks for 404. Servers modelled on the TypeScript SDK's examples say 400."""
+    status = response.status_code
+    says_so = status == 404 or (status == 400 and re.search(rb"(?i)session[ _-]?id", body) is not None)
+    return says_so and "mcp-session-id" in response.request.headers
+
+
+def _retry_after(header: str) -> float | None:
+    """In seconds. The header holds either those or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
+        return float(header)
+    try:
+        date = parsedate_tz(header)
+        return max(0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _denial(answered: str, response: httpx2.Response, credentials: str | None) -> tuple[str, str]:

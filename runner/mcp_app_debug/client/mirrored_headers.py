@@ -11,6 +11,7 @@ from mcp_app_debug.client.targets import HEADER_NAME
 from mcp_app_debug.protocol import STATELESS_REVISION, JsonObject, dig
 
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
+_NAMED_BY |= dict.fromkeys(("tasks/get", "tasks/update", "tasks/cancel"), "taskId")
 _PLAIN = re.compile(r"(?!=\?base64\?.*\?=$)([!-~]([ -~]*[!-~])?)?")
 
 

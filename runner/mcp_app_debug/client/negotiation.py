@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from typing import Any, Literal
 
 from mcp_app_debug import limits
-from mcp_app_debug.client.channel import CLIENT_CAPABILITIES, Channel
+from mcp_app_debug.client.channel import Channel
 from mcp_app_debug.client.greetings import (
     Outcome,
     agreed_revision,
@@ -18,7 +18,14 @@ from mcp_app_debug.client.greetings import (
     offered_revisions,
     result_of,
 )
-from mcp_app_debug.client.transport import DeniedError, Transport, UnavailableError, UnreachableError
+from mcp_app_debug.client.transport import (
+    BusyError,
+    DeniedError,
+    Transport,
+    UnauthorizedError,
+    UnavailableError,
+    UnreachableError,
+)
 from mcp_app_debug.errors import LimitError, ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Negotiation, Reply
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, META_PREFIX, STATELESS_REVISION, JsonObject, dig
@@ -164,30 +171,24 @@ class Negotiator:
         return isinstance(outcome, ServerError) and self._channel.transport.kind == "stdio"
 
     async def _initialize(self, timeout: float | None = None) -> Outcome:
-        params = {
-            "protocolVersion": HANDSHAKE_REVISION,
-            "capabilities": CLIENT_CAPABILITIES,
-            "clientInfo": self._channel.client_info,
-        }
-        return await self._ask("initialize", params, timeout=timeout)
+        return await self._ask("initialize", timeout=timeout)
 
-    async def _ask(
-        self, method: str, params: JsonObject | None = None, *, timeout: float | None = None
-    ) -> Outcome:
+    async def _ask(self, method: str, *, timeout: float | None = None) -> Outcome:
         """Raises only the failures that no other way of asking would avoid."""
         try:
-            return await self._channel.request(
-                method, params, stateless=method != "initialize", timeout=timeout
-            )
-        except (UnreachableError, DeniedError, LimitError):
+            if method == "initialize":
+                return await self._channel.initialize(timeout)
+            return await self._channel.request(method, stateless=True, timeout=timeout)
+        except (UnreachableError, BusyError, DeniedError, LimitError) as error:
+            if isinstance(error, UnauthorizedError) and method == "server/discover":
+                return error
             raise
         except ServerError as error:
             return error
 
     async def _finish_handshake(self, greeting: Outcome) -> Negotiation:
         revision = agreed_revision(greeting) or HANDSHAKE_REVISION
-        self._channel.handshake_headers = {"MCP-Protocol-Version": revision}
-        await self._channel.send("notifications/initialized", {"method": "notifications/initialized"})
+        await self._channel.finish_handshake(revision)
         return self._conclusion(revision, "initialize", result_of(greeting) or {})
 
     def _discovered(self) -> Negotiation:
@@ -230,6 +231,8 @@ class Negotiator:
                 "Check that the command serves MCP on stdin and stdout; it may need a flag for that."
                 " If it is only slow to start, add --wait 120."
             )
+        if isinstance(self._probed, UnauthorizedError):
+            return self._probed
         if isinstance(greeting, ServerError):
             return greeting
         probed = f", and server/discover {describe(self._probed, self._redactor)}" if self._probed else ""

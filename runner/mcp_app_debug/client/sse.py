@@ -10,7 +10,7 @@ import httpx2
 from mcp_app_debug.client import framing
 from mcp_app_debug.client.http_session import HttpSession, is_event_stream
 from mcp_app_debug.client.transport import Listener, SharedStream
-from mcp_app_debug.errors import GateError, ServerError, ServerTimeoutError
+from mcp_app_debug.errors import GateError, LimitError, ServerError, ServerTimeoutError
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor, describe_url
 
@@ -65,7 +65,9 @@ class SseTransport(SharedStream):
                         self._take_event(event, response.url)
             raise ServerError("The server closed its event stream.", "Look in the server's log for a crash.")
         except GateError as error:
-            self._end(error if isinstance(error, ServerError) else ServerError(error.cause, error.next_step))
+            # Without its stream, this transport has no use for another attempt.
+            lasting = ServerError(error.cause, error.next_step, output=error.output)
+            self._end(error if isinstance(error, LimitError) else lasting)
             return error
 
     def _take_event(self, event: framing.Event, stream_url: httpx2.URL) -> None:

@@ -16,7 +16,29 @@ from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.text import clip, compact_json
 
 
-class UnavailableError(ServerError):
+class TransientError(ServerError):
+    """A request failed on its way, and another attempt might not."""
+
+    def __init__(
+        self,
+        cause: str,
+        next_step: str,
+        *,
+        output: str = "",
+        ran: Literal["no", "unlikely", "perhaps"] = "perhaps",
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(cause, next_step, output=output)
+        self.ran = ran
+        """Whether the server acted on the request."""
+        self.retry_after = retry_after
+
+
+class SessionLostError(TransientError):
+    """The server has forgotten our session. Only a new handshake helps."""
+
+
+class UnavailableError(TransientError):
     """The server is not there, or not yet. This is what `--wait` waits out."""
 
 
@@ -24,8 +46,16 @@ class UnreachableError(UnavailableError):
     """No connection came about, so what we meant to send played no part."""
 
 
+class BusyError(UnavailableError):
+    """The server tells us to come back later."""
+
+
 class DeniedError(ServerError):
     """The server turns us away whatever we ask: credentials, Host header or certificate."""
+
+
+class UnauthorizedError(DeniedError):
+    """A 401 or 403, which some gateways also give for a method that they do not know."""
 
 
 class Listener(Protocol):

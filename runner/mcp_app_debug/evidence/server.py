@@ -8,8 +8,10 @@ from typing import Any, Literal
 
 from mcp_app_debug.protocol import MISSING_CAPABILITY, URL_ELICITATION_REQUIRED, JsonObject, dig
 
-# On the handshake revisions the TypeScript SDK has no code for this, only a fixed sentence.
-_SDK_REFUSAL = re.compile(r"Client does not support (?:form |url |listing )?(elicitation|sampling|roots)\b")
+# Where a tool asks the client directly, the TypeScript and Python SDKs have no code, only a fixed sentence.
+_SDK_REFUSAL = re.compile(
+    r"(?:Client does not support (?:form |url |listing )?|Cannot send ['\\]+)(elicitation|sampling|roots)\b"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
