@@ -5,7 +5,7 @@ from pathlib import PurePath
 import pytest
 from junitparser import Error, Failure, JUnitXml, Skipped
 
-from mcp_app_debug.report.github import publish
+from mcp_app_debug.report.github import publishing
 from mcp_app_debug.report.junit import junit_xml
 from mcp_app_debug.report.outputs import report_paths
 from mcp_app_debug.report.summary import summary_markdown
@@ -106,6 +106,11 @@ def test_a_summary_stays_under_the_limit_and_is_cut_between_blocks():
     short = summary_markdown(run, limit=50_000)
     assert len(short.encode()) <= 50_000
     assert short.endswith("It is in the HTML report.*\n")
+
+
+def publish(run, written, environ):
+    with publishing(run, written, environ):
+        pass
 
 
 def test_github_gets_outputs_a_summary_and_annotations_on_stderr(tmp_path, capsys):

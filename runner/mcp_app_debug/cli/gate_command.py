@@ -113,20 +113,15 @@ def progress(text: str) -> None:
 
 def shower(as_json: bool) -> Callable[[Run, Mapping[str, Path]], None]:
     def show(run: Run, written: Mapping[str, Path]) -> None:
-        if any(name.startswith("GITHUB_") for name in os.environ):
-            from mcp_app_debug.report.github import publish
+        from mcp_app_debug.report.console import writing_to_console
+        from mcp_app_debug.report.github import publishing
+        from mcp_app_debug.report.terminal import print_run
 
-            publish(run, written, os.environ)
-        try:
+        with publishing(run, written, os.environ), writing_to_console():
             if as_json:
                 _print_json(run)
             else:
-                from mcp_app_debug.report.terminal import print_run
-
                 print_run(run, written)
-        except BrokenPipeError:
-            # A reader such as `head` has seen enough, which changes neither the reports nor the exit code.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     return show
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import sys
-from contextlib import suppress
 
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.hostcheck import names
@@ -15,8 +14,10 @@ from mcp_app_debug.hostcheck.reports import write_reports
 from mcp_app_debug.hostcheck.result import HostRun
 from mcp_app_debug.hostcheck.saved_profile import save_profiles
 from mcp_app_debug.hostcheck.terminal import HostPrinter
-from mcp_app_debug.report.files import require_writable_file, require_writable_folder
+from mcp_app_debug.report.console import writing_to_console
+from mcp_app_debug.report.files import require_writable_file, require_writable_folder, withdraw_report_folder
 from mcp_app_debug.report.json_text import json_text
+from mcp_app_debug.run import Failure
 
 
 def grade_host(options: HostOptions, *, as_json: bool) -> int:
@@ -33,16 +34,23 @@ def grade_host(options: HostOptions, *, as_json: bool) -> int:
 
     def finish(connected: bool) -> None:
         run = _concluded(journal, options, fixture, connected)
-        runs.append(run)
+        folder = options.report_dir
         try:
-            if options.report_dir:
-                write_reports(run, options.report_dir)
-        finally:
-            with suppress(BrokenPipeError):
+            if folder:
+                write_reports(run, folder)
+        except GateError as error:
+            run, folder = _failed(run, error), None
+        try:
+            with writing_to_console():
                 if as_json:
                     print(json_text(run.model_dump(mode="json", exclude={"log"})), file=results, flush=True)
                 else:
-                    terminal.show_result(run, options.report_dir)
+                    terminal.show_result(run, folder)
+        except GateError as error:
+            run = _failed(run, error)
+            if folder:
+                withdraw_report_folder(folder)
+        runs.append(run)
 
     with listen(options) as listener:
         fixture = "stdio" if options.stdio else (options.public_url or origin_of(listener)) + names.MCP_PATH
@@ -73,6 +81,11 @@ def _concluded(journal: Journal, options: HostOptions, fixture: str, connected: 
         except GateError as failure:
             error = failure
     return conclude(journal, options, fixture=fixture, connected=connected, saved_profiles=saved, error=error)
+
+
+def _failed(run: HostRun, error: GateError) -> HostRun:
+    failure = run.error or Failure(cause=error.cause, next_step=error.next_step)
+    return run.model_copy(update={"exit_code": 2, "error": failure})
 
 
 def _no_client(journal: Journal, options: HostOptions, fixture: str) -> GateError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from mcp_app_debug.hostcheck.result import HostRun, ObservedHost
 from mcp_app_debug.hostcheck.view_report import Verdict
 from mcp_app_debug.report import markdown
-from mcp_app_debug.report.files import write_atomically
+from mcp_app_debug.report.files import write_report_folder
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.junit_document import JunitCase, JunitSuite, Outcome, junit_document
 from mcp_app_debug.report.markdown import escape
@@ -18,10 +18,13 @@ _OUTCOMES: dict[Verdict, Outcome] = {"pass": "passed", "fail": "failure", "incon
 
 
 def write_reports(run: HostRun, folder: Path) -> None:
-    write_atomically(folder / "report.json", json_text(run.model_dump(mode="json"), indent=2) + "\n")
-    write_atomically(folder / "junit.xml", junit_document(_suites(run)))
-    write_atomically(folder / "summary.md", markdown.document(_summary(run)))
-    write_atomically(folder / "report.html", render("hostcheck/report.html", run=run))
+    write_report_folder(
+        folder,
+        json=json_text(run.model_dump(mode="json"), indent=2),
+        junit=junit_document(_suites(run)),
+        summary=markdown.document(_summary(run)),
+        html=render("hostcheck/report.html", run=run),
+    )
 
 
 def _suites(run: HostRun) -> Iterator[JunitSuite]:

@@ -11,7 +11,7 @@ from mcp_app_debug.inspection.comparison import Comparison
 from mcp_app_debug.inspection.result import Inspection
 from mcp_app_debug.protocol import view_uri
 from mcp_app_debug.report import markdown
-from mcp_app_debug.report.files import write_atomically
+from mcp_app_debug.report.files import write_report_folder
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.markdown import escape
 from mcp_app_debug.report.units import duration
@@ -48,18 +48,22 @@ def pretty(value: object) -> str:
 
 
 def write_inspection(inspection: Inspection, folder: Path) -> Path:
-    write_atomically(folder / "report.json", json_text(inspection.model_dump()) + "\n")
-    write_atomically(folder / "junit.xml", _junit(inspection))
-    write_atomically(folder / "summary.md", markdown.document(_inspection_blocks(inspection)))
-    write_atomically(folder / "report.html", render_page("report.html", inspection=inspection, live=None))
-    return folder / "report.html"
+    return write_report_folder(
+        folder,
+        json=json_text(inspection.model_dump()),
+        junit=_junit(inspection),
+        summary=markdown.document(_inspection_blocks(inspection)),
+        html=render_page("report.html", inspection=inspection, live=None),
+    )
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> Path:
-    write_atomically(folder / "report.json", json_text(comparison.model_dump()) + "\n")
-    write_atomically(folder / "summary.md", markdown.document(_comparison_blocks(comparison)))
-    write_atomically(folder / "report.html", render_page("comparison_report.html", comparison=comparison))
-    return folder / "report.html"
+    return write_report_folder(
+        folder,
+        json=json_text(comparison.model_dump()),
+        summary=markdown.document(_comparison_blocks(comparison)),
+        html=render_page("comparison_report.html", comparison=comparison),
+    )
 
 
 def _finding_text(finding: PoisonFinding) -> str:

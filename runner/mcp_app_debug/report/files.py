@@ -11,6 +11,13 @@ from pathlib import Path
 
 from mcp_app_debug.errors import SettingsError
 
+REPORT_FILES = {
+    "report-html": "report.html",
+    "report-json": "report.json",
+    "junit-xml": "junit.xml",
+    "summary-md": "summary.md",
+}
+
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Makes the folders above it. Keeps the mode of a file that it replaces, and follows a link to it."""
@@ -29,6 +36,38 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def withdraw(path: Path) -> None:
+    """Removes a file that is no longer true, or empties it where its folder cannot be changed."""
+    with suppress(OSError):
+        if path.is_file():
+            try:
+                path.resolve().unlink()
+            except OSError:
+                os.truncate(path, 0)
+
+
+def write_report_folder(
+    folder: Path, *, json: str, html: str, summary: str, junit: str | None = None
+) -> Path:
+    """Writes every file of a report, or leaves none, not even an earlier one. Returns the page's path."""
+    texts = {"report-json": json + "\n", "junit-xml": junit, "summary-md": summary, "report-html": html}
+    try:
+        for key, text in texts.items():
+            if text is None:
+                withdraw(folder / REPORT_FILES[key])
+            else:
+                write_atomically(folder / REPORT_FILES[key], text)
+    except BaseException:
+        withdraw_report_folder(folder)
+        raise
+    return folder / REPORT_FILES["report-html"]
+
+
+def withdraw_report_folder(folder: Path) -> None:
+    for name in REPORT_FILES.values():
+        withdraw(folder / name)
 
 
 def require_writable_folder(folder: Path, option: str) -> None:

@@ -1,4 +1,4 @@
-"""The report folder: writes a run into it, and reads one back."""
+"""A scan's report folder: writes a run into it, and reads one back."""
 
 from __future__ import annotations
 
@@ -11,17 +11,16 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from mcp_app_debug.errors import GateError, SettingsError, refuse_newer_format
-from mcp_app_debug.report.files import write_atomically
+from mcp_app_debug.report.files import (
+    REPORT_FILES,
+    withdraw_report_folder,
+    write_atomically,
+    write_report_folder,
+)
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.media import is_media_name, media_names
 from mcp_app_debug.run import Run
 
-REPORT_FILES = {
-    "report-html": "report.html",
-    "report-json": "report.json",
-    "junit-xml": "junit.xml",
-    "summary-md": "summary.md",
-}
 _NEXT_STEP = "Give the report.json that a scan wrote with --report-dir, or the folder that holds it."
 
 
@@ -37,17 +36,24 @@ def write_folder(run: Run, folder: Path) -> dict[str, Path]:
     from mcp_app_debug.report.junit import junit_xml
     from mcp_app_debug.report.summary import summary_markdown
 
-    paths = report_paths(folder)
-    _remove_earlier_media(folder)
+    _remove_listed_media(folder)
     # First, so that the next run finds every picture listed even if this one is killed.
-    write_atomically(paths["report-json"], json_text(report_json(run)) + "\n")
-    write_atomically(paths["junit-xml"], junit_xml(run, _from_workspace(folder)))
-    write_atomically(paths["summary-md"], summary_markdown(run))
-    write_atomically(paths["report-html"], report_html(run))
+    write_report_folder(
+        folder,
+        json=json_text(report_json(run)),
+        junit=junit_xml(run, _from_workspace(folder)),
+        summary=summary_markdown(run),
+        html=report_html(run),
+    )
     for name, path in _media_paths(run, folder):
         if name in run.media:
             write_atomically(path, run.media[name])
-    return paths
+    return report_paths(folder)
+
+
+def withdraw_folder(folder: Path) -> None:
+    _remove_listed_media(folder)
+    withdraw_report_folder(folder)
 
 
 def read_report(path: Path) -> Run:
@@ -93,7 +99,7 @@ def _media_paths(run: Run, folder: Path) -> Iterator[tuple[str, Path]]:
             yield name, root / name
 
 
-def _remove_earlier_media(folder: Path) -> None:
+def _remove_listed_media(folder: Path) -> None:
     try:
         earlier = _parse(folder / REPORT_FILES["report-json"])
     except GateError:

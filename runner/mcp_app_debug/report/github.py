@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from mcp_app_debug.errors import GateError
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.folder import REPORT_FILES
+from mcp_app_debug.report.console import writing_to_console
+from mcp_app_debug.report.files import REPORT_FILES
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES
 from mcp_app_debug.report.matrix import Matrix
@@ -17,18 +21,25 @@ from mcp_app_debug.run import Run
 from mcp_app_debug.text import clip, console_safe
 
 _ANNOTATIONS_OF_A_KIND = 10
+_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
-def publish(run: Run, written: Mapping[str, Path], environ: Mapping[str, str]) -> None:
-    """Does whatever the variables in `environ` allow. Annotations go to stderr, to keep stdout for JSON."""
-    if outputs_file := environ.get("GITHUB_OUTPUT"):
-        _append(outputs_file, "".join(_output(*pair) for pair in step_outputs(run, written).items()))
-    if summary_file := environ.get("GITHUB_STEP_SUMMARY"):
-        used = Path(summary_file).stat().st_size if Path(summary_file).is_file() else 0
-        _append(summary_file, "\n" * bool(used) + summary_markdown(run, limit=SUMMARY_BYTES - used))
-    if environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in annotation_lines(run):
-            print(annotation, file=sys.stderr, flush=True)
+@contextmanager
+def publishing(run: Run, written: Mapping[str, Path], environ: Mapping[str, str]) -> Iterator[None]:
+    """Does whatever the variables in `environ` allow, and takes it out of GitHub's files on an exception."""
+    with ExitStack() as undo:
+        if outputs_file := environ.get("GITHUB_OUTPUT"):
+            undo.callback(_truncate, outputs_file, _size(outputs_file))
+            _append(run, outputs_file, "".join(_output(*pair) for pair in step_outputs(run, written).items()))
+        if summary_file := environ.get("GITHUB_STEP_SUMMARY"):
+            undo.callback(_truncate, summary_file, used := _size(summary_file))
+            _append(run, summary_file, "\n" * bool(used) + summary_markdown(run, limit=SUMMARY_BYTES - used))
+        if environ.get("GITHUB_ACTIONS") == "true":
+            with writing_to_console():
+                for annotation in annotation_lines(run):
+                    print(annotation, file=sys.stderr, flush=True)  # Stdout is kept for JSON.
+        yield
+        undo.pop_all()
 
 
 def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
@@ -78,10 +89,27 @@ def _output(name: str, value: str) -> str:
     return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"
 
 
-def _append(path: str, text: str) -> None:
-    """A file of the runner's that cannot be written must not change the verdict."""
+def _append(run: Run, path: str, text: str) -> None:
+    """A full disk fails the run. A path that leads nowhere, as in a container that inherited it, does not."""
+    size = _size(path)
     try:
         with Path(path).open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(text)
     except OSError as error:
-        print(console_safe(f"Cannot write to GitHub's file {path}: {error.strerror}."), file=sys.stderr)
+        _truncate(path, size)
+        cause = f"Cannot write to GitHub's file {path}: {error.strerror}."
+        if error.errno in _WRITE_FAILURES and not run.error:
+            raise GateError(cause, "Free some space on the runner.") from error
+        with suppress(OSError):
+            print(console_safe(cause), file=sys.stderr)
+
+
+def _size(path: str) -> int:
+    with suppress(OSError):
+        return Path(path).stat().st_size
+    return 0
+
+
+def _truncate(path: str, size: int) -> None:
+    with suppress(OSError):
+        os.truncate(path, size)

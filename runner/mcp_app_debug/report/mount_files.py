@@ -46,6 +46,10 @@ def logs(run: Run, path: Path) -> Iterator[tuple[Path, bytes]]:
         yield own_path, _log(run.model_copy(update=own), [m for m in app.mounts if m.profile == profile])
 
 
+def log_paths(run: Run, path: Path) -> list[Path]:
+    return [path, *(own_path for own_path, _, _ in _places(run, path))]
+
+
 def _log(run: Run, mounts: Iterable[MountRecord]) -> bytes:
     lines = [{"scenario": "server", **entry.model_dump()} for entry in run.server_log]
     for mount in mounts:

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.errors import GateError, SettingsError
 from mcp_app_debug.report import mount_files
-from mcp_app_debug.report.files import require_writable_file, require_writable_folder, write_atomically
-from mcp_app_debug.report.folder import REPORT_FILES, read_report, report_paths, write_folder
+from mcp_app_debug.report.files import (
+    REPORT_FILES,
+    require_writable_file,
+    require_writable_folder,
+    withdraw,
+    write_atomically,
+)
+from mcp_app_debug.report.folder import read_report, report_paths, withdraw_folder, write_folder
 from mcp_app_debug.run import Run
 from mcp_app_debug.settings import Settings
 
-__all__ = ["check_writable", "read_report", "report_paths", "write_folder", "write_outputs"]
+__all__ = [
+    "check_writable",
+    "read_report",
+    "replace_outputs",
+    "report_paths",
+    "write_folder",
+    "write_outputs",
+]
 
 _MAKERS = {"screenshot": mount_files.screenshots, "video": mount_files.videos, "log-file": mount_files.logs}
 
@@ -45,6 +59,18 @@ def write_outputs(run: Run, settings: Settings) -> dict[str, Path]:
             why = "--evidence shapes leaves media out" if shapes else "no view was recorded"
             print(f"--{option} wrote nothing: {why}.", file=sys.stderr)
     return written
+
+
+def replace_outputs(failed: Run, settings: Settings) -> dict[str, Path]:
+    """After a write failed: removes each file with a verdict, and says why in the folder if that fits."""
+    for path in mount_files.log_paths(failed, settings.log_file) if settings.log_file else ():
+        withdraw(path)
+    if settings.report_dir:
+        withdraw_folder(settings.report_dir)
+        reason_only = failed.model_copy(update={"apps": (), "media": {}, "server_log": ()})
+        with suppress(GateError):
+            return write_folder(reason_only, settings.report_dir)
+    return {}
 
 
 def _single_files(settings: Settings) -> dict[str, Path]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +14,7 @@ from mcp_app_debug.config.values import is_web_url
 from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.redaction import describe_target
-from mcp_app_debug.report.outputs import check_writable, write_outputs
+from mcp_app_debug.report.outputs import check_writable, replace_outputs, write_outputs
 from mcp_app_debug.run import Failure, Run
 from mcp_app_debug.scanning import acceptance
 from mcp_app_debug.scanning.baseline_file import baseline_for, write_baseline
@@ -31,7 +31,8 @@ def run_gate(
 ) -> Run:
     """Runs the gate. A failure of the run itself is a Run with `error`, and is reported like any other.
 
-    `show` gets the run and the files written, once, before a window is held open.
+    `show` gets the run and the files written before a window is held open. If it raises, it is called
+    once more, with the run that this failed.
     """
     baseline: Baseline | None = None
     server: StartedServer | None = None
@@ -80,13 +81,18 @@ def _require_route_folders(settings: Settings) -> None:
 
 def deliver(run: Run, settings: Settings, show: Show | None) -> Run:
     """Writes the outputs and shows the run. Outputs that cannot be written fail a run that had not failed."""
-    written: dict[str, Path] = {}
     try:
         written = write_outputs(run, settings)
+        if show:
+            show(run, written)
     except Exception as error:
         run = run if run.error else with_error(run, error, settings)
-    if show:
-        show(run, written)
+        written = replace_outputs(run, settings)
+        if show:
+            # A list of passes would read as a green run, in GitHub's summary above all.
+            blocked = tuple(app for app in run.apps if any(finding.blocking for finding in app.findings))
+            with suppress(GateError):  # Then only the exit code is left to say it.
+                show(run.model_copy(update={"apps": blocked}), written)
     return run
 
 
