@@ -21,6 +21,10 @@ inputs:
     description: "HTTP headers, one `Name: value` a line."
   tool:
     description: Test only these tools, separated by commas.
+  exclude-tool:
+    description: Leave these tools out, separated by commas. `*` stands for any text.
+  case:
+    description: Run only the cases of these names, separated by commas.
   config:
     description: The config file. Default `mcp-app-debug.toml`, where present.
   baseline:
@@ -28,11 +32,13 @@ inputs:
   fail-on:
     description: What fails the step, `blocking` (default), `suspect` or `warn`.
   disputed:
-    description: What a host behaviour with disputed evidence does, `block` (default) or `warn`.
+    description: What a host behaviour with disputed evidence does, `auto` (default), `block` or `warn`.
   evidence:
     description: "`full` (default), or `shapes` to keep the server's data out of every output."
   wait:
     description: Seconds to keep trying until the server answers. Default `60`.
+  deadline:
+    description: Seconds for the whole run, after which it reports what it has judged and does not pass.
   bearer:
     description: A bearer token.
   token-command:
@@ -132,12 +138,15 @@ runs:
         INPUT_PUBLIC_URL: ${{ inputs.public-url }}
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_TOOL: ${{ inputs.tool }}
+        INPUT_EXCLUDE_TOOL: ${{ inputs.exclude-tool }}
+        INPUT_CASE: ${{ inputs.case }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_DISPUTED: ${{ inputs.disputed }}
         INPUT_EVIDENCE: ${{ inputs.evidence }}
         INPUT_WAIT: ${{ inputs.wait }}
+        INPUT_DEADLINE: ${{ inputs.deadline }}
         INPUT_BEARER: ${{ inputs.bearer }}
         INPUT_TOKEN_COMMAND: ${{ inputs.token-command }}
         INPUT_CLIENT_ID: ${{ inputs.client-id }}

@@ -1,4 +1,4 @@
-"""Writes the JSON Schemas in this folder from the models: `python schemas/generate.py`."""
+"""Writes the JSON Schemas here, and the types of the Python keywords: `python schemas/generate.py`."""
 
 from __future__ import annotations
 
@@ -8,16 +8,39 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.config.file import CASE_DATA
-from mcp_app_debug.config.format import Config
+from mcp_app_debug.config.format import LISTS, Config
+from mcp_app_debug.config.kinds import kind_of
+from mcp_app_debug.config.options import options_in
+from mcp_app_debug.config.slips import CASE_DATA
 from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.option import Option
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import Run, Status
 
 FOLDER = Path(__file__).parent
+KEYWORDS = FOLDER.parent / "runner/mcp_app_debug/config/keywords.py"
 _TEXT = {"type": "string"}
 _COUNT = {"type": "integer", "minimum": 0}
 _VARIABLE = {"type": "string", "pattern": r"\$\{"}
+
+_KEYWORDS = '''\
+"""The keywords of `mount_app` and `scan`, for type checkers. Written by schemas/generate.py."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.settings import CheckLevel
+
+StrPath = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+{}
+
+class ScanOptions(Options, total=False):
+{}'''
 
 
 def schema_texts() -> dict[str, str]:
@@ -26,6 +49,16 @@ def schema_texts() -> dict[str, str]:
         f"{name}.schema.json": json.dumps(schema | {"title": f"mcp-app-debug {name}"}, indent=2) + "\n"
         for name, schema in schemas.items()
     }
+
+
+def keywords_text() -> str:
+    """Type checkers read source, so the keywords that follow from the options have to be spelled out."""
+
+    def lines(options: list[Option]) -> str:
+        return "".join(f"    {each.key}: {kind_of(each).hint}\n" for each in options).replace("'", '"')
+
+    shared = options_in("mount_app")
+    return _KEYWORDS.format(lines(shared), lines([each for each in options_in("scan") if each not in shared]))
 
 
 def _of(model: type[BaseModel]) -> JsonObject:
@@ -43,7 +76,7 @@ def _config() -> JsonObject:
         for key, field in node["properties"].items():
             notes = {name: field.pop(name) for name in ("description", "default") if name in field}
             forms = [form for form in field.get("anyOf", [field]) if form != {"type": "null"}]
-            if key in ("command", "profiles") or (key in CASE_DATA and node["title"] != "Step"):
+            if key in LISTS or (key in CASE_DATA and node["title"] != "Step"):
                 forms.append(_TEXT)
             elif "enum" in forms[0] or forms[0].get("type") in ("number", "integer", "boolean"):
                 forms += [_VARIABLE] * (key != "version")
@@ -108,5 +141,6 @@ def _object(properties: JsonObject) -> JsonObject:
 
 
 if __name__ == "__main__":
+    KEYWORDS.write_text(keywords_text(), encoding="utf-8", newline="\n")
     for name, text in schema_texts().items():
         (FOLDER / name).write_text(text, encoding="utf-8", newline="\n")

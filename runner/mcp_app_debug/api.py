@@ -6,7 +6,9 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
 
-from mcp_app_debug.config.keywords import ScanOptions, settings_from_keywords
+from mcp_app_debug.config.keywords import ScanOptions
+from mcp_app_debug.config.layers import from_keywords
+from mcp_app_debug.config.sources import gather
 from mcp_app_debug.run import Run
 from mcp_app_debug.scanning.release_gate import run_gate
 
@@ -17,7 +19,7 @@ def scan(url: str | None = None, **options: Unpack[ScanOptions]) -> Run:
     Blocks, prints nothing and opens no window. A run that fails comes back with `exit_code` 2 and
     `error`; only options that are wrong in themselves raise, a SettingsError or a TypeError.
     """
-    settings = settings_from_keywords(url, options)
+    settings = gather([from_keywords(url, options)])
     if not _in_event_loop():
         return run_gate(settings)
     with ThreadPoolExecutor(max_workers=1) as thread:

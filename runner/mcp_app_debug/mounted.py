@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
 from mcp_app_debug.browser.instance import VIEW_FRAME
-from mcp_app_debug.config.keywords import Options, StrPath, settings_from_keywords
+from mcp_app_debug.config.keywords import Options, StrPath
+from mcp_app_debug.config.layers import from_keywords
+from mcp_app_debug.config.sources import gather
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
@@ -86,9 +89,11 @@ class Mounter:
         **options: Unpack[Options],
     ) -> MountedApp:
         """Mounts the view of `tool`, by default the first, with its result and with nothing clicked."""
-        if profile == "all":
+        settings = gather(
+            [from_keywords(url, {**options, "profiles": [profile], "tools": tool})], note=warnings.warn
+        )
+        if "all" in settings.profiles:
             raise SettingsError("An app is mounted under one profile.", "Parametrize the test for several.")
-        settings = settings_from_keywords(url, {**options, "profiles": [profile], "tools": tool})
         if case is not None:
             settings = _narrowed_to(case, settings)
         if settings.start:
@@ -120,7 +125,7 @@ def _narrowed_to(name: str, settings: Settings) -> Settings:
     for tool, own in cases.items():
         for case in own:
             if case.name == name:
-                return replace(settings, tools=(tool,), cases={tool: (case,)})
+                return replace(settings, tools=(tool,), cases={tool: (case,)}, case_names=())
     known = (case.name for own in cases.values() for case in own)
     raise SettingsError(f'The config has no case "{name}".', suggest(name, known))
 

@@ -1,19 +1,30 @@
-"""Everything that a scan was asked to do, after flags, environment and config are merged."""
+"""Everything that a scan was asked to do. To add an option, add a field here and run schemas/generate.py.
 
-from __future__ import annotations
+The annotations are read at run time, so this module does not postpone them. `scan --help` imports it.
+"""
+
+# ruff: noqa: RUF009 - `option` returns a dataclass field
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from mcp_app_debug.cases import Case
+from mcp_app_debug.option import FLAG_ONLY, option
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.target import Target
+
+if TYPE_CHECKING:
+    from mcp_app_debug.cases import Case
 
 FailOn = Literal["blocking", "suspect", "warn"]
 CheckLevel = Literal["require", "warn", "skip"]
 """`require`: a WARN or SKIP is a FAIL. `warn`: a FAIL is a WARN. `skip`: left out."""
+Names = tuple[str, ...]
+
+DEFAULT_CONFIG = Path("mcp-app-debug.toml")
+DEFAULT_PREFIX = "alpha__"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,51 +32,140 @@ class Settings:
     target: Target
     start: str | None = None
     start_dir: Path | None = None
-
-    profiles: tuple[str, ...] = ()
-    """Names, `all`, or paths of descriptors. Empty is a plain run."""
-    overrides: Mapping[str, JsonObject] = field(default_factory=dict)
-    """Descriptor keys to change, by profile name."""
-    disputed: Literal["auto", "block", "warn"] = "auto"
-    mode: Literal["trusted", "strict", "3p"] = "trusted"
-    aggregator: str | None = None
-
-    tools: tuple[str, ...] = ()
-    exclude_tools: tuple[str, ...] = ()
-    """Patterns of tools that are neither mounted nor called."""
-    case_names: tuple[str, ...] = ()
-    """Run only the cases of these names."""
-    arguments: JsonObject | None = None
-    cases: Mapping[str, tuple[Case, ...]] = field(default_factory=dict)
-    allow_tools: tuple[str, ...] = ()
-    click: str | None = None
-    interact: bool = True
-    routes: tuple[tuple[str, str], ...] = ()
-    """URL prefix, and the folder or URL that serves it."""
-    offline: bool = False
-    timeout: float = 10
-    deadline: float | None = None
-    """Seconds for the whole run."""
-    full_window: bool = False
-
-    levels: Mapping[str, CheckLevel] = field(default_factory=dict)
-    fail_on: FailOn = "blocking"
-    baseline: Path | None = None
-    update_baseline: bool = False
-    update_drift: bool = False
-
-    report_dir: Path | None = None
-    screenshot: Path | None = None
-    video: Path | None = None
-    log_file: Path | None = None
-    no_video: bool = False
-    evidence: Literal["full", "shapes"] = "full"
-    config: Path | None = None
-
-    headed: bool = False
-    browser_path: str | None = None
-    jobs: int | None = None
-    shard: tuple[int, int] | None = None
-    """I of N, counted from 1."""
     reproduce: tuple[str, ...] = ()
     """What `Run.reproduce` will hold."""
+    notes: tuple[str, ...] = ()
+    """What looks like a mistake in the config, and did not keep it from loading."""
+    config: Path | None = option(
+        None,
+        "--config FILE",
+        f"Read settings from this file. Default: {DEFAULT_CONFIG} if present.",
+        not_in={"config"},
+    )
+
+    profiles: Names = option(
+        (), "--profile NAME", "A host profile, all, or a descriptor file.", not_in={"mount_app", "reproduce"}
+    )
+    """Empty is a plain run."""
+    overrides: Mapping[str, JsonObject] = option(
+        {}, "", "Knobs to change, by profile.", not_in={"scan", "mount_app"}
+    )
+    disputed: Literal["auto", "block", "warn"] = option(
+        "auto",
+        "--disputed",
+        "What a knob with disputed evidence does. auto: it blocks under a named profile.",
+    )
+    mode: Literal["trusted", "strict", "3p"] = option(
+        "trusted", "--mode", "strict (or 3p): a host with no optional capabilities."
+    )
+    aggregator: str | None = option(
+        None,
+        "--aggregator [PREFIX]",
+        f"Put a gateway that renames tools in front of the server. Default prefix: {DEFAULT_PREFIX}",
+    )
+
+    tools: Names = option(
+        (), "--tool NAME", "Test only this tool. Default: every tool with a view.", not_in={"mount_app"}
+    )
+    exclude_tools: Names = option((), "--exclude-tool NAME", "Leave this tool out. * stands for any text.")
+    cases: Mapping[str, tuple["Case", ...]] = option(
+        {}, "", "Named cases, by tool.", not_in={"scan", "mount_app"}
+    )
+    case_names: Names = option((), "--case NAME", "Run only the cases of this name.", not_in={"mount_app"})
+    arguments: JsonObject | None = option(
+        None, "--args JSON", "The tool's arguments. Default: made from its schema.", not_in={"config"}
+    )
+    allow_tools: Names = option(
+        (), "--allow-tool NAME", "This tool may be called although it writes. * stands for any text."
+    )
+    click: str | None = option(
+        None,
+        "--click TEXT",
+        "Click the control with this text. Default: the first button.",
+        not_in={"mount_app"},
+    )
+    interact: bool = option(True, "--no-interact", "Click nothing.", not_in={"mount_app"})
+    routes: tuple[tuple[str, str], ...] = option(
+        (), "--route URL_PREFIX=TARGET", "Serve the assets under a URL prefix from a folder or a URL."
+    )
+    offline: bool = option(False, "--offline", "Let the view reach nothing outside this machine.")
+    timeout: float = option(10, "--timeout SECONDS", "Watch a view for at most this long. Default: 10.")
+    full_window: bool = option(
+        False, "--full-window", "Watch for the whole timeout, even when the view has settled."
+    )
+    deadline: float | None = option(
+        None,
+        "--deadline SECONDS",
+        "End the whole run after this long. It then cannot pass.",
+        not_in={"mount_app"},
+    )
+
+    levels: Mapping[str, CheckLevel] = option(
+        {}, "", "Levels, by check id.", not_in={"mount_app"}, key="checks"
+    )
+    fail_on: FailOn = option(
+        "blocking", "--fail-on", "What exits 1. Default: blocking failures.", not_in={"mount_app"}
+    )
+    baseline: Path | None = option(
+        None,
+        "--baseline FILE",
+        "Accept the failures in this file, and hold tools to its pins.",
+        not_in={"mount_app"},
+    )
+    update_baseline: bool = option(
+        False, "--update-baseline", "Accept this run's failures and pin the tools.", not_in=FLAG_ONLY
+    )
+    update_drift: bool = option(
+        False, "--update-drift", "Pin the tools as they are now, and accept no failure.", not_in=FLAG_ONLY
+    )
+
+    report_dir: Path | None = option(
+        None,
+        "--report-dir DIR",
+        "Write report.html, report.json, junit.xml, summary.md and the media here.",
+        not_in={"mount_app", "reproduce"},
+    )
+    evidence: Literal["full", "shapes"] = option(
+        "full",
+        "--evidence",
+        "shapes: keep values, page text and media out of every output.",
+        not_in={"mount_app"},
+    )
+    screenshot: Path | None = option(
+        None, "--screenshot FILE", "Save a PNG of the debug window.", not_in=FLAG_ONLY
+    )
+    video: Path | None = option(None, "--video FILE", "Save a WebM recording.", not_in=FLAG_ONLY)
+    no_video: bool = option(
+        False, "--no-video", "Leave video out of the report.", not_in={"mount_app", "reproduce"}
+    )
+    log_file: Path | None = option(
+        None,
+        "--log-file FILE",
+        "Save the protocol log as NDJSON; the last line is the result.",
+        not_in=FLAG_ONLY,
+    )
+
+    headed: bool = option(
+        False,
+        "--headed",
+        "Open the debug window. Default: on a terminal with a display, outside CI.",
+        not_in=FLAG_ONLY,
+    )
+    browser_path: str | None = option(
+        None, "--browser-path PATH", "The Chromium or Chrome to use.", not_in={"reproduce"}
+    )
+    jobs: int | None = option(
+        None,
+        "--jobs N",
+        "Views to mount at once. Default: from the cores.",
+        not_in={"mount_app", "reproduce"},
+    )
+    shard: tuple[int, int] | None = option(
+        None, "--shard I/N", "Test part I of N of the apps; join the parts with `merge`.", not_in=FLAG_ONLY
+    )
+    """Counted from 1."""
+
+    def excludes(self, tool: str) -> bool:
+        """A pattern may spell the tool as the server does, or with the aggregator's prefix."""
+        spellings = (tool, f"{self.aggregator or ''}{tool}")
+        return any(fnmatchcase(name, pattern) for name in spellings for pattern in self.exclude_tools)

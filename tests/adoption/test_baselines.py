@@ -1,4 +1,7 @@
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -110,16 +113,49 @@ _ERROR = Failure(cause="The browser died.", next_step="Try again.")
         (judged(app("a"), app("a", _UNRUN), profiles=BOTH), {}),
         (judged(app("a"), profiles=BOTH), {"interact": False}),
         (judged(app("a"), profiles=BOTH), {"arguments": {}, "cases": {"a": (Case(),)}}),
+        (judged(app("b"), profiles=BOTH, tools=("b",)), {"exclude_tools": ("a*",)}),
+        (judged(app("a"), profiles=BOTH), {"case_names": ("x",), "cases": {"a": (Case(name="x"), Case())}}),
         (judged(app("b"), profiles=BOTH, shard=(1, 2)), {}),
         (judged(app("a"), profiles=BOTH, error=_ERROR), {}),
     ],
-    ids=["tool", "profile", "skip", "could not run", "no click", "args for cases", "shard", "failed run"],
+    ids=[
+        "tool",
+        "profile",
+        "skip",
+        "could not run",
+        "no click",
+        "args for cases",
+        "excluded",
+        "case",
+        "shard",
+        "failed run",
+    ],
 )
 def test_a_run_that_did_not_look_loses_no_entry(gate, narrowed, settings):
     gate(judged(app("a", failure("csp", "font", profile="grok")), profiles=BOTH), update_baseline=True)
     assert gate(narrowed, **settings).stale == ()
     gate(narrowed, update_baseline=True, **settings)
     assert entries() == [("a", "csp", "grok", "font")]
+
+
+def test_shards_that_update_one_baseline_at_once_all_keep_their_entries(monkeypatch):
+    tools = tuple("abcdef")
+    all_have_read_it = threading.Barrier(len(tools))
+
+    def scan(settings, *, finish, **_):
+        all_have_read_it.wait()
+        return finish(
+            judged(
+                app(tools[settings.shard[0] - 1], failure("csp", "font")), tools=tools, shard=settings.shard
+            )
+        )
+
+    monkeypatch.setattr("mcp_app_debug.scanning.lifecycle.scan", scan)
+    whole = Settings(target=Target(url="http://localhost:3001/mcp"), baseline=FILE, update_baseline=True)
+    with ThreadPoolExecutor(len(tools)) as threads:
+        shards = (replace(whole, shard=(part + 1, len(tools))) for part in range(len(tools)))
+        assert {run.exit_code for run in threads.map(run_gate, shards)} == {0}
+    assert entries() == [(tool, "csp", "spec", "font") for tool in tools]
 
 
 def test_update_drift_pins_the_tools_and_accepts_nothing(gate):

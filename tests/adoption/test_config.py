@@ -128,6 +128,15 @@ def test_a_fork_with_empty_secrets_sends_no_credentials():
         ("click = \u201cGo\u201d", "line 1, column 9", "left double quotation mark"),
         ('[[cases.a]]\nname = ""', "empty name", "Name it"),
         ('checks.csp = "off"', "checks.csp: input should be 'require', 'warn' or 'skip'", "Correct"),
+        (r'report_dir = "build\reports"', r"has \re at report_dir, where TOML reads \r", "single quotes"),
+        (r'baseline = "ci\new.json"', r"\ne at baseline", "single quotes"),
+        (r'profiles = ["all", "hosts\team.json"]', r"\te at profiles[2]", "single quotes"),
+        (r'routes."https://a.example/" = "web\build"', r"\bu at routes.", "single quotes"),
+        (r'target.command = ["node", "dist\run.js"]', r"\ru at target.command[2]", "single quotes"),
+        (r'cases.a = [{ answers = [{ result = "x\first.json" }] }]', "answers[1].result", "single quotes"),
+        (r'report_dir = "build\out"', "not valid TOML", "single quotes"),
+        (r'browser_path = "C:\Users\me"', "not valid TOML", "single quotes"),
+        ("[[cases.a]]\nresult.structured_content = {}", "no tool result", 'Write "structuredContent"'),
         ("timeout = -1", "at timeout", "Correct"),
         ("timeout = true", "at timeout", "Correct"),
         ("[[cases.a]]\narguments.n = nan", "nan at cases.a[1].arguments.n", "finite"),
@@ -150,6 +159,46 @@ def test_a_mistake_is_named_with_its_place_and_its_fix(text, cause, next_step):
         load(text)
     assert cause in raised.value.cause
     assert next_step in raised.value.next_step
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("result = { content = [], structured_content = {} }", 'Write "structuredContent"'),
+        ("result = { content = [], structuredContnet = {} }", 'Write "structuredContent"'),
+        ("result = { content = [], meta = {} }", 'Write "_meta"'),
+        ('answers = [{ tool = "b", result = { content = [], is_error = true } }]', 'Write "isError"'),
+        ('result.content = [{ type = "resource", resource.mime_type = "a/b" }]', 'Write "mimeType"'),
+        ("[target]\n" r'start = "node build\test.js"', r"\te at target.start"),
+    ],
+)
+def test_a_likely_slip_still_loads_and_is_noted_in_the_terminal_and_the_report(cli, text, said):
+    Path("mcp-app-debug.toml").write_text(f"[[cases.a]]\n{text}")
+    result = cli(URL, "--baseline", "gone.json", "--report-dir", "out")
+    report = json.loads(Path("out/report.json").read_text())
+    assert "gone.json" in report["error"]["cause"]
+    (note,) = report["notes"]
+    assert said in note
+    assert note in result.err
+
+
+def test_what_was_meant_gets_no_note():
+    layer = load(r"""
+report_dir = 'build\reports'
+target.start = '''
+npm run build
+npm start'''
+[[cases.a]]
+arguments.result = "two\nlines"
+result = { content = [], resultType = "complete", structuredContent.is_error = false }
+""")
+    assert (layer["notes"], layer["report_dir"]) == ((), Path(r"build\reports"))
+
+
+def test_a_mangled_report_folder_is_never_made(cli, project):
+    Path("mcp-app-debug.toml").write_text(r'report_dir = "build\reports"')
+    assert cli(URL).code == 2
+    assert [path.name for path in project.iterdir()] == ["mcp-app-debug.toml"]
 
 
 def test_an_error_never_shows_a_variables_value():

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from mcp_app_debug.config.layers import from_keywords
+from mcp_app_debug.config.sources import gather
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Auth, Target
 from tests.support.command import COMMAND
@@ -28,6 +30,9 @@ EVERY_OPTION = {
     "mode": "3p",
     "aggregator": "gateway.",
     "tool": "forecast",
+    "exclude-tool": "admin-*, reset",
+    "deadline": "90",
+    "warn": "paints",
     "args": '{"city": "Oslo"}',
     "allow-tool": "save-*",
     "click": "Go on",
@@ -64,6 +69,8 @@ EVERYTHING = Settings(
     mode="3p",
     aggregator="gateway.",
     tools=("forecast",),
+    exclude_tools=("admin-*", "reset"),
+    deadline=90,
     arguments={"city": "Oslo"},
     allow_tools=("save-*",),
     click="Go on",
@@ -71,7 +78,7 @@ EVERYTHING = Settings(
     offline=True,
     timeout=2.5,
     full_window=True,
-    levels={"tool-call": "require", "csp": "skip", "sizing": "skip"},
+    levels={"tool-call": "require", "paints": "warn", "csp": "skip", "sizing": "skip"},
     fail_on="warn",
     baseline=Path("known.json"),
     update_baseline=True,
@@ -205,6 +212,45 @@ def test_the_reproducing_arguments_give_the_same_run_without_secrets_or_outputs(
     )
 
 
+def test_cases_are_chosen_alike_by_flag_variable_config_and_keyword(settings_of):
+    by_flag = settings_of(URL, "--case", "a, b c", "--case=-d")
+    assert by_flag.case_names == ("a", "b c", "-d")
+    assert settings_of(*by_flag.reproduce) == by_flag
+    assert settings_of(URL, CASE="a\nb c,-d") == by_flag
+    assert gather([from_keywords(URL, {"case_names": ["a", "b c", "-d"]})]) == by_flag
+    CONFIG.write_text('case_names = ["a", "b c", "-d"]')
+    assert settings_of(URL).case_names == by_flag.case_names
+
+
+def test_the_arguments_that_reproduce_a_python_call_are_accepted_and_mean_the_same(settings_of):
+    keywords = {
+        "checks": {"csp": "warn", "sizing": "skip", "paints": "require"},
+        "interact": False,
+        "offline": False,
+        "aggregator": "-",
+        "arguments": {},
+        "exclude_tools": "admin-*",
+        "deadline": 1234567 / 100,
+    }
+    called = gather([from_keywords(URL, keywords)])
+    assert replace(settings_of(*called.reproduce), reproduce=()) == replace(called, reproduce=())
+
+
+def test_a_built_in_profile_may_be_spelled_as_its_host_is(settings_of, cli):
+    CONFIG.write_text("[overrides.ChatGPT]\na = 1\n[overrides.chatgpt]\nb = 2")
+    settings = settings_of(URL, "--profile", "ChatGPT,chatgpt,VS Code,Claude_Web,ALL")
+    assert settings.profiles == ("chatgpt", "vscode", "claude-web", "all")
+    assert settings.overrides == {"chatgpt": {"a": 1, "b": 2}}
+    assert cli("profiles", "Grok").out == cli("profiles", "grok").out
+
+
+def test_a_profile_of_the_users_keeps_its_spelling(settings_of):
+    Path("Grok").write_text('{"name": "ChatGPT", "extends": "spec"}')
+    CONFIG.write_text("[overrides.ChatGPT]\na = 1")
+    settings = settings_of(URL, "--profile", "Grok")
+    assert (settings.profiles, settings.overrides) == (("Grok",), {"ChatGPT": {"a": 1}})
+
+
 def test_the_reproducing_arguments_hold_no_secret(settings_of):
     words = ("--start", "API_KEY=key-of-the-server npm start", "--token-command", "echo token-of-the-user")
     over_http = settings_of(f"{URL}?key=key-in-the-url", *words)
@@ -250,6 +296,8 @@ def test_the_demo_ignores_the_projects_config_and_server(settings_of):
         ((URL, "--timeout", "soon"), "'soon' is not a valid float", "scan --help"),
         ((URL, "--timeout", "nan"), "--timeout is nan", "above zero"),
         ((URL, "--timeout", "0"), "--timeout is 0", "above zero"),
+        ((URL, "--deadline", "-1"), "--deadline is -1", "above zero"),
+        ((URL, "--case", "a", "--args", "{}"), "--args takes the place", "Drop one"),
         ((URL, "--jobs", "0"), "--jobs is 0", "above zero"),
         ((URL, "--mode", "lax"), "'lax' is not one of", "scan --help"),
         ((URL, "--tool"), "'--tool' requires an argument", "scan --help"),

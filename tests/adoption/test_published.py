@@ -19,8 +19,12 @@ from tests.adoption.schemas import ROOT, problems_in
 CONFIG_PAGE = (ROOT / "docs/config.md").read_text()
 
 
-def test_the_schemas_are_current():
-    for name, text in runpy.run_path(str(ROOT / "schemas/generate.py"))["schema_texts"]().items():
+def test_the_schemas_and_the_typed_keywords_are_current():
+    generator = runpy.run_path(str(ROOT / "schemas/generate.py"))
+    assert generator["KEYWORDS"].read_text() == generator["keywords_text"](), (
+        "Run: python schemas/generate.py"
+    )
+    for name, text in generator["schema_texts"]().items():
         assert (ROOT / "schemas" / name).read_text() == text, "Run: python schemas/generate.py"
         Draft202012Validator.check_schema(json.loads(text))
 

@@ -44,6 +44,62 @@ def test_what_was_left_out_and_where_args_went_is_noted():
     assert "poll" in notes[0] and "first tool, forecast" in notes[1]
 
 
+CASES = {"radar": (Case(name="rain"), Case(name="snow"))}
+
+
+@pytest.mark.parametrize(
+    ("options", "kept", "note"),
+    [
+        ({"tools": ("radar",)}, [("radar", None)], "Left out by --tool: forecast, poll."),
+        (
+            {"exclude_tools": ("r*",), "cases": CASES},
+            [("forecast", None)],
+            "Left out by --exclude-tool: radar.",
+        ),
+        (
+            {"exclude_tools": ("a_radar",), "aggregator": "a_"},
+            [("forecast", None)],
+            "Left out by --exclude-tool: radar.",
+        ),
+        (
+            {"exclude_tools": ("plain", "x*")},
+            [("forecast", None), ("radar", None)],
+            '--exclude-tool "x*" matches no tool.',
+        ),
+        (
+            {"case_names": ("snow",), "cases": CASES},
+            [("radar", "snow")],
+            "Left out by --case: forecast, radar [rain].",
+        ),
+        (
+            {"case_names": ("default",), "cases": CASES},
+            [("forecast", None)],
+            "Left out by --case: radar [rain], radar [snow].",
+        ),
+    ],
+)
+def test_the_views_that_an_option_leaves_out_are_named(options, kept, note):
+    apps, notes = chosen(**options)
+    assert [(app.name, app.case_name) for app in apps] == kept
+    assert note in notes
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"exclude_tools": ("*",)}, "every view to be tested: forecast, radar. Exclude fewer"),
+        ({"exclude_tools": ("radar",), "tools": ("radar",)}, "every view to be tested: radar."),
+        ({"exclude_tools": ("rader",)}, 'to exclude. Did you mean "radar"'),
+        ({"case_names": ("snwo",), "cases": CASES}, 'no case "snwo". Did you mean "snow"'),
+        ({"case_names": ("snow",)}, "Write it in the config"),
+        ({"case_names": ("snow",), "cases": CASES, "tools": ("forecast",)}, "--case leaves out every view"),
+    ],
+)
+def test_a_choice_that_is_mistyped_or_leaves_nothing_is_refused(options, said):
+    with pytest.raises(SettingsError, match=said):
+        chosen(**options)
+
+
 def test_a_server_without_a_view_is_still_judged():
     assert [app.tool for app in chosen([{"name": "plain"}])[0]] == [{}]
 

@@ -117,6 +117,7 @@ def as_views(*mounts):
             {"bearer": "a-long-token", "allow_tools": ("*",)},
             ["forecast", "look", "unmarked", "save", "purge"],
         ),
+        ({"allow_tools": ("*",), "exclude_tools": ("pur*",)}, ["forecast", "look", "unmarked", "save"]),
         (
             {"cases": {"forecast": (Case(steps=(Step(do="expect", tool="save"),)),)}},
             ["forecast", "look", "unmarked", "save"],

@@ -77,6 +77,13 @@ def test_a_url_alone_runs_every_profile_and_waits_for_the_server(runner):
     assert step.outputs["exit-code"] == "0"
 
 
+def test_the_inputs_that_narrow_a_run_reach_the_command(runner):
+    runner.run({"url": URL, "exclude-tool": "admin-*", "case": "storm", "deadline": "240"})
+
+    expected = {"EXCLUDE_TOOL": "admin-*", "CASE": "storm", "DEADLINE": "240"}
+    assert ours(runner.gate["environ"]).items() >= expected.items()
+
+
 def test_native_leaves_the_environment_of_the_server_alone_and_installs_once(runner):
     runner.run({"url": URL})
     runner.run({"url": URL})

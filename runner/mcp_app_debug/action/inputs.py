@@ -16,27 +16,19 @@ SHORTEST_SECRET = 8
 """Masking a shorter value, such as the `en` of Accept-Language, would blank out half the log."""
 
 _CHOICES = {"runtime": ("auto", "native", "docker"), "upload": ("true", "false")}
-# These reach the command as MCP_APP_DEBUG_<OPTION>, which keeps secrets off every command line.
-_OPTIONS = {
-    "url": "URL",
-    "start": "START",
-    "profiles": "PROFILE",
-    "public_url": "PUBLIC_URL",
-    "headers": "HEADER",
-    "tool": "TOOL",
-    "config": "CONFIG",
-    "baseline": "BASELINE",
-    "fail_on": "FAIL_ON",
-    "disputed": "DISPUTED",
-    "evidence": "EVIDENCE",
-    "wait": "WAIT",
-    "bearer": "BEARER",
-    "token_command": "TOKEN_COMMAND",
-    "client_id": "CLIENT_ID",
-    "client_secret": "CLIENT_SECRET",
-    "token_url": "TOKEN_URL",
-    "scope": "SCOPE",
+_RENAMED = {"profiles": "profile", "headers": "header"}
+_ACTIONS_OWN = {
+    "command",
+    "merge",
+    "report_dir",
+    "artifact_name",
+    "retention_days",
+    "upload",
+    "runtime",
+    "image",
+    "args",
 }
+"""Every other input reaches the command as MCP_APP_DEBUG_<OPTION>, which keeps secrets off command lines."""
 _DEFAULTS = {"MCP_APP_DEBUG_DEFAULT_PROFILE": "all", "MCP_APP_DEBUG_DEFAULT_WAIT": "60"}
 
 
@@ -52,12 +44,15 @@ class Inputs:
     public_url: str
     headers: str
     tool: str
+    exclude_tool: str
+    case: str
     config: str
     baseline: str
     fail_on: str
     disputed: str
     evidence: str
     wait: str
+    deadline: str
     bearer: str
     token_command: str
     client_id: str
@@ -135,7 +130,11 @@ class Inputs:
         return list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SECRET))
 
     def variables(self) -> dict[str, str]:
-        given = {option: getattr(self, name) for name, option in _OPTIONS.items()}
+        given = {
+            _RENAMED.get(name, name).upper(): value
+            for name, value in vars(self).items()
+            if name not in _ACTIONS_OWN
+        }
         return _DEFAULTS | {f"MCP_APP_DEBUG_{option}": value for option, value in given.items() if value}
 
     def arguments(self) -> list[str]:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from mcp_app_debug.cli.scan_options import output_options
-from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer, is_web_url
+from mcp_app_debug.cli.flags import flags_named
+from mcp_app_debug.config.values import Layer, is_web_url
 from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.settings import DEFAULT_CONFIG, Settings
 
 if TYPE_CHECKING:
     from mcp_app_debug.run import Run
-    from mcp_app_debug.settings import Settings
 
 _DEFAULTS_PREFIX = "MCP_APP_DEBUG_DEFAULT_"
 DEFAULT_REPORT_DIR = f"{_DEFAULTS_PREFIX}REPORT_DIR"
@@ -65,17 +65,13 @@ class ScanningCommand(GateCommand):
             return super()._invoke(ctx)
 
 
-def asked_layers(ctx: click.Context, *, leave_out: tuple[str, ...] = ()) -> list[Layer]:
+def asked_layers(ctx: click.Context) -> list[Layer]:
     """What the variables set, then what the flags set."""
-    from mcp_app_debug.config.options import layer_from
+    from mcp_app_debug.config.layers import from_flags
 
     return [
-        layer_from(
-            {
-                name: value
-                for name, value in ctx.params.items()
-                if ctx.get_parameter_source(name) is source and name not in ("server", "stdio", *leave_out)
-            }
+        from_flags(
+            {name: value for name, value in ctx.params.items() if ctx.get_parameter_source(name) is source}
         )
         for source in (ParameterSource.ENVIRONMENT, ParameterSource.COMMANDLINE)
     ]
@@ -83,7 +79,7 @@ def asked_layers(ctx: click.Context, *, leave_out: tuple[str, ...] = ()) -> list
 
 def default_layer(ctx: click.Context) -> Layer:
     """What holds unless a flag, a variable or the config says otherwise."""
-    from mcp_app_debug.config.options import layer_from
+    from mcp_app_debug.config.layers import from_flags
 
     options = {}
     for param in ctx.command.params:
@@ -95,7 +91,7 @@ def default_layer(ctx: click.Context) -> Layer:
                 )
             except click.BadParameter as error:
                 raise SettingsError(f"{variable} is wrong: {error.message}", "Correct or unset it.") from None
-    return layer_from(options) | {"headed": not ctx.params.get("json") and _can_show_window()}
+    return from_flags(options) | {"headed": not ctx.params.get("json") and _can_show_window()}
 
 
 def run_and_show(ctx: click.Context, settings: Settings) -> int:
@@ -158,8 +154,7 @@ def _with_bare_aggregator(words: list[str]) -> list[str]:
 
 
 @click.command(add_help_option=False)
-@output_options
-@click.option("--config", envvar="MCP_APP_DEBUG_CONFIG")
+@flags_named("report_dir", "json", "config")
 def _outputs_only() -> None:
     """Picks out of any command line the options that say where a failure should be reported."""
 
@@ -167,7 +162,6 @@ def _outputs_only() -> None:
 def _refuse(ctx: click.Context, error: BaseException) -> int:
     from mcp_app_debug.config.sources import report_dir_in
     from mcp_app_debug.scanning.release_gate import deliver, failed_run
-    from mcp_app_debug.settings import Settings
     from mcp_app_debug.target import Target
 
     found = _outputs_only.make_context(

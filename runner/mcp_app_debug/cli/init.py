@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from mcp_app_debug.cli.scan_options import start_option
+from mcp_app_debug.cli.flags import flags_named
 from mcp_app_debug.cli.target_options import target_from, target_options
 
 
 @click.command()
 @target_options
-@start_option
+@flags_named("start")
 def command(start: str | None, **params: Any) -> None:
     """Look at a server, and write mcp-app-debug.toml and a GitHub workflow for it.
 

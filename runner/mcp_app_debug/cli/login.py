@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from mcp_app_debug.cli.target_options import named_options, option, target_from
+from mcp_app_debug.cli.flags import flags_named, option
+from mcp_app_debug.cli.target_options import target_from
 
 
 @click.command("login")
@@ -17,12 +18,12 @@ from mcp_app_debug.cli.target_options import named_options, option, target_from
 @option("no-browser", is_flag=True, help="Print the address to open, and open nothing.")
 @option("login-timeout", type=click.FloatRange(0, 1800), default=300, metavar="SECONDS", help="Default: 300.")
 @option("json", is_flag=True, help="Print the result as JSON.")
-@named_options("scope", "client-id", "client-secret", "token-url")
+@flags_named("scope", "client_id", "client_secret", "token_url")
 @option("authorize-url", metavar="URL", help="OAuth authorization endpoint. Default: discovered.")
 @option("registration-url", metavar="URL", help="OAuth client registration endpoint. Default: discovered.")
 @option("issuer", metavar="URL", help="The authorization server. Default: the one that the server names.")
 @option("redirect-uri", metavar="URL", help="The loopback URL that --client-id is registered with.")
-@named_options("header", "host-header", "public-url")
+@flags_named("headers", "host_header", "public_url")
 def command(**params: Any) -> None:
     """Sign in to a server with OAuth, in your browser. Later commands for that URL use the token."""
     import asyncio

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from mcp_app_debug.cli.flags import flags_named
 from mcp_app_debug.cli.gate_command import DEFAULT_REPORT_DIR, GateCommand, shower
-from mcp_app_debug.cli.scan_options import output_options
 
 
 @click.command(cls=GateCommand)
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
-@output_options
+@flags_named("report_dir", "json")
 def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int:
     """Join the reports of all shards into the verdict that one run would give.
 

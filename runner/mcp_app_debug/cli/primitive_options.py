@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcp_app_debug.cli.target_options import Command, connection_options, target_from
+from mcp_app_debug.cli.flags import Command
+from mcp_app_debug.cli.target_options import connection_options, target_from
 
 if TYPE_CHECKING:
     from mcp_app_debug.inspection.primitives import Primitive

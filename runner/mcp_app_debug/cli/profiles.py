@@ -12,11 +12,12 @@ import click
 @click.option("--json", "as_json", is_flag=True, help="Print the profiles with every knob, as JSON.")
 def command(names: tuple[str, ...], as_json: bool) -> None:
     """List the built-in host profiles, or show how the named ones differ from `spec`."""
+    from mcp_app_debug.config.profile_names import canonical
     from mcp_app_debug.hosts.catalog import builtin_names, load_profile
     from mcp_app_debug.report.json_text import json_text
     from mcp_app_debug.text import console_safe
 
-    profiles = [load_profile(name) for name in names or builtin_names()]
+    profiles = [load_profile(canonical(name)) for name in names or builtin_names()]
     if as_json:
         listed = [profile.model_dump(mode="json") for profile in profiles]
         click.echo(json_text({"schemaVersion": 1, "profiles": listed}))

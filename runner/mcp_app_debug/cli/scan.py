@@ -6,6 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from mcp_app_debug.cli.flags import flags, flags_named
 from mcp_app_debug.cli.gate_command import (
     ScanningCommand,
     asked_layers,
@@ -14,16 +15,17 @@ from mcp_app_debug.cli.gate_command import (
     run_and_show,
 )
 from mcp_app_debug.cli.main import COMMANDS
-from mcp_app_debug.cli.scan_options import scan_options, start_option
 from mcp_app_debug.cli.target_options import target_options
-from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer
+from mcp_app_debug.config.options import GATE
+from mcp_app_debug.config.values import Layer
 from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.settings import DEFAULT_CONFIG
 
 
 @click.command(cls=ScanningCommand)
 @target_options
-@start_option
-@scan_options
+@flags_named("start")
+@flags(GATE)
 @click.pass_context
 def command(ctx: click.Context, /, **_: Any) -> int:
     """Mount each of a server's views in Chromium and judge it.
@@ -34,13 +36,13 @@ def command(ctx: click.Context, /, **_: Any) -> int:
     """
     from mcp_app_debug.config.sources import gather
 
-    variables, flags = asked_layers(ctx)
+    variables, given = asked_layers(ctx)
     if url := os.environ.get("MCP_APP_DEBUG_URL", "").strip():
         variables["url"] = url
     defaults = default_layer(ctx)
     if DEFAULT_CONFIG.exists():
         defaults["config"] = DEFAULT_CONFIG
-    return run_and_show(ctx, gather([variables, flags | _server(ctx)], defaults=defaults, note=progress))
+    return run_and_show(ctx, gather([variables, given | _server(ctx)], defaults=defaults, note=progress))
 
 
 def _server(ctx: click.Context) -> Layer:

@@ -1,69 +1,85 @@
-"""MountQueue the options of one source, flags or variables, into a layer of settings."""
+"""Every option: those that Settings declares, the server's, and the flags that stand for other settings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import fields
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from mcp_app_debug.config.reading import parse_json_object
-from mcp_app_debug.config.values import DEFAULT_PREFIX, Layer, headers_by_name, parse_route, parse_shard
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.option import FLAG_ONLY, Option, Place
+from mcp_app_debug.protocol import Revision
+from mcp_app_debug.settings import Names, Settings
 
-_LISTS = {"profile": "profiles", "tool": "tools", "allow_tool": "allow_tools"}
-_PATHS = ("config", "baseline", "report_dir", "screenshot", "video", "log_file")
-_SWITCH_WORDS = {"1": DEFAULT_PREFIX, "true": DEFAULT_PREFIX, "0": None, "false": None}
+_UNREPEATED: set[Place] = {"reproduce"}
 
+CONNECTION = (
+    Option("stdio", bool, "--stdio", "The server is a command, written after --.", FLAG_ONLY),
+    Option(
+        "transport",
+        Literal["auto", "http", "sse"],
+        "--transport",
+        "Streamable HTTP, or the older HTTP+SSE. Default: auto, which tries them in that order.",
+    ),
+    Option("protocol", Literal["auto", Revision], "--protocol", "Force an MCP revision. Default: auto."),
+    Option("wait", float, "--wait SECONDS", "Keep trying until the server answers.", _UNREPEATED),
+    Option(
+        "host_header", str, "--host-header VALUE", "Host header, for a server that rejects its service name."
+    ),
+    Option("public_url", str, "--public-url URL", "The endpoint that users will connect to."),
+    Option("headers", dict[str, str], "--header NAME:VALUE", "An HTTP header.", _UNREPEATED),
+    Option(
+        "bearer", str, "--bearer TOKEN", "Bearer token. Prefer MCP_APP_DEBUG_BEARER to the flag.", _UNREPEATED
+    ),
+    Option(
+        "token_command",
+        str,
+        "--token-command COMMAND",
+        "A shell command that prints a bearer token.",
+        _UNREPEATED,
+    ),
+    Option("client_id", str, "--client-id ID", "OAuth client id."),
+    Option(
+        "client_secret",
+        str,
+        "--client-secret SECRET",
+        "OAuth client secret. Prefer MCP_APP_DEBUG_CLIENT_SECRET.",
+        _UNREPEATED,
+    ),
+    Option("token_url", str, "--token-url URL", "OAuth token endpoint. Default: discovered."),
+    Option("scope", str, "--scope SCOPES", "OAuth scopes, separated by spaces."),
+)
+"""Shared by every command that connects."""
 
-def layer_from(options: Mapping[str, Any]) -> Layer:
-    """`options` holds what was given and nothing else, by option name with underscores."""
-    layer = dict(options)
-    for option, field in _LISTS.items():
-        if option in layer and (names := _names(layer.pop(option), option)):
-            layer[field] = names
-    for option in _PATHS:
-        if text := layer.pop(option, None):
-            layer[option] = Path(text)
-    layer["levels"] = _levels(layer.pop("require", ()), layer.pop("skip", ()))
-    layer["routes"] = dict(parse_route(text) for text in layer.pop("route", ()) if text.strip())
-    layer["headers"] = headers_by_name(layer.pop("header", ()))
-    layer.pop("json", None)
-    if "args" in layer:
-        example = 'Give a JSON object in quotes, as in --args \'{"city": "Tokyo"}\'.'
-        layer["arguments"] = parse_json_object(layer.pop("args"), "--args", example)
-    if "shard" in layer:
-        layer["shard"] = parse_shard(layer["shard"])
-    if "aggregator" in layer:
-        layer["aggregator"] = _SWITCH_WORDS.get(layer["aggregator"].lower(), layer["aggregator"] or None)
-    if layer.get("click") and layer.get("no_interact"):
-        raise SettingsError("--click and --no-interact contradict each other.", "Drop one of them.")
-    if "no_interact" in layer:
-        layer["interact"] = not layer.pop("no_interact")
-    elif layer.get("click"):
-        layer["interact"] = True
-    if layer.pop("headless", False):
-        layer.setdefault("headed", False)
-    return layer
-
-
-def _names(given: Iterable[str], option: str) -> tuple[str, ...]:
-    names: list[str] = []
-    for text in given:
-        names += (
-            [text] if option == "profile" and text.endswith(".json") and _is_file(text) else text.split(",")
-        )
-    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
-
-
-def _is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except OSError:
-        return False
+SERVER = (
+    Option("url", str, "", "The server's HTTP endpoint.", {"scan", "mount_app"}),
+    Option("command", Names, "", "A stdio server, word by word."),
+    *CONNECTION,
+    Option("start", str, "--start COMMAND", "Start the server at URL with this shell command, and stop it."),
+)
+"""In the config, these lie under [target]."""
 
 
-def _levels(require: Iterable[str], skip: Iterable[str]) -> dict[str, str]:
-    required, skipped = _names(require, "require"), _names(skip, "skip")
-    if both := [check for check in required if check in skipped]:
-        raise SettingsError(f"{both[0]} is given to both --require and --skip.", "Drop one of them.")
-    return dict.fromkeys(required, "require") | dict.fromkeys(skipped, "skip")
+def _without_none(hint: Any) -> Any:
+    return get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint
+
+
+GATE = (
+    *(
+        Option(field.name, _without_none(field.type), *field.metadata["option"])
+        for field in fields(Settings)
+        if field.metadata
+    ),
+    Option("require", Names, "--require ID", "A WARN or SKIP of this check is a FAIL.", FLAG_ONLY),
+    Option("warn", Names, "--warn ID", "A FAIL of this check is a WARN.", FLAG_ONLY),
+    Option("skip", Names, "--skip ID", "Leave this check out.", FLAG_ONLY),
+    Option("headless", bool, "--headless", "Open no window.", FLAG_ONLY),
+    Option("json", bool, "--json", "Print the result as one JSON object. Opens no window.", FLAG_ONLY),
+)
+"""Shared by `scan` and `demo`."""
+
+OPTIONS = {option.name: option for option in (*SERVER, *GATE)}
+
+
+def options_in(place: Place, among: Iterable[Option] = OPTIONS.values()) -> list[Option]:
+    return [option for option in among if place not in option.not_in]

@@ -5,17 +5,12 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from mcp_app_debug.config.kinds import kind_of
+from mcp_app_debug.config.options import OPTIONS, options_in
 from mcp_app_debug.config.secrets import redactor_for
-from mcp_app_debug.config.values import DEFAULT_CONFIG, Layer
+from mcp_app_debug.config.values import Layer
 from mcp_app_debug.redaction import describe_target, describe_url
-from mcp_app_debug.settings import Settings
-from mcp_app_debug.text import compact_json
-
-_VALUES = (
-    *("transport", "protocol", "host_header", "public_url", "client_id", "token_url"),
-    *("scope", "start", "mode", "disputed", "click", "timeout", "fail_on", "baseline", "evidence"),
-)
-_SWITCHES = ("offline", "full_window")
+from mcp_app_debug.settings import DEFAULT_CONFIG, Names, Settings
 
 
 def reproduce(asked: Layer, settings: Settings, server: tuple[str, ...] | None = None) -> tuple[str, ...]:
@@ -32,26 +27,19 @@ def reproduce(asked: Layer, settings: Settings, server: tuple[str, ...] | None =
 
 
 def _options(asked: Layer, settings: Settings) -> Iterator[str]:
-    if settings.config and settings.config != DEFAULT_CONFIG:
-        yield from ("--config", str(settings.config))
-    for key in _VALUES:
-        if asked.get(key):
-            yield from (_flag(key), f"{asked[key]:g}" if key == "timeout" else str(asked[key]))
-    yield from (_flag(key) for key in _SWITCHES if asked.get(key))
-    if asked.get("interact") is False:
-        yield "--no-interact"
-    if asked.get("aggregator"):
-        yield f"--aggregator={asked['aggregator']}"
-    if "arguments" in asked and settings.evidence == "full":
-        yield from ("--args", compact_json(asked["arguments"]))
-    yield from (f"--tool={name}" for name in asked.get("tools", ()))
-    for name in asked.get("allow_tools", ()):
-        yield from ("--allow-tool", name)
+    asked = asked | {"config": None if settings.config == DEFAULT_CONFIG else settings.config}
+    if settings.evidence != "full":
+        asked["arguments"] = None
+    for option in options_in("reproduce"):
+        value = asked.get(option.name)
+        if not option.flag or value in (None, ""):
+            continue
+        if option.type is bool:
+            yield from [option.flag] if value != option.is_negated else []
+            continue
+        # Joined, a name is one word for a report to swap, and an optional value cannot be mistaken.
+        joined = option.type == Names or option.has_optional_value
+        for text in kind_of(option).to_texts(value):
+            yield from [f"{option.flag}={text}"] if joined else [option.flag, text]
     for check, level in asked.get("levels", {}).items():
-        yield from (_flag(level), check)
-    for prefix, target in asked.get("routes", {}).items():
-        yield from ("--route", f"{prefix}={target}")
-
-
-def _flag(key: str) -> str:
-    return "--" + key.replace("_", "-")
+        yield from (OPTIONS[level].flag, check)

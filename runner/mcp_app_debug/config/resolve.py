@@ -7,6 +7,9 @@ from dataclasses import fields, replace
 from functools import reduce
 
 from mcp_app_debug.client.targets import make_target
+from mcp_app_debug.config.format import LONGEST_SECONDS
+from mcp_app_debug.config.options import CONNECTION, GATE
+from mcp_app_debug.config.profile_names import with_canonical_profiles
 from mcp_app_debug.config.values import Layer, host_of, is_local
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.settings import Settings
@@ -16,8 +19,6 @@ _BY_KEY = ("headers", "levels", "routes", "overrides")
 _AUTH = tuple(field.name for field in fields(Auth))
 _OF_ONE_SERVER = ("start", "headers", "host_header", *_AUTH)
 _TOKEN_SOURCES = ("bearer", "token_command", "client_secret")
-_CONNECTION = ("transport", "protocol", "wait", "host_header", "public_url")
-_LONGEST_TIMEOUT = 86_400
 
 
 def overlay(layers: Sequence[Layer], note: Callable[[str], None] = lambda text: None) -> Layer:
@@ -33,12 +34,17 @@ def settings_from(layer: Layer) -> Settings:
     target = target_of(layer)
     if layer.get("start") and not target.url:
         raise SettingsError("--start is for an HTTP server, and this one is a command.", "Leave it out.")
-    if not 0 < layer.get("timeout", 1) <= _LONGEST_TIMEOUT:
-        raise SettingsError(f"--timeout is {layer['timeout']:g}.", "Give seconds above zero, up to a day.")
-    if layer.get("jobs", 1) < 1:
-        raise SettingsError(f"--jobs is {layer['jobs']}.", "Give a whole number above zero.")
+    for option in GATE:
+        value = layer.get(option.name, 1)
+        if option.type is float and not 0 < value <= LONGEST_SECONDS:
+            raise SettingsError(f"{option.flag} is {value:g}.", "Give seconds above zero, up to a day.")
+        if option.type is int and value < 1:
+            raise SettingsError(f"{option.flag} is {value}.", "Give a whole number above zero.")
+    if layer.get("case_names") and "arguments" in layer:
+        raise SettingsError("--args takes the place of the cases that --case chooses.", "Drop one of them.")
     if not layer.get("interact", True):
         layer = {**layer, "click": None}
+    layer = with_canonical_profiles(layer)
     chosen = {field.name: layer[field.name] for field in fields(Settings) if field.name in layer}
     chosen["routes"] = tuple(layer.get("routes", {}).items())
     return Settings(target=target, **chosen)
@@ -46,12 +52,10 @@ def settings_from(layer: Layer) -> Settings:
 
 def target_of(layer: Layer) -> Target:
     stdio = "command" in layer
-    target = make_target(
-        layer["command"] if stdio else [layer["url"]] if "url" in layer else [],
-        stdio=stdio,
-        header=[line for lines in layer.get("headers", {}).values() for line in lines],
-        **{key: layer[key] for key in (*_CONNECTION, *_AUTH) if key in layer},
-    )
+    given = {option.parameter: layer[option.name] for option in CONNECTION if option.name in layer}
+    given["stdio"] = stdio
+    given["header"] = [line for lines in layer.get("headers", {}).values() for line in lines]
+    target = make_target(layer["command"] if stdio else [layer["url"]] if "url" in layer else [], **given)
     return replace(target, cwd=layer.get("cwd"), secrets=layer.get("secrets", ()))
 
 

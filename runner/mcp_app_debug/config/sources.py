@@ -31,6 +31,8 @@ def gather(
         from mcp_app_debug.config.file import load_config
 
         from_file = load_config(path, os.environ)
+    for text in from_file.get("notes", ()):
+        note(text)
     settings = settings_from(overlay([defaults, from_file, *asked], note))
     return replace(settings, reproduce=reproduce(overlay(asked), settings, server_words))
 
@@ -41,6 +43,10 @@ def report_dir_in(config: Path) -> Path | None:
 
     with suppress(GateError, ValueError, RecursionError):
         written = tomllib.loads(read_text(config, "config")).get("report_dir")
-        if isinstance(written, str) and (folder := Variables(os.environ, "").expand(written)):
+        if (
+            isinstance(written, str)
+            and written.isprintable()
+            and (folder := Variables(os.environ, "").expand(written))
+        ):
             return config.parent / Path(folder)
     return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,12 +14,13 @@ from mcp_app_debug.errors import SettingsError
 Layer = dict[str, Any]
 """What one source sets, by the names of the fields of Settings, Target and Auth."""
 
-DEFAULT_CONFIG = Path("mcp-app-debug.toml")
-DEFAULT_PREFIX = "alpha__"
-
 
 def is_web_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def names_a_file(text: str) -> bool:
+    return os.path.isfile(text)  # noqa: PTH113 - Path.is_file raises for a name that is too long
 
 
 def host_of(url: str) -> str:

@@ -15,13 +15,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mcp_app_debug.client.arguments import choose_arguments
 from mcp_app_debug.client.connection import connect
 from mcp_app_debug.config.secrets import redactor_for
-from mcp_app_debug.config.values import DEFAULT_CONFIG, is_local
+from mcp_app_debug.config.values import is_local
 from mcp_app_debug.errors import ServerError, SettingsError
 from mcp_app_debug.evidence.survey import named_tools
 from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.redaction import Redactor, describe_url
 from mcp_app_debug.scanning.started_server import started_server
-from mcp_app_debug.settings import Settings
+from mcp_app_debug.settings import DEFAULT_CONFIG, Settings
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json
 from mcp_app_debug.tooldefs.annotations import says_it_writes

@@ -78,7 +78,9 @@ def _stale(run: Run, baseline: Baseline, settings: Settings) -> list[AcceptedFai
 
     def covered(entry: AcceptedFailure) -> bool:
         cases = settings.cases if entry.tool == WHOLE_SERVER else settings.cases.get(entry.tool)
-        if cases and settings.arguments is not None:
+        if settings.excludes(entry.tool) or (
+            cases and (settings.arguments is not None or settings.case_names)
+        ):
             return False
         if (entry.tool, entry.check, entry.profile) in cells:
             return True

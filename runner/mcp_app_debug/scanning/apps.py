@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.errors import SettingsError, suggest
 from mcp_app_debug.evidence.survey import Survey, is_visible_to
 from mcp_app_debug.protocol import JsonObject, view_uri
+from mcp_app_debug.run import AppRun, Run
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.text import clip
+
+_MOST_NAMED = 30
 
 
 @dataclass(frozen=True)
@@ -31,28 +36,102 @@ def choose_apps(settings: Settings, survey: Survey) -> tuple[list[App], list[str
         return [App(0, {}, Case())], []
     named = [_known(name, views, survey, settings.aggregator) for name in settings.tools]
     for name in settings.cases:
-        _known(name, views, survey)
+        if not settings.excludes(name):
+            _known(name, views, survey)
+    notes = list(_unused_exclusions(settings, survey))
+    _require_known_cases(settings)
     # The model cannot call an app-only tool, so no host opens a view for one.
     opened = [name for name, tool in views.items() if is_visible_to(tool, "model") or name in settings.cases]
-    chosen = list(dict.fromkeys(named or opened or views))
-    notes = []
-    if left := [] if named else [name for name in views if name not in chosen]:
-        notes.append(f"Not mounted, because only a view can call them: {', '.join(left[:10])}.")
+    asked = list(dict.fromkeys(named or opened or views))
+    chosen = [name for name in asked if not settings.excludes(name)]
+    if not chosen:
+        raise SettingsError(
+            f"--exclude-tool leaves out every view to be tested: {listing(asked)}.",
+            "Exclude fewer tools, here or under exclude_tools in the config.",
+        )
+
+    apps: list[App] = []
+    other_cases = []
+    for name in chosen:
+        takes_arguments = settings.arguments is not None and (named or name == chosen[0])
+        for case, label in (
+            [(Case(arguments=settings.arguments), None)] if takes_arguments else _cases(settings, name)
+        ):
+            if _is_wanted(settings, case):
+                apps.append(App(len(apps), views[name], case, label))
+            else:
+                other_cases.append(_shown(name, label))
+    if not apps:
+        raise SettingsError(
+            f"--case leaves out every view to be tested: {listing(other_cases)}.",
+            "Name one of those cases, or let --tool and --exclude-tool keep the tool that has yours.",
+        )
+
+    unasked = [name for name in views if name not in asked]
+    left_out = {
+        "Left out by --tool" if named else "Not mounted, because only a view can call them": unasked,
+        "Left out by --exclude-tool": [name for name in asked if name not in chosen],
+        "Left out by --case": other_cases,
+    }
+    notes += [f"{reason}: {listing(names)}." for reason, names in left_out.items() if names]
     if settings.arguments is not None and not named and len(chosen) > 1:
         notes.append(f"--args went to the first tool, {chosen[0]}. Use --tool to choose another.")
-    apps: list[App] = []
-    for name in chosen:
-        cases = settings.cases.get(name) or (Case(),)
-        if settings.arguments is not None and (named or name == chosen[0]):
-            cases = (Case(arguments=settings.arguments),)
-        for case in cases:
-            label = case.name if len(cases) > 1 or case.name != Case().name else None
-            apps.append(App(len(apps), views[name], case, label))
     return apps, notes
+
+
+def unjudged(settings: Settings, run: Run) -> list[str]:
+    """The views that the settings ask for, in any shard, and that `run` holds no findings for."""
+    judged = {(app.tool, app.case) for app in run.apps}
+    named = {*settings.tools, *(name.removeprefix(settings.aggregator or "") for name in settings.tools)}
+    return [
+        _shown(tool.name, label)
+        for tool in (run.overview.tools if run.overview else ())
+        if tool.has_view and (tool.name in named or not named) and not settings.excludes(tool.name)
+        for case, label in _cases(settings, tool.name)
+        if _is_wanted(settings, case) and not judged & {(tool.name, label), (tool.name, None)}
+    ]
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(clip(name, 80) for name in names[:_MOST_NAMED]) + more
 
 
 def in_shard(apps: list[App], shard: tuple[int, int] | None) -> list[App]:
     return apps[shard[0] - 1 :: shard[1]] if shard else apps
+
+
+def _cases(settings: Settings, tool: str) -> list[tuple[Case, str | None]]:
+    """Each with the label that tells it apart, if it needs one."""
+    cases = settings.cases.get(tool) or (Case(),)
+    return [(case, case.name if len(cases) > 1 or case.name != Case().name else None) for case in cases]
+
+
+def _is_wanted(settings: Settings, case: Case) -> bool:
+    return not settings.case_names or case.name in settings.case_names
+
+
+def _shown(tool: str, label: str | None) -> str:
+    return AppRun(tool=tool, case=label).name
+
+
+def _require_known_cases(settings: Settings) -> None:
+    known = dict.fromkeys(case.name for cases in settings.cases.values() for case in cases)
+    for name in settings.case_names:
+        if name not in (*known, Case().name):
+            step = suggest(name, known) if known else "Write it in the config, under [[cases.TOOL]]."
+            raise SettingsError(f'There is no case "{name}".', step)
+
+
+def _unused_exclusions(settings: Settings, survey: Survey) -> Iterator[str]:
+    """A mistyped name is refused, or the tool that was meant would be called."""
+    for pattern in settings.exclude_tools:
+        if any(map(replace(settings, exclude_tools=(pattern,)).excludes, survey.tools_by_name)):
+            continue
+        if "*" not in pattern:
+            cause = f'The server has no tool "{pattern}" to exclude.'
+            raise SettingsError(cause, suggest(pattern, survey.tools_by_name))
+        yield f'--exclude-tool "{pattern}" matches no tool.'
 
 
 def _known(given: str, views: dict[str, JsonObject], survey: Survey, prefix: str | None = None) -> str:

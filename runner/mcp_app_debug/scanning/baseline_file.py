@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mcp_app_debug.baseline import Baseline
@@ -38,6 +42,23 @@ def read_baseline(path: Path) -> Baseline:
     data = read_json_object(path, "baseline")
     refuse_newer(data.get("schemaVersion"), f"The baseline {path}")
     return validated(Baseline, data, f"The baseline {path}")
+
+
+@contextmanager
+def latest_baseline(path: Path) -> Iterator[Baseline]:
+    """The baseline as it is now, which no other run may update until the block ends."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            # The file is replaced on each update, so the lock is on its folder. Some mounts have no locks.
+            with suppress(OSError):
+                folder = path.resolve().parent
+                folder.mkdir(parents=True, exist_ok=True)
+                handle = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, handle)
+                fcntl.flock(handle, fcntl.LOCK_EX)
+        yield read_baseline(path) if path.exists() else Baseline()
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:

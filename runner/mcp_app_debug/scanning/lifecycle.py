@@ -1,4 +1,4 @@
-"""Runs a scan to its end, whatever happens: a failure or a signal becomes a Run that says so."""
+"""Runs a scan to its end, whatever happens: a failure, a signal or a deadline becomes a Run."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from mcp_app_debug.browser.driver import run_blocking
 from mcp_app_debug.browser.host_page import is_driver_lost
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.apps import unjudged
+from mcp_app_debug.scanning.deadline import Deadline
 from mcp_app_debug.scanning.session import Session
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.signals import on_stop_signals
@@ -23,9 +25,11 @@ def scan(
     baseline: Baseline | None = None,
     progress: Callable[[str], None] | None = None,
     finish: Callable[[Run], Run] | None = None,
+    deadline: Deadline | None = None,
 ) -> Run:
     """`finish` is called once, when judging ends and before a window is held open."""
-    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run)))
+    deadline = deadline or Deadline(settings.deadline)
+    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run), deadline))
 
 
 async def _scan(
@@ -33,6 +37,7 @@ async def _scan(
     baseline: Baseline | None,
     progress: Callable[[str], None] | None,
     finish: Callable[[Run], Run],
+    deadline: Deadline,
 ) -> Run:
     signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     asyncio.get_running_loop().set_exception_handler(_unless_driver_lost)
@@ -45,12 +50,19 @@ async def _scan(
         async with AsyncExitStack() as stack:
             session = Session(settings, stack, baseline=baseline, progress=progress)
             judging = asyncio.create_task(session.judge())
-            await _first_of(judging, signalled)
-            judging.cancel()
+            await _first_of(judging, signalled, timeout=deadline.left())
+            cut_short = judging.cancel()
             (error,) = await asyncio.gather(judging, return_exceptions=True)
             if error and signalled.done():
                 error = GateError(
                     f"The run was interrupted by {signalled.result()}.", "Run it again to get a verdict."
+                )
+            elif error and cut_short:
+                so_far = session.run()
+                error = (
+                    deadline.while_judging(unjudged(settings, so_far))
+                    if so_far.overview
+                    else deadline.while_connecting()
                 )
             run = finish(session.run(error))
             if settings.headed and not error:
@@ -74,8 +86,8 @@ async def _hold_windows(
     await _first_of(closed, signalled)
 
 
-async def _first_of(*futures: asyncio.Future[Any]) -> None:
-    await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
+async def _first_of(*futures: asyncio.Future[Any], timeout: float | None = None) -> None:
+    await asyncio.wait(futures, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
 
 
 def _unless_driver_lost(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -11,13 +11,14 @@ from pathlib import Path
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.config.values import is_web_url
-from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
+from mcp_app_debug.errors import GateError, ServerError, SettingsError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.redaction import describe_target
 from mcp_app_debug.report.outputs import check_writable, replace_outputs, write_outputs
 from mcp_app_debug.run import Failure, Run
 from mcp_app_debug.scanning import acceptance
-from mcp_app_debug.scanning.baseline_file import baseline_for, write_baseline
+from mcp_app_debug.scanning.baseline_file import baseline_for, latest_baseline, write_baseline
+from mcp_app_debug.scanning.deadline import Deadline
 from mcp_app_debug.scanning.started_server import StartedServer, started_server
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import count
@@ -37,6 +38,7 @@ def run_gate(
     baseline: Baseline | None = None
     server: StartedServer | None = None
     delivered: Run | None = None
+    deadline = Deadline(settings.deadline)
 
     def finish(run: Run) -> Run:
         nonlocal delivered
@@ -47,9 +49,11 @@ def run_gate(
                 run = with_error(run, death, settings)
             if baseline is not None:
                 run = _against_baseline(run, baseline, settings)
+            run = deadline.unless_blocked(run)
         except Exception as error:
             run = with_error(run, error, settings)
-        delivered = deliver(run.model_copy(update={"reproduce": settings.reproduce}), settings, show)
+        asked = {"reproduce": settings.reproduce, "notes": (*settings.notes, *run.notes)}
+        delivered = deliver(run.model_copy(update=asked), settings, show)
         return delivered
 
     try:
@@ -63,9 +67,11 @@ def run_gate(
                 server = stack.enter_context(started_server(settings, progress))
                 scanned = replace(settings, target=server.target)
             _require_route_folders(settings)  # Only now, since --start may be what builds them.
-            run = scan(scanned, baseline=baseline, progress=progress, finish=finish)
+            run = scan(scanned, baseline=baseline, progress=progress, finish=finish, deadline=deadline)
         return delivered or finish(run)
     except (Exception, KeyboardInterrupt) as error:
+        if isinstance(error, ServerError) and deadline.left() == 0:
+            error = deadline.while_connecting(error.output)
         return delivered or finish(failed_run(error, settings))
 
 
@@ -132,7 +138,8 @@ def _against_baseline(run: Run, baseline: Baseline, settings: Settings) -> Run:
         if run.error:
             run = _noting(run, f"The run failed, so {settings.baseline} was left as it was.")
         else:
-            run, baseline = _update(run, baseline, settings, settings.baseline)
+            with latest_baseline(settings.baseline) as latest:
+                run, baseline = _update(run, latest, settings, settings.baseline)
     return conclude(acceptance.accept(run, baseline, settings))
 
 

@@ -30,4 +30,4 @@ def is_named(settings: Settings, name: str, case: Case) -> bool:
     in_a_step = any(step.tool == name for step in case.steps)
     allowed = any(fnmatchcase(name, pattern) for pattern in settings.allow_tools)
     chosen = name in settings.tools or f"{settings.aggregator or ''}{name}" in settings.tools
-    return in_a_case or in_a_step or allowed or chosen
+    return (in_a_case or in_a_step or allowed or chosen) and not settings.excludes(name)

@@ -27,6 +27,7 @@ class StartedServer:
     def __init__(self, settings: Settings) -> None:
         self.target = replace(settings.target, wait=settings.target.wait or _DEFAULT_WAIT_SECONDS)
         """Its `wait` is what is left of the user's once the port is open."""
+        self._limit = settings.deadline or self.target.wait
         self._process = subprocess.Popen(
             settings.start or "",
             shell=True,
@@ -44,7 +45,7 @@ class StartedServer:
         self._reader.start()
 
     def wait_for_port(self, address: tuple[str, int]) -> None:
-        deadline = time.monotonic() + self.target.wait
+        deadline = time.monotonic() + min(self.target.wait, self._limit)
         while not _listens(address):
             if death := self.death(within=0):
                 raise death
