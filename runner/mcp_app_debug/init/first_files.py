@@ -114,8 +114,8 @@ def _target_table(settings: Settings, redactor: Redactor, variables: list[Variab
 
 
 def _example_case(tool: JsonObject) -> JsonObject:
-    writes = says_it_writes(tool)
-    return {"name": tool["name"], "writes": writes, "arguments": choose_arguments(tool.get("inputSchema"))[0]}
+    arguments, _ = choose_arguments(tool.get("inputSchema"), tool.get("description"))
+    return {"name": tool["name"], "writes": says_it_writes(tool), "arguments": arguments}
 
 
 def _render(name: str, context: dict[str, Any]) -> str:
