@@ -3,37 +3,48 @@
 from __future__ import annotations
 
 import base64
-import html
 import json
-import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from html.entities import html5
 from typing import Any
-from urllib.parse import quote, unquote, unquote_plus
 
 from mcp_app_debug.errors import GateError
+from mcp_app_debug.secret_values import (
+    URL,
+    is_secret_pair,
+    plain_values_of,
+    query_value,
+    secrets_in_command,
+    secrets_of,
+)
 from mcp_app_debug.target import Target
 
 SHORTEST_SECRET = 8
 MASK = "REDACTED"
 
-_SHORTEST_INHERITED_SECRET = 16
-_SECRET_NAME = re.compile(
-    r"(?i)(token|secret|passw(or)?d|bearer|credentials?|authorization|(api|access|private)[-_]?key|\bkey|_key)$"
-)
-_PUBLIC_HEADER = re.compile(
-    r"(?i)accept(-\w+)?|content-type|cache-control|user-agent|host|origin|x-forwarded-\w+|mcp-protocol-version"
-)
-# A value such as the one in `?only=resources` is no secret, and masking it would break every reply.
+_STAND_IN = re.compile(rf"{MASK}\d+")
+# A value such as the one in `?key=resources` is no secret, and masking it would break every reply.
 _PROTOCOL_WORDS = (
     "structuredContent contents resources resourceTemplates resourceUri resourceDomains connectDomains "
     "frameDomains permissions visibility description inputSchema outputSchema properties required "
     "annotations arguments messages capabilities extensions io.modelcontextprotocol/ui complete "
     "text/html;profile=mcp-app application/json 2026-07-28 2025-11-25 localhost"
 )
-_URL = re.compile(r"([a-zA-Z][\w+.-]*://)(?:([^/?#\s]*)@)?([^?#\s]*)(?:\?([^#\s]*))?")
+
+
+class _Secret:
+    def __init__(self, value: str) -> None:
+        self.value = value
+        self.anchor = max(re.findall(r"[A-Za-z0-9]*", value), key=len)
+        """No encoder changes this part, so one quick search rules out nearly every text."""
+
+    @cached_property
+    def spellings(self) -> re.Pattern[str]:
+        return re.compile("".join(map(_spellings_of, self.value)))
 
 
 class Redactor:
@@ -44,7 +55,7 @@ class Redactor:
 
     def __init__(self) -> None:
         self._stand_ins: dict[str, str] = {}
-        self._longest_first: list[str] = []
+        self._longest_first: list[_Secret] = []
         self._found: dict[str, str] = {}
 
     @classmethod
@@ -54,24 +65,32 @@ class Redactor:
         return redactor
 
     def add_target(self, target: Target) -> None:
-        for secret in _secrets_of(target):
+        for secret in secrets_of(target):
             self.add(secret)
 
     def add(self, secret: str) -> None:
-        """Also hides the spellings that `secret` has in a URL, in JSON and in HTML."""
+        """Also hides the spellings that `secret` has in a URL, in JSON and in HTML, in any mix."""
         if len(secret) < SHORTEST_SECRET or secret in _PROTOCOL_WORDS:
             return
-        in_url = quote(secret, safe="", errors="replace")
-        for spelling in (secret, in_url, json.dumps(secret)[1:-1], html.escape(secret)):
-            self._stand_ins.setdefault(spelling, f"{MASK}{len(self._stand_ins) + 1:02}")
-        self._longest_first = sorted(self._stand_ins, key=len, reverse=True)
+        if all(known.value != secret for known in self._longest_first):
+            self._stand_in_for(secret)
+            secrets = [*self._longest_first, _Secret(secret)]
+            self._longest_first = sorted(secrets, key=lambda known: len(known.value), reverse=True)
 
     def text(self, text: str) -> str:
         for secret in self._longest_first:
-            if secret in text:
-                self._found[self._stand_ins[secret]] = secret
-                text = text.replace(secret, self._stand_ins[secret])
+            if secret.anchor in text:
+                text = secret.spellings.sub(self._hidden, text)
         return text
+
+    def _hidden(self, spelling: re.Match[str]) -> str:
+        stand_in = self._stand_in_for(spelling[0])
+        self._found[stand_in] = spelling[0]
+        return stand_in
+
+    def _stand_in_for(self, spelling: str) -> str:
+        """Each spelling has its own, so that `restore` can give back exactly what came."""
+        return self._stand_ins.setdefault(spelling, f"{MASK}{len(self._stand_ins) + 1:02}")
 
     def json(self, value: Any) -> Any:
         """`value` with keys, strings and base64 text resources redacted. `value` is left as it is."""
@@ -99,42 +118,57 @@ class Redactor:
         return _rewrite(value, lambda text: stand_in.sub(lambda found: self._found[found[0]], text))
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name))
+def blurring(target: Target | None = None) -> Callable[[Any], Any]:
+    """Makes JSON from two runs comparable, though each run may have hidden other values, under other numbers.
 
-
-def is_public_header(name: str) -> bool:
-    """Whether a header is one of the few that never carry a credential."""
-    return bool(_PUBLIC_HEADER.fullmatch(name))
+    Every stand-in, and every value of `target` that one may stand for, becomes the same word.
+    """
+    redactor = Redactor()
+    for value in (*secrets_of(target), *plain_values_of(target)) if target else ():
+        redactor.add(value)
+    return lambda value: _rewrite(value, lambda text: _STAND_IN.sub(MASK, redactor.text(text)))
 
 
 def describe_target(target: Target) -> str:
     """The URL or the command line, without secrets."""
     words = [describe_url(word) for word in ((target.url,) if target.url else target.command)]
-    for secret in sorted((*_secrets_in_command(target.command), *target.secrets), key=len, reverse=True):
+    for secret in sorted((*secrets_in_command(target.command), *target.secrets), key=len, reverse=True):
         if len(secret) >= SHORTEST_SECRET:
             words = [word.replace(secret, MASK) for word in words]
     return words[0] if target.url else shlex.join(words)
 
 
 def describe_url(text: str) -> str:
-    """`text` with the credentials of any URL in it left out, and long query values masked."""
+    """`text` with the credentials of any URL in it left out, and those in its query masked."""
 
     def masked(url: re.Match[str]) -> str:
         query = "&".join(map(_mask_query_pair, (url[4] or "").split("&")))
         return f"{url[1]}{url[3]}{'?' if query else ''}{query}"
 
-    return _URL.sub(masked, text)
+    return URL.sub(masked, text)
 
 
 def _mask_query_pair(pair: str) -> str:
-    value = _query_value(pair)
-    return pair if len(value) < SHORTEST_SECRET else pair.removesuffix(value) + MASK
+    value = query_value(pair)
+    return pair.removesuffix(value) + MASK if len(value) >= SHORTEST_SECRET and is_secret_pair(pair) else pair
 
 
-def _query_value(pair: str) -> str:
-    """What follows the name, or all of a bare value, which may end in base64 padding."""
-    return pair.partition("=")[2] if "=" in pair.rstrip("=") else pair
+def _spellings_of(character: str) -> str:
+    """A pattern for one character, plain or escaped, also where the escape was itself escaped."""
+    if character.isascii() and character.isalnum():
+        return character
+    code, slash = ord(character), r"\\{1,4}"
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    names = [name for name, meaning in html5.items() if meaning == character and name.endswith(";")]
+    escapes = (
+        "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
+        "".join(f"{slash}u{unit}" for unit in units),
+        f"{slash}(?:x{code:02x}|{re.escape(json.dumps(character)[-2] if code < 32 else character)})",
+        f"(?:&|{slash}u0026)(?:amp;)?(?:{'|'.join([f'#0*{code};', f'#x0*{code:x};', *names])})",
+    )
+    # A form's encoding turns a space into a plus, and its decoding does the reverse.
+    plain = "[ +]" if character in " +" else re.escape(character)
+    return f"(?:(?i:{'|'.join(escapes)})|{plain})"
 
 
 def _rewrite(value: Any, change: Callable[[str], str]) -> Any:
@@ -157,51 +191,3 @@ def _rewrite_blob(blob: str, change: Callable[[str], str]) -> str:
         return blob
     changed = change(text)
     return blob if changed == text else base64.b64encode(changed.encode(errors="replace")).decode()
-
-
-def _secrets_of(target: Target) -> Iterator[str]:
-    yield from filter(None, (target.auth.bearer, target.auth.client_secret, *target.secrets))
-    for name, value in target.headers:
-        yield from _secrets_in_header(name, value)
-    for url in filter(None, (target.url, target.public_url, target.auth.token_url)):
-        yield from _secrets_in_urls(url)
-    if target.command:
-        yield from _secrets_in_command(target.command)
-        # The server inherits these, and may print them as it dies.
-        for name, value in sorted(os.environ.items()):
-            if is_secret_name(name) and len(value) >= _SHORTEST_INHERITED_SECRET:
-                yield value
-
-
-def _secrets_in_header(name: str, value: str) -> Iterator[str]:
-    if is_public_header(name):
-        return
-    if name.lower() == "cookie":
-        yield from (cookie.partition("=")[2].strip() for cookie in value.split(";"))
-    scheme, _, credential = value.partition(" ")
-    if name.lower().endswith("authorization") or scheme.lower() == "bearer":
-        yield credential.strip()
-    yield value
-
-
-def _secrets_in_urls(text: str) -> Iterator[str]:
-    for url in _URL.finditer(text):
-        if credentials := url[2]:
-            user, _, password = credentials.partition(":")
-            yield from (password or user, unquote(password or user))
-            yield base64.b64encode(f"{unquote(user)}:{unquote(password)}".encode(errors="replace")).decode()
-        for value in map(_query_value, (url[4] or "").split("&")):
-            yield from (value, unquote(value), unquote_plus(value))
-
-
-def _secrets_in_command(command: Sequence[str]) -> Iterator[str]:
-    for previous, word in zip(("", *command), command, strict=False):
-        yield from _secrets_in_urls(word)
-        name, equals, value = word.partition("=")
-        if equals and is_secret_name(name):
-            yield value
-        elif previous in ("--header", "-H"):
-            name, _, value = word.partition(":")
-            yield from _secrets_in_header(name, value.strip())
-        elif previous.startswith("-") and "=" not in previous and is_secret_name(previous):
-            yield word

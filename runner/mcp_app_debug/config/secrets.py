@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import shlex
+from dataclasses import replace
 
 from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.secret_values import secrets_of_process
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 
 
-def redactor_for(settings: Settings) -> Redactor:
+def target_with_secrets(settings: Settings) -> Target:
     """A `--start` command may hold secrets, or print them, just as a stdio command may."""
-    redactor = Redactor.for_target(settings.target)
-    if settings.start:
-        redactor.add_target(Target(command=_words(settings.start)))
-    return redactor
+    started = secrets_of_process([settings.start]) if settings.start else ()
+    return replace(settings.target, secrets=tuple(dict.fromkeys((*settings.target.secrets, *started))))
 
 
-def _words(command: str) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(command))
-    except ValueError:
-        return tuple(command.split())
+def redactor_for(settings: Settings) -> Redactor:
+    return Redactor.for_target(target_with_secrets(settings))

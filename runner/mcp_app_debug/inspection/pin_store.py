@@ -17,7 +17,7 @@ from mcp_app_debug.report.files import write_atomically
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.state import state_folder
 from mcp_app_debug.target import Target
-from mcp_app_debug.tooldefs.drift import changes_between, pins_of
+from mcp_app_debug.tooldefs.drift import changes_between, pins_of, realigned
 from mcp_app_debug.tooldefs.poisoning import PoisonFinding, scored
 
 
@@ -39,6 +39,7 @@ class PinStore:
         self._path: Path = (
             state_folder() / "pins" / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.json"
         )
+        self._target = target
         self._next: _PinFile | None = None
 
     def compared(self, inspection: Inspection) -> Inspection:
@@ -51,7 +52,8 @@ class PinStore:
             note = f"The tools were not compared with the last inspection. {error}"
             return inspection.model_copy(update={"notes": (*inspection.notes, note)})
         current = pins_of(inspection.tools)
-        known = last.withdrawn | last.tools if last else {}
+        listed = realigned(last.tools, current, self._target) if last else {}
+        known = realigned(last.withdrawn, current, self._target) | listed if last else {}
         self._next = _PinFile(
             server=inspection.server,
             inspected_at=inspection.inspected_at,
@@ -76,8 +78,8 @@ class PinStore:
         pins = Pins(
             last_inspected_at=last.inspected_at,
             changed=tuple(change.tool for change in changed),
-            added=tuple(name for name in current if name not in last.tools),
-            removed=tuple(name for name in last.tools if name not in current),
+            added=tuple(name for name in current if name not in listed),
+            removed=tuple(name for name in listed if name not in current),
         )
         poisoning = scored([*findings, *inspection.poisoning.findings])
         return inspection.model_copy(update={"pins": pins, "poisoning": poisoning})

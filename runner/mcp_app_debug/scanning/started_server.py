@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from mcp_app_debug.config.secrets import target_with_secrets
 from mcp_app_debug.config.values import is_local
 from mcp_app_debug.errors import ServerError, SettingsError
 from mcp_app_debug.process_tree import ProcessTree, server_environment, termination_as_interrupt
@@ -25,7 +26,9 @@ _SHOWN_LINES = 20
 
 class StartedServer:
     def __init__(self, settings: Settings) -> None:
-        self.target = replace(settings.target, wait=settings.target.wait or _DEFAULT_WAIT_SECONDS)
+        self.target = replace(
+            target_with_secrets(settings), wait=settings.target.wait or _DEFAULT_WAIT_SECONDS
+        )
         """Its `wait` is what is left of the user's once the port is open."""
         self._limit = settings.deadline or self.target.wait
         self._process = subprocess.Popen(

@@ -15,7 +15,7 @@ from mcp_app_debug.evidence.server import Reply, WireMessage
 from mcp_app_debug.evidence.survey import Survey, ViewResource, is_view_uri, named_tools
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, view_uri
-from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.redaction import Redactor, blurring
 from mcp_app_debug.target import Identity, Target
 
 _PING_SECONDS = 5
@@ -87,10 +87,11 @@ class Surveyor:
 
     async def with_wiring(self, survey: Survey, baseline: Baseline | None) -> Survey:
         """Adds what only `server-wiring` looks at."""
-        named = [view_uri(tool) for tool in survey.tools_by_name.values()]
+        blurred = blurring(self._target)
+        named = blurred([view_uri(tool) for tool in survey.tools_by_name.values()])
         pins = ((baseline and baseline.tools) or {}).values()
         old = dict.fromkeys(
-            pin.resource_uri for pin in pins if pin.resource_uri and pin.resource_uri not in named
+            pin.resource_uri for pin in pins if pin.resource_uri and blurred(pin.resource_uri) not in named
         )
         reads = {uri: await self.connection.request("resources/read", {"uri": uri}) for uri in old}
         ping, again = await asyncio.gather(self._ping(), self._uris_on_reconnect())

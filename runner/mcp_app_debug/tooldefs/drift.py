@@ -5,12 +5,14 @@ from __future__ import annotations
 import difflib
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from mcp_app_debug.baseline import ToolPin
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject, view_uri
+from mcp_app_debug.redaction import blurring
+from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json, count
 from mcp_app_debug.tooldefs.definitions import by_identifier
 from mcp_app_debug.tooldefs.hidden_characters import spelled_out
@@ -22,6 +24,7 @@ _LINE_LENGTH = 240
 _LONGEST_ALIGNED_TEXT = 300
 """In lines. Aligning two texts takes quadratic time, so longer ones are only trimmed at both ends."""
 _ABSENT: Any = object()
+_WITHOUT_NUMBERS = blurring()
 
 
 class ToolChange(Model):
@@ -41,6 +44,21 @@ def pins_of(tools: Sequence[Any]) -> dict[str, ToolPin]:
         )
         for name, tool in by_identifier("tool", tools).items()
     }
+
+
+def realigned(
+    pinned: Mapping[str, ToolPin], current: Mapping[str, ToolPin], target: Target
+) -> dict[str, ToolPin]:
+    """`pinned`, with the current spelling of each tool that differs only in what was redacted."""
+    blurred = blurring(target)
+    renamed = {blurred(name): name for name in current if name not in pinned}
+    aligned = {}
+    for pinned_name, pin in pinned.items():
+        name = pinned_name if pinned_name in current else renamed.get(blurred(pinned_name), pinned_name)
+        now = current.get(name, pin)
+        is_same = now is pin or _same(_definition(pin), _definition(now), blurred)
+        aligned[name] = now if is_same else pin
+    return aligned
 
 
 def changes_between(pinned: Mapping[str, ToolPin], current: Mapping[str, ToolPin]) -> list[ToolChange]:
@@ -93,10 +111,11 @@ def _definition(pin: ToolPin) -> JsonObject:
     return {key: value for key, value in parts.items() if value is not None}
 
 
-def _same(before: object, after: object) -> bool:
+def _same(before: object, after: object, blurred: Callable[[Any], Any] = _WITHOUT_NUMBERS) -> bool:
     # Compared as JSON, since Python holds that True equals 1.
     if json.dumps(before) == json.dumps(after):
         return True
+    before, after = blurred(before), blurred(after)
     return json.dumps(_canonical(before), sort_keys=True) == json.dumps(_canonical(after), sort_keys=True)
 
 

@@ -132,8 +132,8 @@ class _Maker:
             part = self.flattened(properties[name])
             said = [description_of(part), described.said_of(name, description)]
             if required == [name] and type_of(part) == "string" and not any(map(described.examples_in, said)):
-                # The tool's examples can only be of this property, unless they are what a user might say.
-                examples = described.examples_in(description)
+                # Examples in the tool's opening are of this property, unless they are what a user might say.
+                examples = described.examples_in(description.strip().partition("\n")[0][:300])
                 said += [
                     f'e.g. "{text}"' for text in examples if re.fullmatch(r'[^\s"{[]+( [A-Z]\S*){0,2}', text)
                 ]

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from mcp_app_debug.client.auth.token_cache import Grant, TokenCache
-from mcp_app_debug.redaction import Redactor, is_public_header, is_secret_name
+from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.secret_values import is_public_header, is_secret_name
 from mcp_app_debug.target import Target
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from mcp_app_debug.client.auth.credentials import Credentials, Method, hide_gran
 from mcp_app_debug.errors import ServerError
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
-from mcp_app_debug.redaction import Redactor, is_public_header
+from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.secret_values import is_public_header
 from mcp_app_debug.target import Target
 
 _SCHEMES = ("bearer", "basic", "token", "dpop")
