@@ -176,9 +176,12 @@ def test_a_server_that_keeps_no_session_is_given_up():
     assert count(server, "tools/call") == 4
 
 
-def test_a_404_for_an_unknown_tool_is_an_answer():
-    with serving(intercept=expiring(rpc_refusal(404, -32602, "No such tool", with_id=True))) as server:
-        assert use(Target(url=f"{server.url}/json"), calling(WRITER)).error["code"] == -32602
+@pytest.mark.parametrize(("status", "code"), [(404, -32602), (400, -32000)])
+def test_an_error_about_the_call_itself_is_an_answer_and_no_lost_session(status, code):
+    refuse = rpc_refusal(status, code, "No game has that session_id", with_id=True)
+    with serving(intercept=expiring(refuse)) as server:
+        assert use(Target(url=f"{server.url}/json"), calling(WRITER)).error["code"] == code
+    assert count(server, "tools/call") == 1
 
 
 PRIMED = "id: e1\nretry: 1\ndata:\n\n"

@@ -142,7 +142,7 @@ class StreamableHttpTransport(Transport):
         answer = next(
             (m for m in messages if "method" not in m and str(m.get("id")) == str(request_id)), None
         )
-        is_about_request = dig(answer, "error", "code") in _NOT_FOUND_CODES
+        is_about_request = answer and (status != 404 or dig(answer, "error", "code") in _NOT_FOUND_CODES)
         lost_session = not is_about_request and has_lost_session(response, body)
         if status in _NO_ANSWER_STATUSES or lost_session:
             raise await self._http.problem(response, body)
