@@ -5,6 +5,7 @@ import re
 import subprocess
 import tomllib
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
 from playwright.sync_api import Error as PlaywrightError
@@ -16,15 +17,17 @@ from tests.corpus.manifest import CONFIG, App
 from tests.support.command import COMMAND
 
 
-def save_pictures(app: App, target: list[str], out: Path, *, profile: str, seconds: float) -> None:
+def save_pictures(
+    app: App, target: list[str], out: Path, *, profiles: list[str], only: list[str], seconds: float
+) -> None:
     config = CONFIG if Path(CONFIG).exists() else None
     cases = tomllib.loads(Path(CONFIG).read_text()).get("cases", {}) if config else {}
     options = {"config": config, "command": None if app.server.url else app.server.command}
     tools = _tools_with_views(target, out)
     print(f"{app.name}: views of {', '.join(tools) or 'no tool'}", flush=True)
     with sync_playwright() as playwright:
-        for tool in app.tools or tools:
-            for case in cases.get(tool, [{}]):
+        for tool in only or app.tools or tools:
+            for case, profile in product(cases.get(tool, [{}]), profiles):
                 stem = re.sub(r"[^\w-]+", "_", "-".join(filter(None, (tool, case.get("name"), profile))))
                 with ExitStack() as stack:
                     try:

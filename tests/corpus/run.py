@@ -23,7 +23,8 @@ def main(words: list[str]) -> int:
     parser.add_argument("--command", default=COMMAND, help="the mcp-app-debug to run")
     parser.add_argument("--install", action="store_true", help="only install and build")
     parser.add_argument("--pictures", action="store_true", help="only save pictures and errors")
-    parser.add_argument("--profile", default="spec", help="the host for --pictures")
+    parser.add_argument("--profile", default="spec", help="the hosts for --pictures, with commas")
+    parser.add_argument("--tool", action="append", help="only this tool's --pictures")
     parser.add_argument("--wait", type=float, default=4, help="seconds before each of --pictures")
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_intermixed_args(words[:split])
@@ -38,7 +39,11 @@ def main(words: list[str]) -> int:
             print(install(app), flush=True)
         return 0
     if options.pictures:
-        pictures = {"profile": options.profile, "seconds": options.wait}
+        pictures = {
+            "profiles": options.profile.split(","),
+            "only": options.tool or [],
+            "seconds": options.wait,
+        }
         return 2 if any([visit(app, options.out / app.name, pictures=pictures) for app in apps]) else 0  # noqa: C419
     print(TABLE_HEAD, flush=True)
     agreed = True
