@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -18,6 +19,8 @@ class AcceptedFailure(Model):
     profile: str
     fingerprint: str
     label: str = ""
+    follows: tuple[str, ...] | None = None
+    """The crashes and the like that followed from it, as "check fingerprint". None, from version 1: any."""
 
 
 class ToolPin(Model):
@@ -32,7 +35,11 @@ class ToolPin(Model):
 class Baseline(Model):
     model_config = ConfigDict(extra="forbid")
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     accepted: tuple[AcceptedFailure, ...] = ()
     tools: dict[str, ToolPin] | None = Field(default=None)
     """None: nothing is pinned."""
+
+
+def fingerprint_of(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]

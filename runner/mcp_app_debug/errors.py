@@ -62,10 +62,9 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names[:30]) or '(there are none)'}{more}."
 
 
-def refuse_newer_format(version: object, subject: str) -> None:
-    """Every stored format is at version 1."""
-    if isinstance(version, int) and version > 1:
+def refuse_newer_format(version: object, subject: str, newest: int = 1) -> None:
+    if isinstance(version, int) and version > newest:
         raise SettingsError(
-            f"{subject} has format version {version}, and this mcp-app-debug reads version 1.",
+            f"{subject} has format version {version}, and this mcp-app-debug reads version {newest}.",
             "Upgrade mcp-app-debug.",
         )

@@ -43,6 +43,19 @@ class Cause(Model):
     label: str
 
 
+class FoundProblem(Model):
+    """One of the distinct things that a check found, and what the blame table made of it."""
+
+    fingerprint: str
+    status: Status
+    seen: str
+    action: str | None = None
+    """What it followed, such as "step 2"."""
+    caused_by: str | None = None
+    stands_alone: bool = False
+    """It is a harm of its own, such as a crash, which a baseline must record even under an accepted root."""
+
+
 class Finding(Model):
     """One cell of the matrix: a check, on one app, under one profile."""
 
@@ -53,6 +66,8 @@ class Finding(Model):
     """What was seen. May have several lines."""
     why: str | None = None
     fix: str | None = None
+    paste: str | None = None
+    """Config for the user to paste, to be shown line for line."""
     skip: Literal["not-applicable", "could-not-run"] | None = None
     caused_by: str | None = None
     """The id of the check that holds the root cause."""
@@ -63,6 +78,7 @@ class Finding(Model):
     accepted: bool = False
     """A FAIL whose every cause is in the baseline."""
     causes: tuple[Cause, ...] = ()
+    problems: tuple[FoundProblem, ...] = ()
     ms: int | None = None
     frames: tuple[str, ...] = ()
     """The log lines behind it."""
@@ -134,7 +150,11 @@ class AppRun(Model):
     canned: bool = False
     """The result or some answers came from the config, not from the server."""
     drawn: bool = False
-    """Mounted and given a successful result."""
+    """Its scripts loaded, it connected, it got a successful result, and `paints` saw it drawn."""
+    untested: tuple[str, ...] = ()
+    """What the run itself kept from being seen, each as a clause."""
+    tried_with: str | None = None
+    """The tool with the same view that was mounted under each host in its place."""
     position: int = 0
     """Its place among the apps of all shards."""
     findings: tuple[Finding, ...] = ()

@@ -131,6 +131,12 @@ class Settings:
         "shapes: keep values, page text and media out of every output.",
         not_in={"mount_app"},
     )
+    save_evidence: Path | None = option(
+        None,
+        "--save-evidence DIR",
+        "Save all that was gathered, for `judge` to check again with no browser.",
+        not_in=FLAG_ONLY,
+    )
     screenshot: Path | None = option(
         None, "--screenshot FILE", "Save a PNG of the debug window.", not_in=FLAG_ONLY
     )

@@ -196,7 +196,7 @@ def test_an_interrupted_update_leaves_the_old_file_whole(gate, monkeypatch, proj
 @pytest.mark.parametrize(
     ("text", "explanation"),
     [
-        ('{"schemaVersion": 2}', "Upgrade"),
+        ('{"schemaVersion": 3}', "Upgrade"),
         ('{"acepted": []}', 'Did you mean "accepted"?'),
         ('{"accepted": [{"tool": "a"}]}', "lacks accepted[1].check"),
         ('{"accepted": [], "accepted": []}', "appears twice"),

@@ -10,10 +10,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from mcp_app_debug.cases import Answer, Case, Step
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.config.format import Config, TargetTable
 from mcp_app_debug.config.keywords import ScanOptions
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile, select_profiles
-from mcp_app_debug.judging.registry import all_checks
 from tests.adoption.schemas import ROOT, problems_in
 
 CONFIG_PAGE = (ROOT / "docs/config.md").read_text()

@@ -3,20 +3,19 @@
 import functools
 from dataclasses import replace
 
+from mcp_app_debug.browser.gatherers.before_result import BeforeResult
+from mcp_app_debug.browser.gatherers.popups import Popups
+from mcp_app_debug.browser.gatherers.redelivery import Redelivery
+from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.cases import Case
-from mcp_app_debug.evidence.observation import (
-    Contrast,
-    Handshake,
-    Observation,
-    Snapshot,
-    ViewCall,
-    ViewMessage,
-)
+from mcp_app_debug.checks import all_checks
+from mcp_app_debug.evidence.observation import Handshake, Observation, ViewCall, ViewMessage
+from mcp_app_debug.evidence.screen import Contrast, Screen
 from mcp_app_debug.evidence.server import Negotiation, Reply
 from mcp_app_debug.evidence.survey import AppSurvey, ModelCall, Survey, ViewResource
 from mcp_app_debug.hosts.catalog import load_profile
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.judge import Judge
+from mcp_app_debug.judging.judge import judge
 from mcp_app_debug.judging.registry import select_checks
 from mcp_app_debug.protocol import APPS_EXTENSION, APPS_MIME_TYPE
 from mcp_app_debug.settings import Settings
@@ -42,9 +41,18 @@ def handshake(**changes):
 
 
 def picture(*texts, **changes):
-    sizes = {"width": 720, "height": 200, "scroll_width": 720, "scroll_height": 200}
+    sizes = {
+        "width": 720,
+        "height": 200,
+        "scroll_width": 720,
+        "scroll_height": 200,
+        "reported_heights": (200,),
+    }
     contrast = Contrast(characters=sum(map(len, texts)))
-    return Snapshot(**{"texts": texts, "prose": texts, "png": b"png", "contrast": contrast} | sizes | changes)
+    return Screen(**{"texts": texts, "prose": texts, "png": b"png", "contrast": contrast} | sizes | changes)
+
+
+HEALTHY = picture("Tokyo", "21 °C")
 
 
 def view_call(name="forecast", outcome="ok", **changes):
@@ -56,23 +64,29 @@ def model_call(result=RESULT, **changes):
     return ModelCall(**usual | changes)
 
 
-def mount(**changes):
+def mount(*artifacts, screen=HEALTHY, **changes):
+    """`artifacts` are added to those of a healthy mount, or take the place of one."""
+    usual = [
+        Redelivery(5),
+        Popups({"window.open": "sandbox", "a new-tab link": "sandbox"}),
+        SecondInstance(handshake()),
+    ]
     healthy = {
         "handshake": handshake(),
         "messages": [ViewMessage(method="ui/initialize", early=True)],
         "calls": [view_call(phase="use")],
-        "heights": [200],
-        "shown": picture("Tokyo", "21 °C"),
-        "redelivered_ms": 5,
-        "navigation": {"window.open": "sandbox", "a new-tab link": "sandbox"},
-        "second": handshake(),
+        "artifacts": {type(it): it for it in (*usual, screen, *artifacts) if it},
     }
     return Observation(**healthy | changes)
 
 
+def late_mount(before, **changes):
+    return {"late": mount(BeforeResult(before), **changes)}
+
+
 def silent_mount(**changes):
     """A view that never said a word."""
-    return Observation(**{"shown": picture()} | changes)
+    return Observation(artifacts={Screen: picture()}, **changes)
 
 
 def resource(ui=None, *, html="<p>Forecast</p>", listing=None, **item):
@@ -104,12 +118,25 @@ def with_survey(e, **changes):
     return replace(e, survey=replace(e.survey, **changes))
 
 
-def judge(e):
-    return Judge(select_checks(e.settings, [e.profile], has_baseline=e.baseline is not None), e)
+def beside_spec(spec, **parts):
+    """The evidence under another host, in a run that has `spec` as its first column."""
+    columns = []
+    columns += [replace(spec, columns=columns), evidence(**parts, columns=columns)]
+    return columns[1]
+
+
+def judgement(e):
+    return judge(select_checks(all_checks(), e.settings, [e.profile], has_baseline=e.baseline is not None), e)
+
+
+def wanted(e):
+    """The further mounts that judging this evidence asks for."""
+    judgement(e)
+    return e.wanted
 
 
 def outcome(check, e=None, **parts):
-    return judge(e or evidence(**parts)).outcomes()[check]
+    return judgement(e or evidence(**parts)).outcomes[check]
 
 
 def told(found):
@@ -119,7 +146,7 @@ def told(found):
 
 def troubles(e=None, **parts):
     """Every FAIL and WARN, by check."""
-    outcomes = judge(e or evidence(**parts)).outcomes()
+    outcomes = judgement(e or evidence(**parts)).outcomes
     return {id: told(found) for id, found in outcomes.items() if found.status in ("FAIL", "WARN")}
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from mcp_app_debug.browser.gatherers.declared_origins import DeclaredOrigins
+from mcp_app_debug.browser.gatherers.popups import Popups
+from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.evidence.observation import Handshake, PageError, ViewMessage, Violation
 from tests.checks.evidence import (
     ERROR_RESULT,
@@ -32,7 +35,7 @@ BARE = view_call("forecast", "bare", detail="-32043 No such name")
     ],
 )
 def test_a_blocked_popup_fails_only_where_promised_and_names_what_blocked_it(profile, blocker, status, said):
-    tried = mount(navigation={"window.open": blocker, "a new-tab link": blocker})
+    tried = mount(Popups({"window.open": blocker, "a new-tab link": blocker}))
     found = outcome("external-navigation", profile=profile, main=tried)
     assert (found.status, found.host_limit) == (status, status == "FAIL")
     assert said in found.detail
@@ -41,15 +44,15 @@ def test_a_blocked_popup_fails_only_where_promised_and_names_what_blocked_it(pro
 @pytest.mark.parametrize(
     ("seen", "status", "said"),
     [
-        ({}, "PASS", "no result crossed"),
-        ({"second": Handshake()}, "FAIL", "sent no ui/initialize"),
-        ({"second": handshake(ready_ms=None)}, "FAIL", "did not complete its handshake"),
-        ({"leaks": ["localStorage"]}, "FAIL", "through localStorage"),
-        ({"second": None}, "SKIP", "gone"),
+        (mount(), "PASS", "no result crossed"),
+        (mount(SecondInstance(Handshake())), "FAIL", "sent no ui/initialize"),
+        (mount(SecondInstance(handshake(ready_ms=None))), "FAIL", "did not complete its handshake"),
+        (mount(SecondInstance(handshake(), ("localStorage",))), "FAIL", "through localStorage"),
+        (mount(artifacts={}), "SKIP", "gone"),
     ],
 )
 def test_two_instances_must_both_connect_and_keep_apart(seen, status, said):
-    found = outcome("multi-instance-isolation", main=mount(**seen))
+    found = outcome("multi-instance-isolation", main=seen)
     assert found.status == status and said in found.detail
 
 
@@ -77,12 +80,12 @@ def test_redelivery_tells_the_hosts_limit_from_the_apps_fault(parts, status, hos
 
 
 def probed(image, fetch, *, violations=(), **parts):
-    probes = {
-        ("image", f"{CDN}/__mcp-app-debug-probe"): image,
-        ("fetch", f"{API}/__mcp-app-debug-probe"): fetch,
+    reach = {
+        "image": {f"{CDN}/__mcp-app-debug-probe": image},
+        "fetch": {f"{API}/__mcp-app-debug-probe": fetch},
     }
     declared = resource({"csp": {"resourceDomains": [CDN], "connectDomains": [API]}})
-    return {"resource": declared, "main": mount(origin_probes=probes, violations=list(violations)), **parts}
+    return {"resource": declared, "main": mount(DeclaredOrigins(reach), violations=list(violations)), **parts}
 
 
 @pytest.mark.parametrize(
@@ -104,8 +107,9 @@ def test_a_host_that_ignores_the_declaration_blocks_and_the_dispute_is_named():
     assert "disputed" in found.problems[0].why and "--disputed warn" in found.problems[0].fix
 
 
-def test_disputed_warn_warns_of_what_it_assumed():
-    lenient = {"knobs": {"applies_resource_csp": True}, "settings": settings(disputed="warn")}
+@pytest.mark.parametrize("chosen", [settings(disputed="warn"), settings(profiles=("all",))])
+def test_a_disputed_knob_at_its_spec_value_warns_an_app_that_depends_on_it(chosen):
+    lenient = {"knobs": {"applies_resource_csp": True}, "settings": chosen}
     parts = probed("reached", "reached", profile="claude-web", **lenient)
     assert troubles(**parts) == {"resource-csp-effective": "WARN"}
 
@@ -155,3 +159,9 @@ def test_bare_names_are_not_held_against_a_view_that_could_not_know():
         "aggregator-safe-tool-names": "FAIL",
         "tool-call": "FAIL after aggregator-safe-tool-names",
     }
+
+
+def test_a_disputed_knob_that_any_app_would_meet_is_only_noted():
+    parts = {"knobs": {"redelivers_tool_result": True}, "settings": settings(profiles=("all",))}
+
+    assert outcome("tool-result-redelivery", profile="grok", **parts).status == "INFO"

@@ -15,7 +15,7 @@ from tests.checks.evidence import (
     URI,
     evidence,
     handshake,
-    judge,
+    judgement,
     model_call,
     mount,
     outcome,
@@ -56,7 +56,7 @@ def test_a_healthy_app_trips_nothing():
     ],
 )
 def test_a_view_that_cannot_be_read_is_the_root_of_all_that_could_not_run(view, said):
-    outcomes = judge(evidence(resource=view, main=silent_mount())).outcomes()
+    outcomes = judgement(evidence(resource=view, main=silent_mount())).outcomes
     assert said in outcomes["resource-uri"].detail
     assert [id for id, found in outcomes.items() if found.status == "FAIL"] == ["resource-uri"]
     assert {found.caused_by for found in outcomes.values() if found.skip == "could-not-run"} == {
@@ -163,7 +163,7 @@ def negotiated(**changes):
         ({"capabilities": {}}, {"ui-extension-declared": "WARN"}),
         (
             {"capabilities": {}, "revision": "2026-07-28", "via": "discover"},
-            {"ui-extension-declared": "FAIL"},
+            {"ui-extension-declared": "WARN"},
         ),
         (
             {"capabilities": None, "revision": "2026-07-28", "via": "stateless-request"},

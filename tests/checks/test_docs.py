@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from mcp_app_debug.evidence.observation import Scenario
+from mcp_app_debug.browser.scenarios import SCENARIOS
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.hosts import descriptor
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile
-from mcp_app_debug.judging.registry import all_checks
 
 DOCS = Path(__file__).parents[2] / "docs"
 CHECKS, PROFILES = (DOCS / "checks.md").read_text(), (DOCS / "profiles.md").read_text()
@@ -24,7 +24,7 @@ def test_every_check_has_a_heading_whose_anchor_is_its_id():
 
 
 def test_every_further_mount_is_documented():
-    assert undocumented(set(get_args(Scenario)) - {"main"}, CHECKS) == []
+    assert undocumented(set(SCENARIOS) - {"main"}, CHECKS) == []
 
 
 def test_every_descriptor_key_and_method_is_documented():

@@ -2,12 +2,23 @@
 
 import pytest
 
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.evidence.observation import PageError
-from mcp_app_debug.judging.registry import all_checks, select_checks
-from tests.checks.evidence import host, mount, outcome, picture, settings, silent_mount, troubles
+from mcp_app_debug.judging.registry import select_checks
+from tests.checks.evidence import (
+    evidence,
+    host,
+    judgement,
+    mount,
+    outcome,
+    picture,
+    settings,
+    silent_mount,
+    troubles,
+)
 
-CRASHED = mount(errors=[PageError(message="No rows")], shown=picture())
+CRASHED = mount(errors=[PageError(message="No rows")], screen=picture())
 
 
 def at(**levels):
@@ -15,7 +26,7 @@ def at(**levels):
 
 
 def test_a_plain_run_leaves_out_the_checks_that_need_an_option():
-    plain = select_checks(settings(profiles=()), [host("spec")], has_baseline=False)
+    plain = select_checks(all_checks(), settings(profiles=()), [host("spec")], has_baseline=False)
     assert {check.id for check in all_checks()} - {check.id for check in plain} == {
         *(
             "tool-result-redelivery",
@@ -37,7 +48,7 @@ def test_a_plain_run_leaves_out_the_checks_that_need_an_option():
 )
 def test_a_level_that_cannot_apply_is_refused(levels, said):
     with pytest.raises(SettingsError, match=said):
-        select_checks(settings(profiles=(), levels=levels), [host("spec")], has_baseline=False)
+        select_checks(all_checks(), settings(profiles=(), levels=levels), [host("spec")], has_baseline=False)
 
 
 def test_require_makes_a_failure_of_a_skip_and_says_why():
@@ -47,7 +58,7 @@ def test_require_makes_a_failure_of_a_skip_and_says_why():
 
 
 def test_require_makes_a_failure_of_a_warning():
-    assert troubles(main=mount(shown=picture("NaN °C")), settings=at(paints="require")) == {"paints": "FAIL"}
+    assert troubles(main=mount(screen=picture("NaN °C")), settings=at(paints="require")) == {"paints": "FAIL"}
 
 
 def test_require_leaves_alone_a_column_where_the_check_never_runs():
@@ -65,10 +76,17 @@ def test_a_required_check_that_could_not_run_explains_no_other_failure():
 @pytest.mark.parametrize(
     ("levels", "expected"),
     [
-        ({}, {"no-crash": "FAIL"}),
-        ({"no_crash": "warn"}, {"no-crash": "WARN", "paints": "FAIL"}),
-        ({"no_crash": "skip"}, {"paints": "FAIL"}),
+        ({}, {"no-crash": "FAIL", "coverage": "WARN after no-crash"}),
+        ({"no_crash": "warn"}, {"no-crash": "WARN", "paints": "FAIL", "coverage": "WARN after paints"}),
+        ({"no_crash": "skip"}, {"paints": "FAIL", "coverage": "WARN after paints"}),
     ],
 )
 def test_lowering_or_skipping_a_root_does_not_hide_what_followed_from_it(levels, expected):
     assert troubles(main=CRASHED, settings=at(**levels)) == expected
+
+
+def test_a_view_is_drawn_or_not_whether_or_not_paints_is_reported():
+    skipped = at(paints="skip")
+
+    assert judgement(evidence(settings=skipped)).drawn
+    assert troubles(main=mount(screen=picture()), settings=skipped) == {"coverage": "WARN"}

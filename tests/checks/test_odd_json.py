@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcp_app_debug.baseline import Baseline, ToolPin
+from mcp_app_debug.browser.gatherers.declared_origins import DeclaredOrigins
 from mcp_app_debug.evidence.observation import Violation
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.survey import Survey, ViewResource
@@ -17,7 +18,7 @@ from tests.checks.evidence import (
     RESULT,
     URI,
     evidence,
-    judge,
+    judgement,
     model_call,
     mount,
     picture,
@@ -52,7 +53,7 @@ def judged(said, *, refuses=False):
     view = ViewResource(
         uri=view_uri(tool), read=Reply(result=said["read"]), listing=an_object(said["listing"])
     )
-    probes = {(p.kind, p.source.probe_url): "blocked" for p in origin_probes(view.csp)}
+    blocked = {probe.source.probe_url: "blocked" for probe in origin_probes(view.csp)}
     violation = Violation(directive="font-src", blocked="https://api.example.com/a")
     e = evidence(
         tool=tool,
@@ -60,7 +61,9 @@ def judged(said, *, refuses=False):
         call=model_call(reply=refusal if refuses else Reply(result=said["result"])),
         second_call=model_call(reply=refusal),
         resource=view,
-        main=mount(shown=picture(), origin_probes=probes, violations=[violation]),
+        main=mount(
+            DeclaredOrigins({"image": blocked, "fetch": blocked}), screen=picture(), violations=[violation]
+        ),
         baseline=Baseline(tools={"forecast": ToolPin(resource_uri=URI)}),
         survey=Survey(
             negotiation=replace(NEGOTIATION, capabilities=an_object(said["capabilities"])),
@@ -69,9 +72,11 @@ def judged(said, *, refuses=False):
             uris_on_reconnect={"forecast": URI},
         ),
     )
-    for found in judge(e).outcomes().values():
+    for found in judgement(e).outcomes.values():
         assert found.detail
-        assert found.status not in ("FAIL", "WARN") or all(p.why and p.fix for p in found.problems)
+        assert found.status not in ("FAIL", "WARN") or all(
+            p.why and (p.fix or p.blame.next_step) for p in found.problems
+        )
 
 
 def test_no_check_crashes_on_any_type_anywhere():

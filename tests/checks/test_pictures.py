@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from mcp_app_debug.browser.pictures import snapshot_of
+from mcp_app_debug.browser.pictures import screen_of
 
 PLACE = {"x": 10, "y": 10, "width": 80, "height": 40, "scale": 1}
 PAGE = {
@@ -17,7 +17,7 @@ PAGE = {
     "boxes": 0,
     "measured": [["Tokyo", 0, 0, 40, 20]],
 }
-SIZES = {"width": 80, "height": 40, "scrollWidth": 80, "scrollHeight": 40}
+SIZES = {"width": 80, "height": 40, "scroll_width": 80, "scroll_height": 40}
 
 
 def snapshot(paper, ink=None, *, scale=1, **page):
@@ -27,7 +27,7 @@ def snapshot(paper, ink=None, *, scale=1, **page):
     screen.paste(ink or paper, (20, 14, 30, 26))
     png = io.BytesIO()
     screen.resize((100 * scale, 60 * scale), Image.Resampling.NEAREST).save(png, "PNG")
-    return snapshot_of(PAGE | SIZES | page, png.getvalue(), PLACE | {"scale": scale})
+    return screen_of(PAGE | SIZES | page, png.getvalue(), PLACE | {"scale": scale})
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,25 @@
 
 import pytest
 
+from mcp_app_debug.browser.gatherers.click import Click
+from mcp_app_debug.browser.gatherers.narrow import Narrow
+from mcp_app_debug.browser.gatherers.theme_switch import ThemeSwitch
 from mcp_app_debug.evidence.observation import (
     ApiUse,
     ConsoleMessage,
-    Contrast,
+    MissingDevice,
     PageError,
     Request,
     ViewMessage,
     Violation,
 )
+from mcp_app_debug.evidence.screen import Contrast
 from mcp_app_debug.text import compact_json
 from tests.checks.evidence import (
     ENDPOINT,
     ERROR_RESULT,
     RESULT,
     evidence,
-    judge,
     model_call,
     mount,
     outcome,
@@ -25,9 +28,14 @@ from tests.checks.evidence import (
     settings,
     troubles,
     view_call,
+    wanted,
 )
 
 CRASH = PageError(name="TypeError", message="rows is not iterable")
+
+
+def sized(frame, content, *reports, **changes):
+    return picture("21 °C", height=frame, scroll_height=content, reported_heights=reports, **changes)
 
 
 def result_of(size):
@@ -91,90 +99,40 @@ def test_a_test_of_whether_eval_works_is_no_use_of_it(sample, status):
 @pytest.mark.parametrize(
     ("seen", "profile", "status"),
     [
-        ({"heights": [], "shown": picture("a", height=150, scroll_height=154)}, "spec", "PASS"),
-        ({"heights": [], "shown": picture("a", height=150, scroll_height=155)}, "spec", "FAIL"),
-        ({"heights": [], "shown": picture("a", height=695, scroll_height=900)}, "chatgpt", "PASS"),
-        ({"heights": [40], "shown": picture("a", height=40, scroll_height=900)}, "spec", "FAIL"),
-        ({"heights": [400], "shown": picture("a", height=400, scroll_height=2000)}, "spec", "PASS"),
-        ({"heights": [800]}, "cursor", "PASS"),
-        ({"heights": [801]}, "cursor", "WARN"),
-        ({"narrow": picture("a", width=320, scroll_width=324)}, "spec", "PASS"),
-        ({"narrow": picture("a", width=320, scroll_width=325)}, "spec", "WARN"),
+        (sized(150, 154), "spec", "PASS"),
+        (sized(150, 155), "spec", "FAIL"),
+        (sized(695, 900), "chatgpt", "PASS"),
+        (sized(40, 900, 40), "spec", "FAIL"),
+        (sized(400, 2000, 400), "spec", "PASS"),
+        (sized(800, 800, 800), "cursor", "PASS"),
+        (sized(800, 801, 801), "cursor", "WARN"),
+        (sized(150, 150, 150, reach=170), "spec", "PASS"),
+        (sized(150, 150, 150, reach=171), "spec", "WARN"),
+        (sized(400, 400, 400, reach=2000), "spec", "PASS"),
+        (Narrow(picture("a", width=320, scroll_width=324)), "spec", "PASS"),
+        (Narrow(picture("a", width=320, scroll_width=325)), "spec", "WARN"),
     ],
 )
 def test_sizing_allows_four_pixels_and_follows_the_hosts_container(seen, profile, status):
-    assert outcome("sizing", profile=profile, main=mount(**seen)).status == status
+    assert outcome("sizing", profile=profile, main=mount(seen)).status == status
 
 
 @pytest.mark.parametrize(
     ("scenario", "look", "faint", "status"),
     [
-        ("dark", "shown", 0, "PASS"),
-        ("dark", "shown", 50, "WARN"),
-        ("dark", "shown", 51, "FAIL"),
-        ("late", "switched", 100, "WARN"),
+        ("dark", lambda it: it, 0, "PASS"),
+        ("dark", lambda it: it, 50, "WARN"),
+        ("dark", lambda it: it, 51, "FAIL"),
+        ("late", ThemeSwitch, 100, "WARN"),
     ],
 )
 def test_contrast_fails_for_most_of_the_text_and_only_warns_after_a_switch(scenario, look, faint, status):
     shown = picture("a", contrast=Contrast(characters=100, faint_characters=faint, worst_ratio=1.1))
-    assert outcome("theme-contrast", further={scenario: mount(**{look: shown})}).status == status
-
-
-@pytest.mark.parametrize(
-    ("texts", "status"), [(("Forecast", "Loading..."), "FAIL"), (("Forecast", "21 °C", "Loading…"), "PASS")]
-)
-def test_a_loading_message_fails_when_the_result_added_nothing(texts, status):
-    control = mount(before_result=picture("Forecast", "Loading…"))
-    assert outcome("paints", main=mount(shown=picture(*texts)), further={"late": control}).status == status
-
-
-@pytest.mark.parametrize(
-    ("text", "status"),
-    [
-        ("Loading your trips…", "FAIL"),
-        ("Waiting for your data...", "FAIL"),
-        ("Waiting for your move…", "PASS"),
-        ("Loading bay 4", "PASS"),
-    ],
-)
-def test_only_a_wait_for_the_machine_is_a_loading_message(text, status):
-    assert outcome("paints", main=mount(shown=picture(text))).status == status
-
-
-@pytest.mark.parametrize(
-    ("texts", "status"),
-    [
-        (("Load", "--%", "-- / --", "--"), "FAIL"),
-        (("Load", "--%", "-- / --", "--", "atlas"), "PASS"),
-        (("Load", "--%", "-- / --", "--", "12 months"), "PASS"),
-        (("Load", "--%", "--"), "PASS"),
-    ],
-)
-def test_placeholders_fail_when_the_result_filled_in_nothing(texts, status):
-    control = mount(before_result=picture("Load", "--%", "-- / --", "--", "12 months"))
-    call = model_call(RESULT | {"structuredContent": {"host": "atlas"}})
-    found = outcome("paints", call=call, main=mount(shown=picture(*texts)), further={"late": control})
-    assert found.status == status
-
-
-def test_without_a_control_mount_a_loading_message_beside_other_text_is_a_warning():
-    found = outcome(
-        "paints", main=mount(shown=picture("Forecast", "Loading…")), settings=settings(profiles=())
-    )
-    assert (found.status, found.detail) == ("WARN", 'The settled view still shows "Loading…".')
-
-
-@pytest.mark.parametrize(("code", "status"), [("Loading...", "FAIL"), ("loading", "PASS")])
-def test_a_placeholder_counts_in_a_code_element_and_a_name_does_not(code, status):
-    shown = picture("Time:", code, prose=("Time:",))
-    assert (
-        outcome("paints", main=mount(shown=shown), further={"late": mount(before_result=shown)}).status
-        == status
-    )
+    assert outcome("theme-contrast", further={scenario: mount(look(shown))}).status == status
 
 
 def test_a_view_that_froze_on_its_result_was_not_drawn():
-    frozen = mount(lost="frozen", lost_in="load", shown=None)
+    frozen = mount(lost="frozen", lost_in="load", screen=None)
     assert troubles(main=frozen) == {"no-crash": "FAIL", "coverage": "WARN after no-crash"}
 
 
@@ -183,28 +141,27 @@ def test_a_recorded_error_is_the_users_own_test_and_no_fault():
 
 
 def test_undefined_on_screen_is_fine_when_the_result_says_it():
-    seen = mount(shown=picture("Slope: undefined"))
+    seen = mount(screen=picture("Slope: undefined"))
     quoted = model_call(RESULT | {"structuredContent": {"slope": "undefined"}})
     assert troubles(main=seen) == {"paints": "WARN"}
     assert troubles(main=seen, call=quoted) == {}
 
 
 def test_a_late_delivery_fails_only_twice_in_a_row():
-    broken = mount(shown=picture())
-    assert judge(evidence(further={"late": broken})).wanted_scenarios().count("late-again") == 1
+    broken = mount(screen=picture())
+    assert "late-again" in wanted(evidence(further={"late": broken}))
     assert troubles(further={"late": broken, "late-again": mount()}) == {}
     assert troubles(further={"late": broken, "late-again": broken}) == {"delivery": "FAIL"}
 
 
 def test_only_the_mounts_that_the_chosen_checks_need_are_asked_for():
-    def wanted(*skipped):
-        return set(
-            judge(evidence(settings=settings(levels=dict.fromkeys(skipped, "skip")))).wanted_scenarios()
-        )
+    def without(*skipped):
+        return wanted(evidence(settings=settings(levels=dict.fromkeys(skipped, "skip"))))
 
-    assert wanted() == {"dark", "late", "error", "cancelled", "no-structured"}
-    assert wanted("delivery") == {"dark", "late"}
-    assert wanted("delivery", "theme-contrast") == set()
+    assert without() == {"dark", "late", "error", "cancelled", "no-structured"}
+    assert without("delivery") == {"dark", "late"}
+    assert without("delivery", "theme-contrast") == set()
+    assert wanted(evidence(settings=settings(profiles=()))) == set()
 
 
 @pytest.mark.parametrize(
@@ -259,6 +216,15 @@ def test_an_asset_is_judged_by_where_users_would_get_it(loaded, options, status)
         ({"errors": [PageError(message="x", phase="probe")]}, "PASS"),
         ({"errors": [PageError(name="NotFoundError", message="Requested device not found")]}, "WARN"),
         ({"errors": [PageError(name="NotSupportedError", message="Not supported")]}, "WARN"),
+        ({"errors": [PageError(message="Device not found: thermostat")]}, "FAIL"),
+        ({"errors": [PageError(message="Error creating WebGL context")]}, "FAIL"),
+        (
+            {
+                "errors": [PageError(message="No WebGL here")],
+                "missing_devices": [MissingDevice(name="WebGL")],
+            },
+            "WARN",
+        ),
         ({"console": [ConsoleMessage(level="error", text="No rows")]}, "WARN"),
         ({"console": [ConsoleMessage(level="error", text="No favicon", from_browser=True)]}, "PASS"),
         ({"lost": "frozen", "lost_in": "use"}, "FAIL"),
@@ -272,7 +238,7 @@ def test_only_the_views_own_uncaught_errors_fail(seen, status):
     ("seen", "click", "status"),
     [
         ({"calls": []}, None, "SKIP"),
-        ({"calls": [], "clicked": "Refresh"}, "Refresh", "FAIL"),
+        ({"calls": [], "artifacts": {Click: Click("Refresh")}}, "Refresh", "FAIL"),
         ({"calls": []}, "Refresh", "FAIL"),
         ({"calls": [view_call(outcome="is-error"), view_call()]}, None, "PASS"),
         ({"calls": [view_call(outcome="is-error"), view_call(outcome="timeout")]}, None, "FAIL"),

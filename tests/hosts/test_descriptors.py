@@ -169,7 +169,7 @@ def test_a_descriptor_cannot_take_the_place_of_spec(saved):
 
 
 def test_an_override_changes_one_column_and_not_those_that_extend_it():
-    chosen = columns("all", overrides={"claude-desktop": {"container": {"maxHeight": 900}}})
+    chosen = columns("all", disputed="block", overrides={"claude-desktop": {"container": {"maxHeight": 900}}})
     room = chosen["claude-desktop"].container
     assert (room.width, room.max_height) == (720, 900)
     assert chosen["claude-web"] == host("claude-web")
@@ -191,9 +191,17 @@ def test_a_bad_override_is_refused(overrides, said):
 def test_disputed_warn_puts_only_the_disputed_knob_at_its_spec_value():
     lenient = columns("claude-web", disputed="warn")["claude-web"]
     assert knobs(lenient) == knobs(host("claude-web")) | {"appliesResourceCsp": True}
-    assert notes_on([host("spec"), lenient], settings(disputed="warn")) == [
-        "--disputed warn ran claude-web with appliesResourceCsp as under spec."
-    ]
+    (note,) = notes_on([host("spec"), lenient], settings(disputed="warn"))
+    assert "claude-web (appliesResourceCsp)" in note
+
+
+def test_by_default_a_disputed_knob_holds_only_under_a_profile_that_was_named():
+    chosen = columns("all", "grok")
+
+    assert chosen["claude-web"].applies_resource_csp
+    assert not chosen["grok"].redelivers_tool_result
+    assert not columns("claude-web")["claude-web"].applies_resource_csp
+    assert not columns("all", disputed="block")["claude-web"].applies_resource_csp
 
 
 def test_the_aggregator_stands_before_every_column():

@@ -24,6 +24,8 @@ PAINTS = (
     Fixture("result-says-loading", "display-only", app={"result": text_result("Loading bay 4: 21 crates")}),
     Fixture("skeleton", "paints/placeholder", {"placeholder": '<div class="bar"></div>' * 3}, fails="paints"),
     Fixture("generating", "paints/placeholder", {"placeholder": "Generating chart…"}, fails="paints"),
+    Fixture("in-dutch", "paints/placeholder", {"placeholder": "Bezig met laden…"}, fails="paints"),
+    Fixture("nothing-yet", "paints/nothing-yet"),
     Fixture("empty-chart", "paints/chart", _CHART | {"key": "rows"}, warns="paints", says="canvas"),
     Fixture("chart-over-placeholder", "paints/chart", _CHART | {"behind": "Loading chart…"}),
     Fixture("chart-in-a-loader", "paints/chart", _CHART | {"before": "", "frame": "chart-loader"}),
@@ -37,6 +39,8 @@ PAINTS = (
 NO_CRASH = (
     Fixture("throws", "crash/throws", {"after": 0}, fails="no-crash", says="redraw"),
     Fixture("throws-late", "crash/throws", {"after": 1500}, fails="no-crash", says="redraw"),
+    Fixture("throws-much-later", "crash/throws", {"after": 7000}, fails="no-crash", says="redraw"),
+    Fixture("throws-own-words", "crash/throws-own-words", fails="no-crash", says="thermostat"),
     Fixture("throws-on-click", "crash/throws-on-click", fails="no-crash", says="redraw"),
     Fixture("throws-on-result", "crash/throws-on-result", fails="no-crash", says="join"),
     Fixture("rejects", "crash/rejects", fails="no-crash", says="unit table"),
@@ -57,6 +61,7 @@ NO_CRASH = (
 CSP = (
     Fixture("blocked-late", "csp/fetch", FETCH | {"after": 1500}, fails="csp", says="api.example.com"),
     Fixture("caught-eval", "csp/caught-eval", fails="csp", says="eval"),
+    Fixture("wasm-in-a-worker", "waiting/wasm-worker", warns="csp", says="worker.*WebAssembly"),
     Fixture("eval-feature-test", "csp/eval-feature-test"),
 )
 
@@ -70,6 +75,7 @@ SIZING = (
     Fixture("tall", "sizing/box", {"style": "height: 2500px"}),
     Fixture("inner-scroller", "sizing/inner-scroller"),
     Fixture("clipped", "sizing/clipped", fails="sizing", says="report"),
+    Fixture("echoes-its-frame", "sizing/echoes-its-frame", warns="sizing", says="150 px"),
     Fixture("fills-its-frame", "sizing/fills-its-frame"),
     Fixture("unfolds", "sizing/unfolds"),
 )
@@ -231,11 +237,19 @@ DELIVERY = (
     Fixture("throws-on-teardown", "delivery/throws-on-teardown", fails="delivery", says="teardown|torn down"),
     Fixture("trusts-success", "delivery/trusts-success", warns="delivery", says="error|structuredContent"),
     Fixture("ignores-cancellation", "delivery/ignores-cancellation", warns="delivery", says="cancel"),
+    Fixture(
+        "rows-in-meta",
+        "delivery/rows-in-meta",
+        app={"result": _SUNNY | {"_meta": {"rows": ["Ada", "Grace"]}}},
+        warns="delivery",
+        says="_meta.*Ada",
+    ),
+    Fixture("draws-late", "waiting/draws-late"),
     Fixture("no-teardown-handler", "delivery/no-teardown-handler"),
 )
 
 TOOL_VISIBILITY = (
-    Fixture("calls-unlisted", "calls", {"tool": "unlisted"}, fails="tool-visibility", says="unlisted"),
+    Fixture("calls-unlisted", "calls", {"tool": "unlisted"}, warns="tool-visibility", says="unlisted"),
     Fixture(
         "calls-model-only",
         "calls",

@@ -17,16 +17,22 @@ ORIGINAL_CHECKS = (
 )
 
 
-def gate(server, *, skip=(), baseline=None, headers=(), public_url=None, protocol="auto", **settings):
+def gate(server, **options):
+    """A scan that must end in a verdict."""
+    run = scanned(server, **options)
+    assert run.error is None, run.error
+    return run
+
+
+def scanned(
+    server, *, progress=None, skip=(), baseline=None, headers=(), public_url=None, protocol="auto", **settings
+):
     """Scans a URL or a stdio command. No view reaches past this machine."""
     where = {"url": server} if isinstance(server, str) else {"command": tuple(server)}
     target = Target(**where, headers=headers, public_url=public_url, protocol=protocol)
     levels = dict.fromkeys(skip, "skip")
-    run = scan(
-        Settings(target=target, levels=levels, offline=True, no_video=True, **settings), baseline=baseline
-    )
-    assert run.error is None, run.error
-    return run
+    chosen = Settings(target=target, levels=levels, offline=True, no_video=True, **settings)
+    return scan(chosen, baseline=baseline, progress=progress)
 
 
 def app_of(run, name):

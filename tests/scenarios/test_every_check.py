@@ -1,6 +1,6 @@
 """No check goes without an app that trips it."""
 
-from mcp_app_debug.judging.registry import all_checks
+from mcp_app_debug.checks import all_checks
 from tests.scenarios import across_hosts, faults, mounting
 from tests.scenarios import test_mounting as plain
 from tests.scenarios import test_profiles as profiles
@@ -17,7 +17,7 @@ FIXTURES = (
 # These are tripped by a server, a host or a case, which a Fixture cannot describe.
 TRIPPED_BY = {
     "protocol-revision": plain.test_a_stateless_server_without_discover_fails_the_revision_check,
-    "ui-extension-declared": plain.test_an_undeclared_extension_fails_only_where_the_revision_has_the_field,
+    "ui-extension-declared": plain.test_an_undeclared_extension_is_a_warning,
     "coverage": plain.test_views_that_were_not_drawn_are_a_warning,
     "external-navigation": profiles.test_promised_popups_without_the_token_are_blamed_on_the_sandbox,
     "server-wiring": release.test_a_refused_ping_is_a_warning,

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mcp_app_debug.cases import Case
+from mcp_app_debug.report.wording import remarks
 from tests.scenarios.fixture import Fixture, serving
 from tests.scenarios.outcome import MORE_MOUNTS, finding, gate, troubles
 from tests.support.app_server import NO_ARGUMENTS, text_result
@@ -30,6 +32,28 @@ def test_a_blob_worker_passes_under_spec_and_blocks_under_vscode():
     assert blocked_by(run) == {("vscode", "csp")}
     assert "blob" in finding(run, "worker", "csp", "vscode").detail
     assert (run.verdict, run.exit_code) == ("APP-OK-HOST-SUSPECT", 1)
+
+
+def test_a_blob_worker_with_a_fallback_only_warns_there():
+    run = scanned(Fixture("worker", "csp/worker-with-fallback"), "vscode")
+
+    assert (troubles(run, "worker", "vscode"), run.verdict) == ({"csp": "WARN"}, "APP-OK")
+
+
+def test_tools_that_share_a_view_meet_each_host_once():
+    with serving([]) as (server, url):
+        server.add_app("refuses", result=text_result("No.", isError=True), uri="ui://shared")
+        for name in ("first", "second", "with-a-case"):
+            server.add_tool(name, _meta={"ui": {"resourceUri": "ui://shared"}})
+        run = gate(url, profiles=("goose",), skip=MORE_MOUNTS, cases={"with-a-case": (Case(),)})
+
+    assert {app.tool: (len(app.mounts), app.tried_with, app.drawn) for app in run.apps} == {
+        "refuses": (2, None, False),
+        "first": (2, None, True),
+        "second": (1, "first", True),
+        "with-a-case": (2, None, True),
+    }
+    assert any('"first", which has the same view' in remark for remark in remarks(run))
 
 
 def test_a_result_of_190_000_characters_blocks_under_claude_alone():

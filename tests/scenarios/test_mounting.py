@@ -64,12 +64,11 @@ def test_a_stateless_server_without_discover_fails_the_revision_check():
     assert finding(run, "forecast", "tool-call").status == "PASS"
 
 
-@pytest.mark.parametrize(
-    ("revision", "status", "exit_code"), [(STATELESS, "FAIL", 1), (HANDSHAKE, "WARN", 0)]
-)
-def test_an_undeclared_extension_fails_only_where_the_revision_has_the_field(revision, status, exit_code):
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_an_undeclared_extension_is_a_warning(revision):
     run = scanned(healthy_server(revision=revision, declares_extension=False), protocol=revision)
-    assert (troubles(run, "forecast"), run.exit_code) == ({"ui-extension-declared": status}, exit_code)
+
+    assert (troubles(run, "forecast"), run.exit_code) == ({"ui-extension-declared": "WARN"}, 0)
 
 
 def test_strict_mode_rejects_the_call_of_a_working_app():

@@ -132,12 +132,12 @@ def test_the_matrix_of_a_working_app_under_every_host():
         "tool-call": row("PASS", vscode="SKIP", m365_copilot="SKIP"),
         "protocol-revision": row("PASS"),
         "ui-extension-declared": row("PASS"),
-        "tool-result-redelivery": row("PASS", grok="FAIL"),
+        "tool-result-redelivery": row("PASS", grok="INFO"),
         "multi-instance-isolation": row("PASS"),
         "external-navigation": row("INFO", chatgpt="PASS"),
         "resource-csp-effective": row("SKIP"),
     }
-    assert (report["verdict"], finished.returncode) == ("APP-OK-HOST-SUSPECT", 0)
+    assert (report["verdict"], finished.returncode) == ("APP-OK", 0)
 
 
 def test_profiles_work_over_stdio_and_each_gets_its_own_files(tmp_path):

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from mcp_app_debug.browser.deliveries import notices
-from mcp_app_debug.browser.plan import MountPlan
-from mcp_app_debug.evidence.observation import Handshake, Phase, ViewCall
+from mcp_app_debug.browser.plan import MountPlan, ServerAccess
+from mcp_app_debug.evidence.observation import Handshake, Moment, ViewCall
 from mcp_app_debug.evidence.survey import is_visible_to
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.aggregator import UNKNOWN_NAME, advertised_name
@@ -33,6 +33,7 @@ class Bridge:
     def __init__(
         self,
         plan: MountPlan,
+        server: ServerAccess,
         *,
         theme: context.Theme,
         calls: list[ViewCall],
@@ -40,6 +41,7 @@ class Bridge:
     ) -> None:
         self.handshake = Handshake()
         self._plan = plan
+        self._server = server
         self._profile = plan.profile
         self._theme = theme
         self._calls = calls
@@ -48,7 +50,7 @@ class Bridge:
         self._view_modes: Any = None
 
     def answer(
-        self, method: str, params: Any, *, at_ms: float, phase: Phase, live: bool
+        self, method: str, params: Any, *, at_ms: float, moment: Moment, live: bool
     ) -> JsonObject | Awaitable[JsonObject]:
         """Records the request at once. The answer is awaitable when it is the server's to give."""
         problem = params_problem(method, params)
@@ -56,7 +58,7 @@ class Bridge:
             return self._initialize(params, problem, at_ms)
         supported = method in context.answered_methods(self._profile, self._plan.settings.mode)
         if method == "tools/call" and not problem:
-            return self._call_tool(params, phase, supported=supported, live=live)
+            return self._call_tool(params, moment, supported=supported, live=live)
         if not supported:
             return refusal(METHOD_NOT_FOUND, "Method not found")
         if problem:
@@ -71,7 +73,7 @@ class Bridge:
         return {"result": _SAMPLE if method == "sampling/createMessage" else {}}
 
     async def _relay(self, method: str, params: JsonObject) -> JsonObject:
-        answer = await self._plan.server.request(method, params)
+        answer = await self._server.request(method, params)
         # The official bridge gives views the 2026-07-28 code, whichever revision the server speaks.
         if dig(answer, "error", "code") == _OLD_RESOURCE_NOT_FOUND:
             return {"error": answer["error"] | {"code": INVALID_PARAMS}}
@@ -110,12 +112,12 @@ class Bridge:
         return self._mode
 
     def _call_tool(
-        self, params: JsonObject, phase: Phase, *, supported: bool, live: bool
+        self, params: JsonObject, moment: Moment, *, supported: bool, live: bool
     ) -> JsonObject | Awaitable[JsonObject]:
         name, tools = params["name"], self._plan.survey.tools_by_name
         known = next((own for own in tools if advertised_name(self._profile, own) == name), None)
         upstream = known or name.removeprefix(self._profile.tool_name_rewrite or "")
-        call = ViewCall(name=name, upstream=upstream, arguments=params.get("arguments"), phase=phase)
+        call = ViewCall(name=name, upstream=upstream, arguments=params.get("arguments"), **moment)
         self._calls.append(call)
         if not supported:
             call.outcome, answer = "unsupported", refusal(METHOD_NOT_FOUND, "Method not found")
@@ -129,6 +131,6 @@ class Bridge:
         elif not known and not self._profile.routes_unlisted_tools:
             call.outcome, answer = "not-routed", refusal(INVALID_PARAMS, f'Tool "{name}" is not listed')
         else:
-            return self._plan.server.call_tool(call, params.get("_meta"), live=live)
+            return self._server.call_tool(call, params.get("_meta"), live=live)
         call.detail = "{code} {message}".format(**answer["error"])
         return answer

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.evidence.observation import INSTANCE_MARKER, Scenario
+from mcp_app_debug.browser.scenarios import Scenario
 from mcp_app_debug.evidence.survey import ModelCall
 from mcp_app_debug.hosts.context import as_delivered, is_too_large
 from mcp_app_debug.hosts.descriptor import HostMessage, Profile
 from mcp_app_debug.protocol import JsonObject, dig
 
 _ERROR_RESULT = {"content": [{"type": "text", "text": "The tool failed."}], "isError": True}
-_LEFT_OUT = {"no-meta": "_meta", "no-structured": "structuredContent"}
+_INSTANCE_MARKER = "io.github.mcp-app-debug/instance"
 
 
 def notices(profile: Profile, name: HostMessage, params: JsonObject) -> list[JsonObject]:
@@ -33,15 +33,15 @@ def outcome_notices(
 ) -> list[JsonObject]:
     if call.withheld:
         return []
-    if scenario == "cancelled" or call.result is None:
+    if scenario.result == "cancelled" or call.result is None:
         refusal = dig(call.reply.error, "message") if call.reply else call.timed_out
         return notices(profile, "tool-cancelled", {"reason": str(refusal or "The user stopped the call.")})
-    result = _ERROR_RESULT if scenario == "error" else call.result
+    result = _ERROR_RESULT if scenario.result == "error" else call.result
     if is_too_large(profile, result):
         return []
-    result = {key: value for key, value in result.items() if key != _LEFT_OUT.get(scenario)}
+    result = {key: value for key, value in result.items() if key != scenario.without}
     if marker and isinstance(meta := result.get("_meta", {}), dict):
-        result["_meta"] = meta | {INSTANCE_MARKER: marker}
+        result["_meta"] = meta | {_INSTANCE_MARKER: marker}
     return notices(profile, "tool-result", as_delivered(profile, result))
 
 

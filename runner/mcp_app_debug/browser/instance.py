@@ -12,18 +12,21 @@ from mcp_app_debug.browser.bridge import Bridge, refusal
 from mcp_app_debug.browser.host_page import HostPage
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.origins import observer_source
-from mcp_app_debug.browser.plan import MountPlan
-from mcp_app_debug.evidence.observation import Observation, Phase, ViewMessage
+from mcp_app_debug.browser.plan import MountPlan, ServerAccess
+from mcp_app_debug.browser.scenarios import MAIN
+from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.params import INITIALIZED, params_problem
 from mcp_app_debug.hosts.policy import FEATURES, granted_permissions
 from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
+from mcp_app_debug.text import clip
 
 VIEW_FRAME = "view"
 PROXY_FRAME = "sandbox"
 _PROXY_TOKENS = ("allow-scripts", "allow-same-origin")
 _OPENAI_ID = "window.openai:"
 _MOST_KEPT = 5000
+_RECORDED_SECONDS = 0.2
 
 
 class Instance:
@@ -34,17 +37,19 @@ class Instance:
         plan: MountPlan,
         seen: Observation,
         log: Log,
-        phase: Callable[[], Phase],
+        moment: Callable[[], Moment],
+        server: ServerAccess,
     ) -> None:
         self.number = number
         self.bridge = Bridge(
-            plan, theme="dark" if host.theme == "dark" else "light", calls=seen.calls, post=self.post
+            plan, server, theme="dark" if host.theme == "dark" else "light", calls=seen.calls, post=self.post
         )
         self.messages: list[JsonObject] = []
         """Both ways, in order. Kept only for a mount that stays open."""
-        self.answering: set[asyncio.Task[None]] = set()
+        self.answering: dict[asyncio.Task[None], str] = {}
+        """The requests that are with the server, and what to call each."""
         self.failure: Exception | None = None
-        self._host, self._plan, self._seen, self._log, self._phase = host, plan, seen, log, phase
+        self._host, self._plan, self._seen, self._log, self._moment = host, plan, seen, log, moment
         self._released = False
         self._queued: list[JsonObject] = []
         self._awaited: dict[object, tuple[str, asyncio.Future[JsonObject]]] = {}
@@ -73,7 +78,12 @@ class Instance:
             await self.ask(
                 "write",
                 parcels={"html": html, "observer": observer},
-                options={"attended": plan.settings.headed, "openai": self._openai_globals(queue)},
+                options={
+                    "attended": plan.settings.headed,
+                    "openai": self._openai_globals(queue),
+                    # A second instance may lie below the window, and a window may be behind another.
+                    "longestFrameMs": 250 if self.number or plan.settings.headed else 2000,
+                },
                 sandbox=" ".join(profile.sandbox_tokens),
                 allow=self._allowed_features(),
                 name=f"{VIEW_FRAME}-{self.number + 1}" if self.number else VIEW_FRAME,
@@ -126,7 +136,7 @@ class Instance:
         if len(self._seen.messages) < _MOST_KEPT:
             record = ViewMessage(
                 method=method[:200],
-                phase=self._phase(),
+                **self._moment(),
                 at_ms=event["at"],
                 params=params if len(event["json"]) < 10_000 else None,
                 is_request=number is not None,
@@ -142,22 +152,45 @@ class Instance:
         if method == INITIALIZED and handshake.ready_ms is None:
             handshake.ready_ms = event["at"]
         if number is not None:
-            live = self._plan.scenario == "main" and self._phase() in ("load", "use")
-            answer = self.bridge.answer(method, params, at_ms=event["at"], phase=self._phase(), live=live)
-            if isinstance(answer, dict):
-                self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
-            else:
-                task = asyncio.create_task(self._post_when_answered(method, number, answer))
-                self.answering.add(task)
-                task.add_done_callback(self.answering.discard)
+            self._answer(method, number, params, event["at"])
 
-    async def _post_when_answered(self, method: str, number: object, coming: Awaitable[JsonObject]) -> None:
+    def _answer(self, method: str, number: object, params: Any, at_ms: float) -> None:
+        moment = self._moment()
+        live = self._plan.scenario is MAIN and moment["phase"] in ("load", "use")
+        calls = len(self._seen.calls)
+        answer = self.bridge.answer(method, params, at_ms=at_ms, moment=moment, live=live)
+        call = next(iter(self._seen.calls[calls:]), None)
+        if isinstance(answer, dict):
+            self._reply(method, number, answer, call)
+            return
+        name = f'its call of "{clip(call.upstream, 80)}"' if call else f"its {method} request"
+        task = asyncio.create_task(self._reply_when_answered(method, number, answer, call, name))
+        self.answering[task] = name
+        task.add_done_callback(self.answering.pop)
+
+    async def _reply_when_answered(
+        self, method: str, number: object, coming: Awaitable[JsonObject], call: ViewCall | None, name: str
+    ) -> None:
+        def stop_holding_the_mount() -> None:
+            self._plan.endless.add(name)
+            self._host.tell("stopAwaiting", instance=self.number, request=number)
+
+        patience = _RECORDED_SECONDS if name in self._plan.endless else self._plan.settings.timeout
+        timer = asyncio.get_running_loop().call_later(patience, stop_holding_the_mount)
         try:
             answer = await coming
         except Exception as error:
             self.failure = self.failure or error
             answer = refusal(INTERNAL_ERROR, "The server cannot be reached")
-        self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
+        finally:
+            timer.cancel()
+        self._reply(method, number, answer, call)
+
+    def _reply(self, method: str, number: object, answer: JsonObject, call: ViewCall | None) -> None:
+        if call and call.was_refused and self._plan.scenario.refusals == "left-pending":
+            self._host.tell("stopAwaiting", instance=self.number, request=number)
+        else:
+            self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
 
     def _record(self, direction: str, label: str, message: JsonObject) -> None:
         self._log.add_message(

@@ -14,25 +14,31 @@ from playwright.async_api import Frame
 from mcp_app_debug import limits
 from mcp_app_debug.browser.host_page import HEIGHT, HostPage
 from mcp_app_debug.browser.instance import PROXY_FRAME, Instance
+from mcp_app_debug.browser.left_pending import blocked_origins
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.page_events import PageEvents, steady_address
-from mcp_app_debug.browser.pictures import snapshot_of
-from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.browser.pictures import screen_of
+from mcp_app_debug.browser.plan import MountPlan, ServerAccess
 from mcp_app_debug.browser.starvation import StarvationMeter
 from mcp_app_debug.evidence.observation import (
     READY_DEADLINE_MS,
     ApiUse,
+    MissingDevice,
+    Moment,
     Observation,
     Phase,
-    Snapshot,
-    Violation,
 )
+from mcp_app_debug.evidence.screen import Screen
+from mcp_app_debug.hosts.params import SIZE_CHANGED
 from mcp_app_debug.hosts.policy import policy_header
-from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.protocol import JsonObject, dig
 
 _TALLEST_PICTURE = 2000
 _MARGIN = 16
 _MOST_KEPT = 1000
+_MOST_EARLY_TIMERS = 10
+_LONGEST_ANIMATION_MS = 1500
+_WORKER, _ANIMATION, _SLOW_CALLS = "a worker", "an animation", "a slow answer that changes nothing"
 
 
 class ViewGoneError(Exception):
@@ -40,26 +46,51 @@ class ViewGoneError(Exception):
 
 
 class Mount:
-    def __init__(self, host: HostPage, plan: MountPlan, on_idle: Callable[[], None]) -> None:
+    def __init__(
+        self, host: HostPage, plan: MountPlan, server: ServerAccess, on_idle: Callable[[], None]
+    ) -> None:
         self.host = host
         self.plan = plan
         self.phase: Phase = "load"
-        self.seen = Observation(scenario=plan.scenario)
+        self.action = ""
+        self.seen = Observation(scenario=plan.scenario.name)
         self.log = Log(plan.privacy, plan.redactor.text)
-        self.events = PageEvents(host.page, plan, self.seen, self.log, lambda: self.phase)
+        self.events = PageEvents(host.page, plan, self.seen, self.log, self.moment)
         self.instances: list[Instance] = []
         self.written = False
         self.marker = ""
         """What only the second instance was given."""
+        self.leaks: list[str] = []
         self.on_idle = on_idle
+        self._server = server
         origins = host.origins
         policy = policy_header(
-            plan.profile, plan.resource.csp, host_origin=origins.host_origin, nonce=origins.nonce
+            plan.profile,
+            plan.resource.csp,
+            host_origin=origins.host_origin,
+            nonce=origins.nonce,
+            also=blocked_origins(plan),
         )
         self._policy = policy.replace(origins.nonce, "…")
         self._url = origins.new_sandbox(host.site, policy)
         self._reply_delay_ms = 0.0
         host.on_event = self._on_event
+
+    def moment(self) -> Moment:
+        return {"phase": self.phase, "action": self.action}
+
+    @property
+    def open_request(self) -> str | None:
+        """A bridge or network request of the view's that has no answer yet."""
+        asked = (name for instance in self.instances for name in instance.answering.values())
+        return next(asked, None) or self.events.loading
+
+    @property
+    def reported_heights(self) -> list[float]:
+        reports = (
+            m for m in self.seen.messages if m.method == SIZE_CHANGED and m.framing == "ok" and not m.problem
+        )
+        return [height for report in reports if (height := dig(report.params, "height")) is not None]
 
     @property
     def view(self) -> Instance:
@@ -84,7 +115,7 @@ class Mount:
     async def open(self, queue: list[JsonObject]) -> Instance:
         """Writes one more instance and waits for its handshake, or until that is past due."""
         instance = Instance(
-            len(self.instances), self.host, self.plan, self.seen, self.log, lambda: self.phase
+            len(self.instances), self.host, self.plan, self.seen, self.log, self.moment, self._server
         )
         self.instances.append(instance)
         handshake = instance.bridge.handshake
@@ -97,30 +128,66 @@ class Mount:
         waited = await instance.ask("handshake", patienceMs=READY_DEADLINE_MS, longestMs=longest_ms)
         handshake.by_openai = waited["byOpenai"]
         if meter:
-            handshake.starved_ms = await meter.starved_ms(waited["lagMs"])
+            handshake.starved_ms = max(0, await meter.starved_ms(waited["lagMs"]) - waited["blockedMs"])
         if not instance.number:
-            self.seen.lag_ms = waited["lagMs"]
+            self.seen.lag_ms = max(0, waited["lagMs"] - waited["blockedMs"])
             handshake.excused_ms = self._reply_delay_ms
         return instance
 
-    async def settle(self, instance: Instance | None = None, *, pulses: int = 3) -> None:
-        """Returns when the view has nothing left to do, or --timeout is spent."""
-        left_ms = self.plan.settings.timeout * 1000
+    async def settle(self, instance: Instance | None = None, *, pulses: int = 3) -> str | None:
+        """Returns when the view has nothing left to do, or with what it is busy when --timeout is spent."""
+        endless, left_ms = self.plan.endless, self.plan.settings.timeout * 1000
         server_ms = (limits.REQUEST_SECONDS.value + 1) * 1000
         while True:
             changes = self.events.network_changes
             line, arrived = self.events.barrier()
             state = await (instance or self.view).ask(
-                "settle", capMs=left_ms, serverMs=server_ms, pulses=pulses, barrier=line
+                "settle",
+                capMs=left_ms,
+                serverMs=server_ms,
+                pulses=pulses,
+                barrier=line,
+                workers=_WORKER not in endless,
             )
             await arrived.wait()
             left_ms -= state["spentMs"]
             left_ms -= await self._wait_for_network(left_ms)
-            busy = state["busy"] or ("a network request" if self.events.loading else None)
+            busy: str | None = state["busy"] or self.events.loading
+            if busy == _WORKER:
+                endless.add(busy)
             if busy and self.phase in ("load", "result"):
                 self.seen.unsettled = busy
             if busy or left_ms <= 0 or changes == self.events.network_changes:
+                return busy
+
+    async def run_timers_early(self) -> None:
+        """Runs one-shot timers due within --timeout, unless one may be the limit of an open request."""
+        horizon_ms = self.plan.settings.timeout * 1000
+        for _ in range(_MOST_EARLY_TIMERS if self.plan.hurries else 0):
+            if self.open_request or not (await self.ask_view("runNextTimer", horizonMs=horizon_ms))["ran"]:
                 return
+            await self.settle(pulses=2)
+
+    async def let_animations_end(self) -> None:
+        if _ANIMATION in self.plan.endless:
+            return
+        state = await self.ask_view("stillness", waitMs=_LONGEST_ANIMATION_MS)
+        if not state["still"]:
+            self.plan.endless.add(_ANIMATION)
+        elif state["moved"]:
+            await self.settle(pulses=2)
+
+    async def await_slow_calls(self) -> bool:
+        """Waits for the requests that no longer hold the mount, and says whether there were any."""
+        if not (slow := list(self.view.answering)) or _SLOW_CALLS in self.plan.endless:
+            return False
+        self.on_idle()
+        before = await self.describe()
+        await asyncio.wait(slow, timeout=limits.REQUEST_SECONDS.value, return_when=asyncio.FIRST_COMPLETED)
+        await self.settle()
+        if not (await self.describe()).adds_to(before):
+            self.plan.endless.add(_SLOW_CALLS)
+        return True
 
     async def _wait_for_network(self, left_ms: float) -> float:
         started = time.monotonic()
@@ -143,11 +210,15 @@ class Mount:
             raise ViewGoneError
         return answer
 
-    async def describe(self) -> Snapshot:
-        """A snapshot without the picture."""
-        return snapshot_of(self.plan.redactor.json(await self.ask_view("snapshot")))
+    async def describe(self) -> Screen:
+        """The screen without the picture."""
+        return screen_of(await self._description())
 
-    async def photograph(self) -> Snapshot:
+    async def _description(self) -> JsonObject:
+        page: JsonObject = self.plan.redactor.json(await self.ask_view("snapshot"))
+        return page | {"reported_heights": self.reported_heights}
+
+    async def photograph(self) -> Screen:
         if self.host.theme == "dark":
             await self.view.ask("backdrop")
         place = await self.view.ask("place")
@@ -155,9 +226,9 @@ class Mount:
         if needed > HEIGHT and await self.host.set_height(needed):
             await self.settle()
             place = await self.view.ask("place")
-        page = self.plan.redactor.json(await self.ask_view("snapshot"))
+        page = await self._description()
         shot = await self.host.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return snapshot_of(page, base64.b64decode(shot["data"]), place)
+        return screen_of(page, base64.b64decode(shot["data"]), place)
 
     async def finish(self) -> Observation:
         self.host.on_event = None
@@ -179,7 +250,7 @@ class Mount:
         first = instance is self.view
         if event["type"] == "message":
             if first and self.marker and self.marker in event["json"]:
-                seen.leaks.append("its own message to the host")
+                self.leaks.append("its own message to the host")
             instance.receive(event)
             return
         event = self.plan.redactor.json(event)
@@ -200,21 +271,23 @@ class Mount:
             case "released":
                 instance.note_released()
                 seen.data_ms = seen.data_ms or event["at"]
-            case "violation" if len(seen.violations) < _MOST_KEPT:
-                self._on_violation(event)
+            case "violation":
+                self.events.add_violation(event["directive"], event["blocked"], event["sample"])
+            case "missing-device" if len(seen.missing_devices) < _MOST_KEPT:
+                seen.missing_devices.append(MissingDevice(name=event["name"], **self.moment()))
             case "handled":
                 late = next((error for error in seen.errors if error.message == event["message"]), None)
                 if late:
                     seen.errors.remove(late)
             case "api" if len(seen.api_uses) < _MOST_KEPT:
                 seen.api_uses.append(
-                    ApiUse(api=event["api"], target=event["target"], phase=self.phase, at_ms=event["at"])
+                    ApiUse(api=event["api"], target=event["target"], at_ms=event["at"], **self.moment())
                 )
                 self.log.add(
                     "browser", "event", event["api"], self.plan.privacy.url(event["target"]), level="warn"
                 )
-            case "leak" if event["channel"] not in seen.leaks:
-                seen.leaks.append(event["channel"])
+            case "leak" if event["channel"] not in self.leaks:
+                self.leaks.append(event["channel"])
             case "oversized":
                 seen.oversized.append((event["method"] or "a response", event["excess"]))
             case "sent-away":
@@ -222,16 +295,3 @@ class Mount:
             case "left" if first and not seen.lost:
                 seen.lost, seen.lost_in = "navigated", self.phase
                 self.note("view navigated away", level="error")
-
-    def _on_violation(self, event: JsonObject) -> None:
-        violation = Violation(
-            directive=event["directive"], blocked=event["blocked"], sample=event["sample"], phase=self.phase
-        )
-        self.seen.violations.append(violation)
-        privacy = self.plan.privacy
-        blocked = f"blocked {privacy.url(violation.blocked)}" + (
-            f" {privacy.quote(violation.sample)}" * bool(violation.sample)
-        )
-        harmless = violation.is_feature_test
-        said = "a test of whether eval is allowed" if harmless else blocked
-        self.log.add("browser", "violation", violation.directive, said, level="info" if harmless else "error")

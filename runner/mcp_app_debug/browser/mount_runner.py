@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from playwright.async_api import Error as PlaywrightError
 
 from mcp_app_debug.browser.chromium import Chromium
-from mcp_app_debug.browser.host_page import HEIGHT, HostPage, browser_lost, is_driver_lost
+from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
+from mcp_app_debug.browser.gatherers.steps import Steps
+from mcp_app_debug.browser.host_page import HEIGHT, browser_lost, is_driver_lost
+from mcp_app_debug.browser.left_pending import hold_requests
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.mount_queue import MountQueue
 from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.browser.play import play
 from mcp_app_debug.browser.renderers import Renderers
 from mcp_app_debug.browser.routes import add_routes, routes_of
-from mcp_app_debug.browser.scenarios import play
+from mcp_app_debug.browser.starvation import cpu_share
 from mcp_app_debug.browser.video import Camera
 from mcp_app_debug.browser.watchdog import SpoiltPageError, Watchdog
 from mcp_app_debug.browser.window import show_log
@@ -23,6 +29,9 @@ from mcp_app_debug.evidence.observation import Observation
 
 # Whatever killed one page may have killed the next, which does not know it yet.
 _PAGE_RETRIES = 3
+# Shares of a core: below the first a missed deadline is tried again, and below the second it proves nothing.
+_BUSY_SHARE, _STARVED_SHARE = 0.6, 0.2
+_NOTABLE_LAG_MS = 1000
 
 
 class MountRunner:
@@ -34,23 +43,32 @@ class MountRunner:
         self._renderers = Renderers(chromium.browser)
 
     async def observe(self, plan: MountPlan) -> Observation:
-        async with self.queue.take() as step_aside:
-            seen = await self._mount(plan, step_aside)
-        if 0 < seen.handshake.overdue_ms <= seen.lag_ms and not plan.stays_open:
-            async with self.queue.take(alone=True) as step_aside:
-                return await self._mount(replace(plan, measures_starvation=True), step_aside)
+        attempts = itertools.count()
+
+        async def attempt(plan: MountPlan, *, alone: bool) -> Observation:
+            async with self.queue.take(alone=alone) as step_aside:
+                seen = await self._mount(plan, attempts, step_aside)
+                if alone and _may_have_lacked_time(seen):
+                    seen.starved = cpu_share() < _STARVED_SHARE
+                return seen
+
+        seen = await attempt(plan, alone=False)
         if seen.lost == "crashed":  # The system may have ended the process for reasons of its own.
-            async with self.queue.take(alone=True) as step_aside:
-                return await self._mount(plan, step_aside)
+            return await attempt(plan, alone=True)
+        stalled = 0 < seen.handshake.overdue_ms <= seen.lag_ms
+        if not plan.stays_open and (stalled or (_may_have_lacked_time(seen) and cpu_share() < _BUSY_SHARE)):
+            return await attempt(replace(plan, measures_starvation=True), alone=True)
         return seen
 
-    async def _mount(self, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
+    async def _mount(
+        self, plan: MountPlan, attempts: Iterator[int], step_aside: Callable[[], None]
+    ) -> Observation:
         """Takes another page if an earlier view spoilt this one, or if the page itself is killed."""
         retries = 0 if plan.stays_open else _PAGE_RETRIES  # A window is closed on purpose.
         while True:
             host = await self.chromium.take_page()
             try:
-                return await self._mount_in(host, plan, step_aside)
+                return await self._play(Mount(host, plan, plan.reach_server(next(attempts) > 0), step_aside))
             except SpoiltPageError:
                 continue
             except BrowserError:
@@ -58,14 +76,15 @@ class MountRunner:
                     raise
                 retries -= 1
 
-    async def _mount_in(self, host: HostPage, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
+    async def _play(self, mount: Mount) -> Observation:
+        host, plan = mount.host, mount.plan
         host.mounts += 1
-        mount = Mount(host, plan, step_aside)
         camera = Camera(host)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, camera))
             await camera.develop(mount.seen)
-            if routes_of(plan.settings) and host.reusable and not plan.stays_open:
+            routed = routes_of(plan.settings) or plan.scenario.refusals == "left-pending"
+            if routed and host.reusable and not plan.stays_open:
                 await host.page.unroute_all(behavior="ignoreErrors")
         except BaseException as error:
             host.reusable = False
@@ -87,15 +106,33 @@ class MountRunner:
         return replace(mount.seen, log=mount.log.entries()) if mount in self.open_mounts else mount.seen
 
 
+def _may_have_lacked_time(seen: Observation) -> bool:
+    """It missed a deadline while it was still at work. A view that sat idle had all the time it wanted."""
+    steps, second = seen.get(Steps), seen.get(SecondInstance)
+    if not seen.handshake.carried_on:
+        loading = any(request.status is None and not request.failure for request in seen.requests)
+        return loading or seen.lag_ms > _NOTABLE_LAG_MS
+    return bool(
+        (0 < seen.handshake.overdue_ms <= (math.inf if seen.requests else 2 * seen.lag_ms))
+        or (seen.unsettled and seen.screen and seen.screen.may_be_unfinished)
+        or (steps and steps.failure and steps.failure.needed_time)
+        or (second and not second.handshake.connected)
+    )
+
+
 async def _dress_and_play(mount: Mount, camera: Camera) -> None:
     host, plan = mount.host, mount.plan
     has_panel = plan.video or (plan.stays_open and plan.settings.headed)
     host.tell("showPanel", title=plan.title if has_panel else None)
     if has_panel:
         mount.log.on_entry = lambda entry: show_log(host, [entry])
-    await host.set_theme("dark" if plan.scenario == "dark" else "light")
+    await host.set_theme(plan.scenario.theme)
     await host.set_height(HEIGHT)
     await add_routes(host.page, plan.settings)
+    if plan.scenario.refusals == "left-pending":
+        await hold_requests(
+            host.page, plan, is_in_use=lambda: mount.phase == "use", on_held=mount.events.stop_awaiting
+        )
     if plan.video:
         await camera.start()
     await play(mount, camera)

@@ -10,15 +10,35 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from playwright import async_api as playwright
 
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
-from mcp_app_debug.evidence.observation import ConsoleMessage, Observation, PageError, Phase, Request
+from mcp_app_debug.evidence.observation import (
+    ConsoleMessage,
+    Moment,
+    Observation,
+    PageError,
+    Request,
+    Violation,
+)
 
+ROUTE_MISS_HEADER = "x-mcp-app-debug-route-miss"
 _MOST_KEPT = 1000
 _MOST_EXPLAINED = 5
+_MOST_WORKERS = _MOST_WORKER_VIOLATIONS = 8
+_NTH_VIOLATION = """(index) => new Promise((resolve) => {
+  const reports = [];
+  const observer = new ReportingObserver((more) => {
+    if (reports.push(...more) <= index) return;
+    const { effectiveDirective, blockedURL, sample } = reports[index].body;
+    observer.disconnect();
+    resolve([effectiveDirective, blockedURL ?? "", sample ?? ""]);
+  }, { types: ["csp-violation"], buffered: true });
+  observer.observe();
+})"""
 _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
 _BODY_SECONDS = 1.5
@@ -34,17 +54,25 @@ def steady_address(url: str) -> str:
 
 class PageEvents:
     def __init__(
-        self, page: playwright.Page, plan: MountPlan, seen: Observation, log: Log, phase: Callable[[], Phase]
+        self,
+        page: playwright.Page,
+        plan: MountPlan,
+        seen: Observation,
+        log: Log,
+        moment: Callable[[], Moment],
     ) -> None:
         self.release_mark = f"mcp-app-debug:{secrets.token_hex(8)}"
         self.network_changes = 0
         self.popups = 0
         self.changed = asyncio.Event()
-        self._page, self._plan, self._seen, self._log, self._phase = page, plan, seen, log, phase
+        self._page, self._plan, self._seen, self._log, self._moment = page, plan, seen, log, moment
         self._data_sent = False
+        self._began_ms = time.time() * 1000
         self._barriers: dict[str, asyncio.Event] = {}
         self._requests: dict[playwright.Request, Request] = {}
-        self._awaited: dict[playwright.Request, float | None] = {}
+        self._awaited: dict[playwright.Request, float] = {}
+        """Until when each open request holds the mount."""
+        self._worker_watches: list[asyncio.Task[None]] = []
         self._opaque: list[tuple[str, Request]] = []
         self._times_requested: Counter[str] = Counter()
         self._listeners: dict[str, Callable[[Any], Any]] = {
@@ -55,6 +83,8 @@ class PageEvents:
             "requestfinished": self._on_end,
             "requestfailed": self._on_end,
             "popup": self._on_popup,
+            "websocket": self._on_websocket,
+            "worker": self._on_worker,
         }
         for event, listener in self._listeners.items():
             page.on(event, listener)  # type: ignore[call-overload]
@@ -62,6 +92,8 @@ class PageEvents:
     def stop(self) -> None:
         for event, listener in self._listeners.items():
             self._page.remove_listener(event, listener)
+        for watch in self._worker_watches:
+            watch.cancel()
 
     def barrier(self) -> tuple[str, asyncio.Event]:
         """A line for the proxy to print. When it arrives, so has every earlier event of the page."""
@@ -70,9 +102,26 @@ class PageEvents:
         return line, self._barriers[line]
 
     @property
-    def loading(self) -> bool:
+    def loading(self) -> str | None:
+        """A request that the view is waiting for."""
         now = time.monotonic()
-        return any(answered is None or now - answered < _BODY_SECONDS for answered in self._awaited.values())
+        for request, until in list(self._awaited.items()):
+            name = self._name_of(request.url)
+            if now < until:
+                return name
+            del self._awaited[request]
+            if self._requests[request].status is None:
+                self._plan.endless.add(name)
+        return None
+
+    def _name_of(self, url: str) -> str:
+        return f"its request for {self._plan.privacy.url(self._text(url.partition('?')[0]))}"
+
+    def stop_awaiting(self, request: playwright.Request) -> None:
+        if request in self._awaited:
+            del self._awaited[request]
+            self.network_changes += 1
+            self.changed.set()
 
     async def explain_opaque_failures(self) -> None:
         """Chromium hides the status and type of a response that it keeps from the page, so we ask again."""
@@ -91,7 +140,7 @@ class PageEvents:
         stack = self._text(error.stack or "")
         if len(self._seen.errors) < _MOST_KEPT:
             thrown = PageError(
-                name=name, message=message, stack=stack, phase=self._phase(), after_data=self._data_sent
+                name=name, message=message, stack=stack, **self._moment(), after_data=self._data_sent
             )
             self._seen.errors.append(thrown)
         self._log.add(
@@ -104,13 +153,15 @@ class PageEvents:
             if reached := self._barriers.pop(line.text, None):
                 reached.set()
             return
+        if line.timestamp < self._began_ms:
+            return  # A reused renderer repeats what it said of earlier views.
         text, level = self._text(line.text), {"error": "error", "warning": "warn"}.get(line.type, "info")
         if "can escape its sandboxing" in text and not line.args:
             return  # Chromium's remark on the two tokens that the specification demands.
         if level != "info" and len(self._seen.console) < _MOST_KEPT:
-            said = ConsoleMessage(level=level, text=text, from_browser=not line.args, phase=self._phase())
+            said = ConsoleMessage(level=level, text=text, from_browser=not line.args, **self._moment())
             self._seen.console.append(said)
-        if self._phase() == "probe" and not line.args:
+        if self._moment()["phase"] == "probe" and not line.args:
             level = "info"  # We asked for what the browser now refuses.
         self._log.add(
             "browser", "console", f"console.{line.type}", self._plan.privacy.text(text, 2000), level=level
@@ -127,7 +178,7 @@ class PageEvents:
             or len(self._seen.requests) >= _MOST_KEPT
         ):
             return
-        record = Request(url=self._text(url), kind=kind, phase=self._phase(), relative=bool(own_origin))
+        record = Request(url=self._text(url), kind=kind, **self._moment(), relative=bool(own_origin))
         self._seen.requests.append(record)
         self._requests[request] = record
         # A view that polls always has a request open.
@@ -136,19 +187,20 @@ class PageEvents:
         polling = (
             self._times_requested[url] > _SAME_REQUESTS or self._times_requested[similar] > _SIMILAR_REQUESTS
         )
-        if kind not in _STREAM_KINDS and not polling:
-            self._awaited[request] = None
+        if kind not in _STREAM_KINDS and not polling and self._name_of(url) not in self._plan.endless:
+            self._awaited[request] = time.monotonic() + self._plan.settings.timeout
 
     def _on_response(self, response: playwright.Response) -> None:
         if not (record := self._requests.get(response.request)):
             return
         record.status, record.content_type = response.status, response.headers.get("content-type", "")
+        record.missed_route = self._text(unquote(response.headers.get(ROUTE_MISS_HEADER, "")))
         if response.status >= 400:
             self._log_failure(record, f"HTTP {response.status}")
         if record.content_type.startswith("text/event-stream"):
-            self._stop_awaiting(response.request)
+            self.stop_awaiting(response.request)
         elif response.request in self._awaited and record.kind in ("fetch", "xhr", "image"):
-            self._awaited[response.request] = time.monotonic()
+            self._awaited[response.request] = time.monotonic() + _BODY_SECONDS
 
     def _on_end(self, request: playwright.Request) -> None:
         if record := self._requests.pop(request, None):
@@ -157,13 +209,42 @@ class PageEvents:
                 self._opaque.append((request.url, record))
             if request.failure and (record.status or 0) < 400:
                 self._log_failure(record, request.failure)
-            self._stop_awaiting(request)
+            self.stop_awaiting(request)
 
-    def _stop_awaiting(self, request: playwright.Request) -> None:
-        if request in self._awaited:
-            del self._awaited[request]
-            self.network_changes += 1
-            self.changed.set()
+    def _on_websocket(self, socket: playwright.WebSocket) -> None:
+        if len(self._seen.requests) >= _MOST_KEPT or socket.url.startswith(f"ws{self._page.url[4:]}"):
+            return
+        record = Request(url=self._text(socket.url), kind="websocket", **self._moment())
+        self._seen.requests.append(record)
+
+        def fail(reason: str) -> None:
+            record.failure = self._text(reason)
+            self._log_failure(record, record.failure)
+
+        socket.on("socketerror", fail)
+
+    def _on_worker(self, worker: playwright.Worker) -> None:
+        if len(self._worker_watches) < _MOST_WORKERS:
+            self._worker_watches.append(asyncio.create_task(self._watch(worker)))
+
+    async def _watch(self, worker: playwright.Worker) -> None:
+        """What the policy blocks in a worker is told to that worker alone."""
+        with suppress(Exception):  # It ends when the worker, the page or the driver does.
+            for index in range(_MOST_WORKER_VIOLATIONS):
+                directive, blocked, sample = map(self._text, await worker.evaluate(_NTH_VIOLATION, index))
+                self.add_violation(directive, steady_address(blocked), sample, in_worker=True)
+
+    def add_violation(self, directive: str, blocked: str, sample: str, *, in_worker: bool = False) -> None:
+        if len(self._seen.violations) >= _MOST_KEPT:
+            return
+        violation = Violation(
+            directive=directive, blocked=blocked, sample=sample, in_worker=in_worker, **self._moment()
+        )
+        self._seen.violations.append(violation)
+        privacy, harmless = self._plan.privacy, violation.is_feature_test
+        said = f"blocked {privacy.url(blocked)}" + (f" {privacy.quote(sample)}" if sample else "")
+        said = "a test of whether eval is allowed" if harmless else said
+        self._log.add("browser", "violation", directive, said, level="info" if harmless else "error")
 
     def _log_failure(self, record: Request, reason: str) -> None:
         payload = f"{record.kind} {self._plan.privacy.url(record.url)}: {reason}"
@@ -172,6 +253,6 @@ class PageEvents:
     async def _on_popup(self, popup: playwright.Page) -> None:
         self.popups += 1
         self.changed.set()
-        if not self._plan.stays_open or self._phase() != "use":
+        if not self._plan.stays_open or self._moment()["phase"] != "use":
             with suppress(playwright.Error):
                 await popup.close()

@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from mcp_app_debug.evidence.observation import FAINT_RATIO, Contrast, Snapshot
+from mcp_app_debug.evidence.screen import FAINT_RATIO, Contrast, Screen
 from mcp_app_debug.protocol import JsonObject
 
 _EDGE = 4  # Leaves a canvas's border out.
@@ -18,10 +18,10 @@ _BACKDROPS = ((255, 255, 255), (27, 28, 31), (18, 18, 18))
 _PLAINLY_READABLE = 110
 
 
-def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject | None = None) -> Snapshot:
-    """Joins what the page says that it shows with the pixels at `place` in `screen`."""
+def screen_of(page: JsonObject, shot: bytes | None = None, place: JsonObject | None = None) -> Screen:
+    """Joins what the page says that it shows with the pixels at `place` in `shot`."""
     measures: dict[str, Any] = {}
-    if screen and place and (picture := _cropped(screen, place)):
+    if shot and place and (picture := _cropped(shot, place)):
         png = io.BytesIO()
         picture.save(png, "PNG", compress_level=2)
         uniform = _is_uniform(picture)
@@ -33,23 +33,15 @@ def snapshot_of(page: JsonObject, screen: bytes | None = None, place: JsonObject
             "drawings": _drawings(picture, page["canvases"]),
             "contrast": _contrast(picture, page["measured"]),
         }
-    return Snapshot(
-        texts=tuple(page["texts"]),
-        prose=tuple(page["prose"]),
-        busy=tuple(page["busy"]),
-        media=page["media"],
-        canvases=len(page["canvases"]),
-        boxes=page["boxes"],
-        width=page["width"],
-        height=page["height"],
-        scroll_width=page["scrollWidth"],
-        scroll_height=page["scrollHeight"],
-        **measures,
-    )
+    lists = ("texts", "prose", "headings", "labels", "alerts", "entries", "busy", "reported_heights")
+    described: JsonObject = {key: tuple(value) if key in lists else value for key, value in page.items()}
+    del described["measured"]
+    described["canvases"] = len(page["canvases"])
+    return Screen(**described, **measures)
 
 
-def _cropped(screen: bytes, place: JsonObject) -> Image.Image | None:
-    whole: Image.Image = Image.open(io.BytesIO(screen))
+def _cropped(shot: bytes, place: JsonObject) -> Image.Image | None:
+    whole: Image.Image = Image.open(io.BytesIO(shot))
     if place["scale"] != 1:
         whole = whole.resize((round(whole.width / place["scale"]), round(whole.height / place["scale"])))
     left, top = math.ceil(place["x"]), math.ceil(place["y"])

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from mcp_app_debug.evidence.observation import Extra, Scenario, ViewCall
+from mcp_app_debug.browser.scenarios import MAIN, Scenario
+from mcp_app_debug.evidence.observation import Observation, ViewCall
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.descriptor import Profile
@@ -14,7 +16,7 @@ from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.settings import Settings
 
 
-class Server(Protocol):
+class ServerAccess(Protocol):
     """The server as one mount reaches it. An answer is `{"result": ...}` or `{"error": ...}`."""
 
     async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
@@ -30,13 +32,25 @@ class MountPlan:
     survey: Survey
     app: AppSurvey
     resource: ViewResource
-    server: Server
+    reach_server: Callable[[bool], ServerAccess]
+    """Gives one attempt at the mount its access. Takes whether there was an attempt before it."""
     redactor: Redactor
-    scenario: Scenario = "main"
-    extras: frozenset[Extra] = frozenset()
+    scenario: Scenario = MAIN
+    artifacts: frozenset[type] = frozenset()
+    """Those that a check has named."""
+    main: Observation | None = None
+    """The main mount under this host, if this is a further one."""
+    endless: set[str] = field(default_factory=set)
+    """What outlasted --timeout in a mount of this app, such as a long poll. No other mount waits for it."""
+    on_used: Callable[[Observation], None] = lambda _: None
+    """Called once the view has been photographed and used, before anything is tried on it."""
+    on_wait: Callable[[str], None] = lambda _: None
+    """Told what a slow mount is waiting for."""
     video: bool = False
     stays_open: bool = False
     """Someone uses the view afterwards, by hand or from a test."""
+    hurries: bool = True
+    """Timers are run early. Not where a test is about to drive the view."""
     measures_starvation: bool = False
 
     @property

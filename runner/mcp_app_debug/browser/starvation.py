@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
+import statistics
+import time
+
 from playwright.async_api import CDPSession, Frame
+
+_SAMPLE_SECONDS = 0.03
+
+
+def cpu_share() -> float:
+    """The share of a core that a thread gets now, found by asking for one."""
+
+    def sample() -> float:
+        started, used = time.perf_counter(), time.thread_time()
+        while time.thread_time() - used < _SAMPLE_SECONDS:
+            pass
+        return _SAMPLE_SECONDS / (time.perf_counter() - started)
+
+    return statistics.median(sample() for _ in range(3))
 
 
 class StarvationMeter:

@@ -20,6 +20,7 @@ from mcp_app_debug.text import clip
 _TICK_SECONDS = 0.25
 _HEARTBEAT_SECONDS = 1
 _BROWSER_SECONDS = 60
+_NOTABLE_WAIT_SECONDS = 2
 # A view that freezes again and again is given this many times what one freeze may last.
 _FREEZES = 3
 _FLOODS = {"request": "requests", "console": "console lines", "pageerror": "errors"}
@@ -43,6 +44,8 @@ class Watchdog:
         self._mount, self._host, self._renderers = mount, mount.host, renderers
         self._ended_before = renderers.ended
         self._pardons = 0
+        self._request: str | None = None
+        self._waited = 0.0
         self._events: Counter[str] = Counter()
         self._heartbeats, self._answers = self._host.heartbeats, self._host.answers
         self._silent = self._frozen = self._frozen_in_all = self._stalled = 0.0
@@ -80,6 +83,7 @@ class Watchdog:
         if self._lose_to_flood():
             return True
         self._count_tick()
+        self._tell_of_wait()
         if not mount.written:
             self._check_opening()
             return False
@@ -96,6 +100,14 @@ class Watchdog:
             self._frozen = self._frozen_in_all = 0
             return False
         return await self._lose_to_tampering(within=_HEARTBEAT_SECONDS) or self._lose("frozen")
+
+    def _tell_of_wait(self) -> None:
+        mount = self._mount
+        request = mount.open_request
+        self._waited = self._waited + _TICK_SECONDS if request == self._request else 0
+        self._request = request
+        if request and self._waited >= _NOTABLE_WAIT_SECONDS:
+            mount.plan.on_wait(request)
 
     def _count_tick(self) -> None:
         host = self._host

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.hindrances import missing_result
-from mcp_app_debug.checks.no_crash import crash_line, crashes
+from mcp_app_debug.browser.gatherers.popups import Popups
+from mcp_app_debug.browser.gatherers.redelivery import Redelivery
+from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
+from mcp_app_debug.checks.no_crash import crash_line, new_crashes
 from mcp_app_debug.checks.tool_result import refusal_of
 from mcp_app_debug.hosts.context import is_too_large
 from mcp_app_debug.judging.declare import Evidence, check
@@ -17,13 +19,11 @@ from mcp_app_debug.judging.outcome import (
     passed,
     warned,
 )
+from mcp_app_debug.judging.refusals import missing_result
 
 _REPORT = "https://github.com/modelcontextprotocol/ext-apps/issues/750"
+_REDELIVERS = "redeliversToolResult"
 _RESULT = "ui/notifications/tool-result"
-
-
-def _gone(e: Evidence) -> Outcome:
-    return could_not_run("The view was gone before this could be tried.", root=e.root_among("no-crash"))
 
 
 @check(
@@ -33,18 +33,18 @@ def _gone(e: Evidence) -> Outcome:
     spec_url=_REPORT,
     needs="connection",
     only_with="profile",
-    extras=("redelivery",),
+    artifacts=(Redelivery,),
 )
 def tool_result_redelivery(e: Evidence) -> Outcome:
     """A second call of the tool, with other arguments, succeeds and its result reaches the mounted view."""
     second = e.app.second_call
     if second is None:
-        return could_not_run(
-            f"No second call was made: {missing_result(e)}.", root=e.root_among("tool-result")
-        )
+        return could_not_run(f"No second call was made: {missing_result(e)}.", "no-result")
     if second.withheld:
         return not_applicable(f"No second call was made: {second.withheld}.")
     arguments = e.privacy.json(second.arguments)
+    if second.reply and second.reply.needs_client:
+        return could_not_run(f"The second call needs {second.reply.needs_client} from the client.")
     if not second.succeeded:
         seen = f"The first call succeeded. The second, with {arguments}, {refusal_of(e, second)}."
         fix = "Mend whatever the first call uses up, or give the case second_arguments that work."
@@ -57,20 +57,19 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
             host_limit=True,
         )
     if is_too_large(e.profile, second.result) or "tool-result" not in e.profile.sends:
-        return could_not_run("This host does not deliver that result.", root=e.root_among("tool-result"))
-    if e.main.redelivered_ms is None:
-        return _gone(e)
-    if errors := crashes(e, e.main, "redelivery"):
+        return could_not_run("This host does not deliver that result.", "no-result")
+    delivered = e.artifact(Redelivery)
+    if errors := new_crashes(e, e.main, "redelivery"):
         why = "Hosts that send a view later results leave it broken."
         fix = "Let the result handler run more than once."
         return warned(
-            Problem(f"A second result makes it throw {crash_line(e, errors[0])}.", why, fix)
+            Problem(f"A second result makes it throw {crash_line(e, errors[0])}.", why, fix, "throws")
         ).citing("exception")
-    return (
-        passed(f"A second result, for {arguments}, reached the view.")
-        .after(e.main.redelivered_ms)
-        .citing(_RESULT)
-    )
+    reached = f"A second result, for {arguments}, reached the view."
+    if e.doubts(_REDELIVERS):
+        doubt = e.profile.disputed[_REDELIVERS]
+        return info(f"{reached} {e.profile.name} may send none to any view; the evidence is {doubt}.")
+    return passed(reached).after(delivered.ms).citing(_RESULT)
 
 
 @check(
@@ -80,7 +79,7 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
     spec_url=_REPORT,
     needs="mount",
     only_with="profile",
-    extras=("second",),
+    artifacts=(SecondInstance,),
 )
 def multi_instance_isolation(e: Evidence) -> Outcome:
     """Two copies of the view in one page each complete a handshake, and neither reads the other's result."""
@@ -90,22 +89,18 @@ def multi_instance_isolation(e: Evidence) -> Outcome:
         return not_applicable("The resource can be read only once, so there can be no second instance.")
     twice = "A chat that calls the tool twice shows two of them."
     if not e.main.handshake.connected:
-        if not (root := e.root_among("ui-initialize", "ui-ready")):
-            return could_not_run("The first instance never connected.")
-        return failed(
-            Problem("Not even one instance connects.", twice, "Mend the handshake.", "first")
-        ).because_of(root)
-    second = e.main.second
-    if second is None:
-        return _gone(e)
+        seen = "Not even one instance connects."
+        return failed(Problem(seen, twice, "Mend the handshake.", "first", "unconnected"))
+    instance = e.artifact(SecondInstance)
+    second = instance.handshake
     if not second.connected:
         stage = "sent no ui/initialize" if second.initialize_ms is None else "did not complete its handshake"
         fix = "Do not make the handshake depend on storage or a lock that instances share."
         return failed(
-            Problem(f"A second instance {stage} while the first was mounted.", twice, fix, "second")
+            Problem(f"A second instance {stage} while the first was mounted.", twice, fix, "second", "late")
         )
-    if e.main.leaks:
-        seen = f"The first instance took in the second one's result, through {e.main.leaks[0]}."
+    if instance.leaks:
+        seen = f"The first instance took in the second one's result, through {instance.leaks[0]}."
         return failed(
             Problem(
                 seen,
@@ -124,13 +119,11 @@ def multi_instance_isolation(e: Evidence) -> Outcome:
     fix="Open links with ui/open-link, which needs no popup.",
     needs="connection",
     only_with="profile",
-    extras=("navigation",),
+    artifacts=(Popups,),
 )
 def external_navigation(e: Evidence) -> Outcome:
     """Records whether window.open and new-tab links work. Fails only if the host is meant to allow them."""
-    if e.main.navigation is None:
-        return _gone(e)
-    blocked = {way: blocker for way, blocker in e.main.navigation.items() if blocker != "opened"}
+    blocked = {way: blocker for way, blocker in e.artifact(Popups).ways.items() if blocker != "opened"}
     if not blocked:
         opened = "window.open and a new-tab link both open"
         return (

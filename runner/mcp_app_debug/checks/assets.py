@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.addresses import is_local, steady
-from mcp_app_debug.checks.hindrances import CODE_KINDS, is_cut_off
+from mcp_app_debug.evidence.addresses import is_local, steady
 from mcp_app_debug.evidence.observation import Request, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
+from mcp_app_debug.judging.outcome import Outcome, Problem, worst
+from mcp_app_debug.judging.refusals import CODE_KINDS
 from mcp_app_debug.text import clip, count
 
 _FILE_KINDS = (*CODE_KINDS, "image", "font", "media")
@@ -42,31 +42,21 @@ def assets(e: Evidence) -> Outcome:
                     seen, "Their browsers cannot reach that address.", fix, steady(origin_of(request.url))
                 )
             )
-        elif not is_cut_off(e, request) and (fault := _fault(e, request)):
+        elif fault := _fault(e, request):
             kind = request.kind if request.kind in _FILE_KINDS else "request for"
-            problem = Problem(f"The {kind} {url} {fault[0]}.", "The view goes without it.", fault[1], key)
+            problem = Problem(
+                f"The {kind} {url} {fault[0]}.", "The view goes without it.", fault[1], key, request
+            )
             (failures if request.kind in CODE_KINDS else warnings).append(problem)
         elif request.url.startswith("http://") and not is_local(request.url):
             why = "A host's page is on https, where browsers block or upgrade it."
             warnings.append(
                 Problem(f"{url} is loaded over plain http.", why, "Use https.", origin_of(request.url))
             )
-    unseen = [request for request in requests if request.kind in _FILE_KINDS and is_cut_off(e, request)]
-    if unseen and not failures and not warnings:
-        return could_not_run(
-            f"This run has no network to load {e.privacy.url(unseen[0].url)} from; "
-            "--route can stand in for it."
-        )
     files = sum(request.kind in _FILE_KINDS for request in requests)
     return worst(
         failures, warnings, f"{count(files, 'file')} loaded." if files else "The view is self-contained."
     ).citing("network")
-
-
-def script_root(e: Evidence) -> str | None:
-    """`assets`, if it fails and a script is among what did not load."""
-    lost = any(r.kind == "script" and not is_cut_off(e, r) and _fault(e, r) for r in own(e.main.requests))
-    return e.root_among("assets") if lost else None
 
 
 def _fault(e: Evidence, request: Request) -> tuple[str, str] | None:

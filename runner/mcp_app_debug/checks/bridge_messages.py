@@ -11,9 +11,11 @@ from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, host_capabilities
 from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
+from mcp_app_debug.judging.refusals import refusals
 from mcp_app_debug.text import clip, count
 
 _KNOWN = (*REQUESTS, *NOTIFICATIONS)
+_LISTENS = re.compile("ui/notifications/tool-(result|input)")
 _OPENAI = re.compile(r"(window|globalThis|self)\??\.openai\b|\bopenai\??\.(toolOutput|callTool)")
 
 
@@ -38,6 +40,7 @@ def bridge_messages(e: Evidence) -> Outcome:
                 "The view sent ui/initialize more than once.",
                 why,
                 "Connect once, outside any component that can mount twice.",
+                "initialize twice",
             )
         )
     if not (messages or failures or warnings):
@@ -49,15 +52,19 @@ def bridge_messages(e: Evidence) -> Outcome:
 def _only_openai(e: Evidence, sent: set[str]) -> Iterator[Problem]:
     html = e.resource.html or ""
     # A view with both bridges may have been stopped before it could use ours.
-    stopped = INITIALIZE in html and (e.main.errors or e.main.lost or e.root_among("csp", "assets"))
-    if INITIALIZE not in sent and not e.profile.window_openai and not stopped and _OPENAI.search(html):
-        why = "Only ChatGPT and Microsoft 365 Copilot provide it. Elsewhere the view gets no data."
-        yield Problem(
+    stopped = INITIALIZE in html and (e.main.errors or e.main.lost or refusals(e, e.main))
+    if INITIALIZE in sent or e.profile.window_openai or stopped or not _OPENAI.search(html):
+        return
+    why = "Only ChatGPT and Microsoft 365 Copilot provide it. Elsewhere the view gets no data."
+    if _LISTENS.search(html):
+        seen = "The view uses window.openai, and listens for results without a handshake."
+        fix = "Send ui/initialize, then ui/notifications/initialized: a host sends no result before them."
+    else:
+        seen, fix = (
             "The view uses window.openai as its only bridge.",
-            why,
             "Speak the MCP Apps bridge, which ChatGPT speaks too.",
-            "window.openai",
         )
+    yield Problem(seen, why, fix, "window.openai")
 
 
 def _fault(message: ViewMessage, sent: set[str]) -> Problem | None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.addresses import steady
-from mcp_app_debug.checks.no_crash import crash_line, is_permission_error
+from mcp_app_debug.browser.gatherers.links import BareLinks
+from mcp_app_debug.checks.no_crash import crash_line
+from mcp_app_debug.evidence.addresses import steady
 from mcp_app_debug.evidence.observation import ApiUse, PageError, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.policy import FEATURES, declared_permissions
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.errors_seen import is_about_permission
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 
 _OPEN_LINK = "Send ui/open-link (app.openLink) from the click handler, and call preventDefault()."
@@ -26,16 +28,17 @@ _WAYS = {
     "Links, downloads and permissions work",
     fix=_OPEN_LINK,
     needs="connection",
-    extras=("links",),
+    artifacts=(BareLinks,),
 )
 def browser_apis(e: Evidence) -> Outcome:
     """The view does not rely on a popup, new tab, download, dialog or permission that the sandbox blocks."""
     asked_host = {m.phase for m in own(e.main.messages) if m.method in ("ui/open-link", "ui/download-file")}
     tried = [use for use in own(e.main.api_uses) if use.api == "dialog" or use.phase not in asked_host]
     failures = [_blocked(e, use, "The sandbox blocked the view's") for use in tried if _is_blocked(e, use)]
-    failures += [_refused(e, error) for error in own(e.main.errors) if is_permission_error(error)]
+    failures += [_refused(e, error) for error in own(e.main.errors) if is_about_permission(error)]
     clicked = {use.target for use in own(e.main.api_uses)}
-    links = [link for link in e.main.bare_links if link.target not in clicked and _is_blocked(e, link)]
+    bare = e.main.get(BareLinks) or BareLinks()
+    links = [link for link in bare.links if link.target not in clicked and _is_blocked(e, link)]
     warnings = [_blocked(e, link, "The sandbox would block the view's") for link in links]
     return worst(failures, warnings, "Nothing that the view tried or links to is blocked.").citing(
         *_WAYS, "exception"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.handshake import never_connected
-from mcp_app_debug.checks.hindrances import call_hindrance, hindrance, is_our_refusal, missing_result
+from mcp_app_debug.browser.gatherers.click import Click
+from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.errors import suggest
 from mcp_app_debug.evidence.observation import ViewCall, own
 from mcp_app_debug.evidence.survey import is_visible_to
@@ -23,26 +23,6 @@ from mcp_app_debug.text import clip, count
 
 _CALL = "tools/call"
 _DEAD = "The view looks alive, and its controls do nothing."
-_SERVER_ERRORS = ("is-error", "rpc-error", "timeout")
-
-
-def _judged(e: Evidence, calls: list[ViewCall]) -> list[ViewCall]:
-    """Without the calls that we refused, and the server's errors after one: it may lack what was not sent."""
-    judged, refused = [], False
-    for call in calls:
-        ours = is_our_refusal(e, call)
-        refused |= ours
-        if not (ours or call.outcome == "pending" or (refused and call.outcome in _SERVER_ERRORS)):
-            judged.append(call)
-    return judged
-
-
-def _root_of(e: Evidence, call: ViewCall) -> str | None:
-    if call.outcome == "bare":
-        return e.root_among("aggregator-safe-tool-names")
-    if call.outcome == "hidden" or call.upstream not in e.survey.tools_by_name:
-        return e.root_among("tool-visibility")
-    return e.root_among("tool-result") if call.upstream == e.app.name and not e.app.call.succeeded else None
 
 
 def _how_it_ended(e: Evidence, call: ViewCall) -> str:
@@ -50,7 +30,8 @@ def _how_it_ended(e: Evidence, call: ViewCall) -> str:
         kind = "isError" if call.outcome == "is-error" else "the error"
         ending = f"returned {kind} {e.privacy.quote(call.detail)}"
     else:
-        ending = "got no answer" if call.outcome == "timeout" else f"was refused with {clip(call.detail)}"
+        endings = {"timeout": "got no answer", "withheld": "was held back", "unrecorded": "was held back"}
+        ending = endings.get(call.outcome, f"was refused with {clip(call.detail)}")
     return f'The view\'s call of "{clip(call.name)}" {ending}.'
 
 
@@ -68,28 +49,19 @@ def tool_call(e: Evidence) -> Outcome:
         return passed(
             f'The view called "{clip(good[0].name)}" and got {answer} ({count(len(calls), "call")}).'
         ).citing(_CALL)
-    if e.main.handshake.ready_ms is None and not e.main.handshake.by_openai:
-        problem = Problem(
-            "The view never connected, so it can call no tool.", _DEAD, "Mend the handshake.", "never"
-        )
-        return never_connected(e, problem, "ui-ready")
+    if not e.main.handshake.carried_on:
+        seen = "The view never connected, so it can call no tool."
+        return failed(Problem(seen, _DEAD, "Mend the handshake.", "never", "unconnected"))
     if not calls:
         return _no_calls(e)
-    bad = _judged(e, calls)
+    bad, click = [call for call in calls if call.outcome != "pending"], e.main.get(Click)
     if not bad:
-        return could_not_run(f"Not judged: {call_hindrance(e, e.main) or 'no call had ended yet'}.").citing(
-            _CALL
-        )
-    made_up = e.app.call.origin == "invented" or e.app.call.withheld
-    if made_up and not e.app.call.succeeded and all(call.outcome in _SERVER_ERRORS for call in bad):
-        return could_not_run(
-            f"{_how_it_ended(e, bad[0])} It had no real data to work from: {missing_result(e)}."
-        )
+        return could_not_run("Not judged: no call had ended when --timeout ran out.").citing(_CALL)
     refused_our_click = all(call.phase == "use" and call.outcome in ("is-error", "rpc-error") for call in bad)
-    if refused_our_click and e.main.clicked_unfilled and not e.settings.click:
+    if refused_our_click and click and click.unfilled and not e.settings.click:
         why = "We clicked with a field left empty, which a tool may rightly refuse."
         fix = "Give the tool a case whose steps fill in the form."
-        return warned(Problem(_how_it_ended(e, bad[0]), why, fix)).citing(_CALL)
+        return warned(Problem(_how_it_ended(e, bad[0]), why, fix, "unfilled", bad[0])).citing(_CALL)
     unsupported = "Look at hostCapabilities.serverTools before calling, and show something without it."
     problems = [
         Problem(
@@ -97,29 +69,25 @@ def tool_call(e: Evidence) -> Outcome:
             _DEAD,
             unsupported if call.outcome == "unsupported" else tool_call.fix,
             f"{call.upstream} {call.outcome}",
+            call,
         )
         for call in bad
     ]
-    roots = [_root_of(e, call) for call in bad]
-    return failed(*problems).because_of(roots[0] if all(roots) else None).citing(_CALL)
+    return failed(*problems).citing(_CALL)
 
 
 def _no_calls(e: Evidence) -> Outcome:
-    wanted, clicked = e.settings.click, e.main.clicked
-    if not (wanted and e.settings.interact) or e.main.steps_run:
-        after = f", not even after a click on {e.privacy.quote(clicked)}" if clicked is not None else ""
+    wanted, click = e.settings.click, e.main.get(Click)
+    if not (wanted and e.settings.interact) or Steps in e.main.artifacts:
+        after = f", not even after a click on {e.privacy.quote(click.label)}" if click else ""
         return not_applicable(f"The view made no call{after}. A view need not make any.")
-    if excuse := hindrance(e, e.main) or missing_result(e):
-        return could_not_run(f"The click provoked no call, but {excuse}.")
-    if clicked is None:
+    if click is None:
         fix = "Give --click the text of a visible control, and --tool the view that has it."
-        problem = Problem(
-            f'Nothing in the view reads "{wanted}".', "There was nothing to click.", fix, "not found"
-        )
-    else:
-        fix = "Check the control's handler, or name another with --click."
-        problem = Problem(f"A click on {e.privacy.quote(clicked)} provoked no call.", _DEAD, fix, "no call")
-    return failed(problem).because_of(e.root_among("no-crash", "paints"))
+        seen = f'Nothing in the view reads "{wanted}".'
+        return failed(Problem(seen, "There was nothing to click.", fix, "not found", "dead-click"))
+    fix = "Check the control's handler, or name another with --click."
+    seen = f"A click on {e.privacy.quote(click.label)} provoked no call."
+    return failed(Problem(seen, _DEAD, fix, "no call", "dead-click"))
 
 
 @check(
@@ -133,8 +101,8 @@ def tool_visibility(e: Evidence) -> Outcome:
     calls, tools = own(e.main.calls), e.survey.tools_by_name
     if not calls:
         return not_applicable("The view made no call.")
-    failures, warnings = [], []
-    judged = {id(call) for call in _judged(e, calls)}
+    failures: list[Problem] = []
+    warnings: list[Problem] = []
     for call in calls:
         name = clip(call.upstream)
         if call.upstream not in tools:
@@ -142,15 +110,17 @@ def tool_visibility(e: Evidence) -> Outcome:
             fix = 'List it, with _meta.ui.visibility ["app"] if the model should not see it.'
             fix += f" {near}" if near.startswith("Did") else ""
             why = "Hosts that route only listed tools refuse the call."
-            failures.append(Problem(f'The view calls "{name}", which is not in tools/list.', why, fix, name))
+            problem = Problem(f'The view calls "{name}", which is not in tools/list.', why, fix, name)
+            routed = e.profile.routes_unlisted_tools and not call.failed_at_server
+            (warnings if routed else failures).append(problem)
         elif not is_visible_to(tools[call.upstream], "app"):
             seen = f'The view calls "{name}", whose visibility lacks "app".'
             failures.append(
                 Problem(seen, "A host must refuse that call.", 'Add "app" to its _meta.ui.visibility.', name)
             )
-        elif call.outcome in _SERVER_ERRORS and id(call) in judged:
+        elif call.failed_at_server:
             why = "Whatever the view wanted from it is missing."
-            warnings.append(Problem(_how_it_ended(e, call), why, tool_call.fix, name))
+            warnings.append(Problem(_how_it_ended(e, call), why, tool_call.fix, name, call))
     return worst(
         failures, warnings, f"{count(len(calls), 'call')}, each to a tool that apps may call."
     ).citing(_CALL)

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
-from mcp_app_debug.checks.addresses import steady
-from mcp_app_debug.checks.violations import directive_of, real_violations
-from mcp_app_debug.evidence.observation import Violation
+from mcp_app_debug.browser.gatherers.declared_origins import DeclaredOrigins
+from mcp_app_debug.evidence.addresses import steady
+from mcp_app_debug.evidence.observation import Violation, own
 from mcp_app_debug.evidence.privacy import origin_of
-from mcp_app_debug.hosts.descriptor import CspList
-from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE, granted_origins
-from mcp_app_debug.hosts.sources import OriginProbe, declared_sources, entries_in, origin_probes, parse_source
+from mcp_app_debug.hosts.policy import granted_origins
+from mcp_app_debug.hosts.sources import OriginProbe, origin_probes
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
-    could_not_run,
     failed,
     info,
     not_applicable,
     passed,
     warned,
+    worst,
 )
-from mcp_app_debug.protocol import dig
+from mcp_app_debug.judging.violations import directive_of, is_in, list_for, real_violations
 from mcp_app_debug.text import clip
 
 _META_TAG = re.compile(r"<meta\s[^<>]{0,2000}>", re.IGNORECASE)
@@ -30,28 +30,6 @@ _NOT_MARKUP = re.compile(r"<script\b.*?(?:</script|\Z)|<!--.*?(?:-->|\Z)", re.IG
 _ANCESTORS = re.compile(r"frame-ancestors([^;\"]*)", re.IGNORECASE)
 _SILENT = "The browser drops it, and the user sees no error."
 _KNOB = "appliesResourceCsp"
-
-
-def _list_for(violation: Violation) -> CspList | None:
-    return LIST_OF_DIRECTIVE.get(directive_of(violation))
-
-
-def _is_in(lists: object, violation: Violation) -> bool:
-    return any(
-        source.covers(violation.blocked) for source in declared_sources(lists, _list_for(violation) or "")
-    )
-
-
-def _root(e: Evidence, violations: list[Violation]) -> str | None:
-    """Another check is the root only if it accounts for every violation."""
-    if all(_is_in(e.resource.csp, violation) for violation in violations):
-        return e.root_among("resource-csp-effective")
-    read = e.resource.read and e.resource.read.result
-    metas = [dig(holder, "_meta") for holder in (e.resource.item, e.resource.listing, read, e.app.tool)]
-    meant = [parse_source(entry) for entry in set(entries_in(metas))]
-    if all(any(source.covers(violation.blocked) for source in meant) for violation in violations):
-        return e.root_among("csp-declaration")
-    return None
 
 
 @check(
@@ -62,18 +40,30 @@ def _root(e: Evidence, violations: list[Violation]) -> str | None:
 )
 def csp(e: Evidence) -> Outcome:
     """Nothing that the view does is blocked by the policy that the host builds from _meta.ui.csp."""
-    violations = real_violations(e)
-    problems = [_blocked(e, violation) for violation in violations] + _forbids_embedding(
-        e.resource.html or ""
+    failures, warnings = _forbids_embedding(e.resource.html or ""), []
+    for violation in real_violations(e):
+        problem = replace(_blocked(e, violation), about=violation)
+        if violation.in_worker:
+            why = "It was in a worker, which may or may not do without it."
+            warnings.append(replace(problem, seen=f"In a worker, {problem.seen}", why=why))
+        elif _does_without_worker(e, violation):
+            why = "The view draws the same without it, but its work may slow the chat down."
+            warnings.append(replace(problem, why=why, fix="Nothing, if the fallback is fast enough."))
+        else:
+            failures.append(problem)
+    declared = (
+        f"_meta.ui.csp {clip(e.privacy.json(e.resource.csp))}" if e.resource.csp else "nothing declared"
     )
-    if not problems:
-        declared = (
-            f"with _meta.ui.csp {clip(e.privacy.json(e.resource.csp))}"
-            if e.resource.csp
-            else "with nothing declared"
-        )
-        return passed(f"No violations under this host's policy, {declared}.")
-    return failed(*problems).because_of(_root(e, violations) if violations else None).citing("violation")
+    return worst(failures, warnings, f"No violations under this host's policy, with {declared}.").citing(
+        "violation"
+    )
+
+
+def _does_without_worker(e: Evidence, violation: Violation) -> bool:
+    screen, usual = e.main.screen, e.under_spec.main.screen
+    if e.under_spec is e or directive_of(violation) != "worker-src" or violation.phase == "use":
+        return False
+    return bool(screen and usual and screen.looks_like(usual) and not own(e.main.errors))
 
 
 def _blocked(e: Evidence, violation: Violation) -> Problem:
@@ -103,19 +93,17 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
                 "Fall back to the main thread when the worker fails, and start none that you can do without."
             )
         return Problem(f"{directive} blocked {what}.", _SILENT, fix, key)
-    seen, name = f"{directive} blocked {e.privacy.url(blocked)}.", _list_for(violation)
-    if _is_in(granted_origins(e.profile, e.resource.csp), violation):
+    seen, name = f"{directive} blocked {e.privacy.url(blocked)}.", list_for(violation)
+    if is_in(granted_origins(e.profile, e.resource.csp), violation):
         why = "The host allows that URL. It redirects to an undeclared one, or a <meta> policy forbids it."
         fix = f"Declare where it ends up in _meta.ui.csp.{name}, or widen the view's <meta> policy."
         return Problem(seen, why, fix, key)
-    if _is_in(e.resource.csp, violation):
+    if is_in(e.resource.csp, violation):
         why = f"It is declared, but {e.profile.name} does not let that entry into its policy."
-        return Problem(
-            seen,
-            why,
-            "Write the entry as https://host, or bundle it into the view or fetch it in a tool.",
-            key,
-        )
+        fix = "Bundle it into the view, or fetch it in a tool."
+        if e.profile.applies_resource_csp and name in e.profile.csp_lists:
+            fix = f'Declare it as "{origin_of(blocked)}". Or: {fix.lower()}'
+        return Problem(seen, why, fix, key)
     fix = f'Add "{origin_of(blocked)}" to _meta.ui.csp.{name} in the content that resources/read returns.'
     return Problem(seen, _SILENT, fix if name else "No declaration allows this. Do without it.", key)
 
@@ -151,7 +139,7 @@ def _forbids_embedding(html: str) -> list[Problem]:
     fix="Write each entry as https://host, with a port or a path if needed and nothing else.",
     needs="connection",
     only_with="profile",
-    extras=("origins",),
+    artifacts=(DeclaredOrigins,),
 )
 def resource_csp_effective(e: Evidence) -> Outcome:
     """A harmless request to each declared origin gets past the sandbox. It is answered locally."""
@@ -166,11 +154,8 @@ def resource_csp_effective(e: Evidence) -> Outcome:
     tried = [probe for probe in probes if not probe.source.unprobeable]
     if not tried:
         return not_applicable(f"No entry can be tried with a harmless request.{notes}")
-    if e.main.origin_probes is None:
-        return could_not_run(
-            "The view was gone before its origins could be tried.", root=e.root_among("no-crash")
-        )
-    outcomes = {probe: e.main.origin_probes[probe.kind, probe.source.probe_url] for probe in tried}
+    reach = e.artifact(DeclaredOrigins).reach
+    outcomes = {probe: reach[probe.kind][probe.source.probe_url] for probe in tried}
     tally = f"{list(outcomes.values()).count('reached')}/{len(tried)} reachable"
     if blocked := [probe for probe, outcome in outcomes.items() if outcome == "blocked"]:
         return failed(*(_unreachable(e, probe, tally) for probe in blocked)).citing("violation")
@@ -181,11 +166,11 @@ def resource_csp_effective(e: Evidence) -> Outcome:
             f"{tally}; the rest neither arrived nor were blocked within 2 s, which proves nothing.{notes}"
         )
     if e.doubts(_KNOB):
-        seen = (
-            f"{tally}, but only because --disputed warn assumes that {e.profile.name} applies _meta.ui.csp."
-        )
+        seen = f"{tally}, but only because we assume that {e.profile.name} applies _meta.ui.csp."
         why = f"It may not: {e.profile.disputed[_KNOB]}."
-        return warned(Problem(seen, why, "Try the view once in the real host, or bundle what it loads."))
+        return warned(
+            Problem(seen, why, "Try the view once in the real host, or bundle what it loads.", "disputed")
+        )
     return passed(f"{tally}.{notes}")
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from mcp_app_debug.checks.violations import real_violations
-from mcp_app_debug.errors import suggest
+from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE
 from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, entries_in, parse_source
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
+from mcp_app_debug.judging.violations import real_violations
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import clip, compact_json
 
@@ -44,15 +45,17 @@ def csp_declaration(e: Evidence) -> Outcome:
     listed = dig(e.resource.listing, "_meta", "ui", "csp")
     if listed and not warnings and set(entries_in(listed)) != set(entries_in(e.resource.csp)):
         seen = "The resource's listing and its content declare different origins."
-        warnings.append(Problem(seen, "A host may use either.", "Give both the same csp."))
+        warnings.append(Problem(seen, "A host may use either.", "Give both the same csp.", "listing differs"))
     for source in in_force:
         if source.kind != "origin":
             what, why = _DOUBTFUL_ENTRIES[source.kind]
-            warnings.append(
-                Problem(
-                    f'The entry "{clip(source.text)}" {what}.', why, "Write it as https://host.", source.text
-                )
+            local = source.scheme in ("blob", "data") or source.text.startswith("'")
+            fix = (
+                "Remove it: a host decides by itself what it allows of that."
+                if local
+                else "Write it as https://host."
             )
+            warnings.append(Problem(f'The entry "{clip(source.text)}" {what}.', why, fix, source.text))
     fine = "The declaration is well formed." if e.resource.csp is not None else "Nothing is declared."
     return worst(failures, warnings, fine)
 
@@ -73,12 +76,24 @@ def _wrong_types(ui: Any) -> Iterator[Problem]:
             yield Problem(seen, why, f'Write it as "{name}": ["https://host"].', name)
 
 
+def _advice_on(key: str) -> str:
+    """All four keys end alike, so only what comes before that tells which was meant."""
+    stem = re.sub(r"(domains?|src|origins?)$", "", re.sub("[^a-z]", "", key.lower()))
+    stems = {name.lower().removesuffix("domains"): name for name in CSP_LISTS}
+    near = [stems[found] for found in difflib.get_close_matches(stem, stems, n=1, cutoff=0.75)]
+    if near:
+        return f'Rename that key. Did you mean "{near[0]}"?'
+    if holder := LIST_OF_DIRECTIVE.get(f"{stem.replace('image', 'img')}-src"):
+        return f'There is no such key. Those origins go in "{holder}".'
+    return f"There is no such key. Choose from: {', '.join(CSP_LISTS)}."
+
+
 def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
     """Each declaration that hosts will not see: where it is, its value, and the fix."""
     meta, ui, csp = dig(e.resource.item, "_meta"), e.resource.ui, e.resource.csp
     for key, value in csp.items() if isinstance(csp, dict) else ():
         if key not in CSP_LISTS:
-            yield f'under the key "{clip(key)}"', value, f"Rename that key. {suggest(key, CSP_LISTS)}"
+            yield f'under the key "{clip(key)}"', value, _advice_on(key)
     holders = (
         ("on the content", "_meta.", meta),
         ("on the content", "_meta.ui.", ui),

@@ -7,7 +7,7 @@ import itertools
 import re
 from collections.abc import Callable
 
-from mcp_app_debug.checks.addresses import is_local
+from mcp_app_debug.evidence.addresses import is_local
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, failed, info, passed, warned
 from mcp_app_debug.protocol import dig
@@ -57,13 +57,34 @@ def ui_domain(e: Evidence) -> Outcome:
     if not e.profile.honours_ui_domain:
         return info(f"{declared} is declared, and {e.profile.name} does not check it.")
     if not (isinstance(domain, str) and domain.endswith(_CLAUDE_SUFFIX) and "/" not in domain):
-        fix = (
-            "Send this value only to the host that wants it; Claude's User-Agent is Claude-User. "
-            f"{ui_domain.fix}"
+        problem = Problem(f"{declared} is not in Claude's form.", _REFUSED, _advice_on_form(e), "form")
+        if e.profile.ui_domain_format == "claude":
+            return failed(problem)
+        return (
+            info(f"{declared} is declared, and Claude is sent another value.")
+            if _varies(e)
+            else warned(problem)
         )
-        problem = Problem(f"{declared} is not in Claude's form.", _REFUSED, fix, "form")
-        return failed(problem) if e.profile.ui_domain_format == "claude" else warned(problem)
     return _compared(e, domain)
+
+
+def _varies(e: Evidence) -> bool:
+    """Whether the server gives Claude's profiles another value than this one."""
+    claude = (column for column in e.columns if column.profile.ui_domain_format == "claude")
+    return any(
+        dig(column.resource.ui, "domain") != dig(e.under_spec.resource.ui, "domain") for column in claude
+    )
+
+
+def _advice_on_form(e: Evidence) -> str:
+    if not e.settings.target.url:
+        return "Leave it out: over stdio there is no connector URL for Claude to derive it from."
+    if _varies(e):
+        return ui_domain.fix
+    advice = "Send this value only to the host that wants it; Claude's User-Agent is Claude-User."
+    if not any(column.profile.ui_domain_format == "claude" for column in (e, *e.columns)):
+        advice = "With --profile claude-desktop we ask as Claude does, and see what it is sent."
+    return f"{advice} {ui_domain.fix}"
 
 
 def _compared(e: Evidence, domain: str) -> Outcome:
@@ -77,7 +98,7 @@ def _compared(e: Evidence, domain: str) -> Outcome:
     slip = _near_miss(endpoint, domain) if endpoint else None
     if not endpoint or (not target.public_url and not slip and is_local(endpoint)):
         seen = f'"{clip(domain)}" cannot be verified: this is not the URL that users will connect to.'
-        return warned(Problem(seen, _REFUSED, "Pass that URL as --public-url."))
+        return warned(Problem(seen, _REFUSED, "Pass that URL as --public-url.", "unverified"))
     seen = f'The view declares "{clip(domain)}", and {named} derives "{claude_domain(endpoint)}".'
     if slip:
         seen += f" The declared value is the hash of the same URL {slip}."

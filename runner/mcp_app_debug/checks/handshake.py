@@ -2,33 +2,14 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.assets import script_root
-from mcp_app_debug.checks.hindrances import network_hindrance
-from mcp_app_debug.checks.violations import csp_root
 from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS
 from mcp_app_debug.hosts.params import INITIALIZE, INITIALIZED
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, info, passed
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, info, passed
 
 _NO_DATA = "Until the handshake ends, a host sends the view no data and may not show it."
 _SOONER = "Connect first, and load or compute the rest afterwards."
 _BY_OPENAI = "The view uses this host's window.openai, which needs no handshake."
-
-
-def never_connected(e: Evidence, problem: Problem, *follows: str) -> Outcome:
-    """`follows` are the earlier steps of the handshake."""
-    if hindrance := network_hindrance(e, e.main):
-        return could_not_run(f"Not judged: {hindrance}.")
-    return failed(problem).because_of(e.root_among(*follows) or _silenced_by(e))
-
-
-def _silenced_by(e: Evidence) -> str | None:
-    return (
-        csp_root(e, "script-src")
-        or script_root(e)
-        or e.root_among("no-crash", "bridge-messages")
-        or csp_root(e, "connect-src", "worker-src")
-    )
 
 
 def _excuse(e: Evidence) -> str:
@@ -49,7 +30,7 @@ def ui_initialize(e: Evidence) -> Outcome:
         return info(_BY_OPENAI)
     if handshake.initialize_ms is None:
         seen = f"The view sent no ui/initialize in {READY_DEADLINE_MS / 1000:.0f} s."
-        return never_connected(e, Problem(seen, _NO_DATA, ui_initialize.fix, "never"))
+        return failed(Problem(seen, _NO_DATA, ui_initialize.fix, "never", "silent"))
     if handshake.rejection:
         seen = f"The host rejected ui/initialize with -32602: {handshake.rejection}."
         why = (
@@ -64,7 +45,9 @@ def ui_initialize(e: Evidence) -> Outcome:
             f"the limit is {INITIALIZE_DEADLINE_MS:,} ms."
         )
         outcome = failed(
-            Problem(seen, "The user looks at an empty frame, and a host may give up.", _SOONER, "late")
+            Problem(
+                seen, "The user looks at an empty frame, and a host may give up.", _SOONER, "late", "late"
+            )
         )
     else:
         outcome = passed(f"Sent after {handshake.initialize_ms:,.0f} ms, and accepted.{_excuse(e)}")
@@ -84,12 +67,12 @@ def ui_ready(e: Evidence) -> Outcome:
         return info(_BY_OPENAI)
     if handshake.ready_ms is None:
         seen = f"The view sent no {INITIALIZED} in {READY_DEADLINE_MS / 1000:.0f} s."
-        return never_connected(e, Problem(seen, _NO_DATA, ui_ready.fix, "never"), "ui-initialize")
+        return failed(Problem(seen, _NO_DATA, ui_ready.fix, "never", "unready"))
     if handshake.ready_overdue_ms > 0:
         seen = (
             f"{INITIALIZED} came after {handshake.ready_ms:,.0f} ms; the limit is {READY_DEADLINE_MS:,} ms."
         )
-        outcome = failed(Problem(seen, _NO_DATA, _SOONER, "late")).because_of(e.root_among("ui-initialize"))
+        outcome = failed(Problem(seen, _NO_DATA, _SOONER, "late", "late"))
     else:
         outcome = passed(f"Ready after {handshake.ready_ms:,.0f} ms.{_excuse(e)}")
     return outcome.after(handshake.ready_ms).citing(INITIALIZED)

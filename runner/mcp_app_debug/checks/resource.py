@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.hindrances import missing_result
 from mcp_app_debug.evidence.survey import is_view_uri
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.outcome import Outcome, Problem, failed, not_applicable, passed, warned
-from mcp_app_debug.protocol import APPS_MIME_TYPE, dig
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, not_applicable, passed
+from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
+from mcp_app_debug.protocol import APPS_MIME_TYPE, INVALID_PARAMS, METHOD_NOT_FOUND, dig
 from mcp_app_debug.text import clip, compact_json, count
 
+_NOT_FOUND = -32002
+_MEND_HANDLER = "Mend the code that reads this resource. Its built HTML may be missing from the package."
 _NO_FRAME = "A host mounts nothing, and shows no error."
 _LINK = "Set the tool's _meta.ui.resourceUri to a ui:// URI, and serve a resource under exactly that URI."
-GIVE_ARGUMENTS = "Give real arguments with --tool NAME --args JSON, or in a case in mcp-app-debug.toml."
 
 
 @check("resource-uri", "ui:// resource resolves", fix=_LINK)
@@ -51,7 +52,9 @@ def _unreadable(e: Evidence) -> Problem | None:
     if resource.read and (error := resource.read.error):
         said = e.privacy.quote(str(error.get("message")))
         seen = f"resources/read of {uri} failed: {error.get('code')} {said}."
-        return Problem(seen, _NO_FRAME, "Register a resource under exactly that URI.", "unreadable")
+        unknown = error.get("code") in (_NOT_FOUND, INVALID_PARAMS, METHOD_NOT_FOUND) and not resource.listing
+        fix = "Register a resource under exactly that URI." if unknown else _MEND_HANDLER
+        return Problem(seen, _NO_FRAME, fix, "unreadable")
     if len(resource.contents) != 1:
         seen = f"Reading {uri} gave {count(len(resource.contents), 'content item')}, not one."
         return Problem(seen, _NO_FRAME, "Return one item that holds the whole page.", "items")
@@ -64,33 +67,10 @@ def _unreadable(e: Evidence) -> Problem | None:
     return None
 
 
-def was_drawn(e: Evidence) -> bool:
-    return e.main.handshake.connected and e.app.call.succeeded and e.main.shown is not None
-
-
 @check("coverage", "The view was drawn with a result", fix=GIVE_ARGUMENTS)
 def coverage(e: Evidence) -> Outcome:
     """Warns of a view that was never seen with a successful result, so that a pass cannot hide it."""
     if not e.is_spec:
         return not_applicable("Counted under spec.", by_design=True)
-    if was_drawn(e):
-        return passed(
-            "Drawn with a canned result." if e.app.call.canned else "Drawn with a successful result."
-        )
-    why = "Nothing is known of what its users will see."
-    if not e.main.handshake.connected:
-        root = e.root_among("resource-uri", "ui-initialize", "ui-ready")
-        fix = (
-            f"Mend {root} first."
-            if root
-            else "Let the view reach what it loads, or stand in for it with --route."
-        )
-        return warned(Problem("The view was not drawn: it never connected.", why, fix)).because_of(root)
-    if e.app.call.succeeded:
-        problem = Problem("The view was gone before it could be photographed.", why, "Mend no-crash first.")
-        return warned(problem).because_of(e.root_among("no-crash"))
-    allow = f"Pass --allow-tool {e.app.name} with real arguments, or give a case a recorded result."
-    problem = Problem(
-        f"The view was not drawn: {missing_result(e)}.", why, allow if e.app.call.withheld else GIVE_ARGUMENTS
-    )
-    return warned(problem).because_of(e.root_among("tool-result"))
+    drawn = passed("Drawn with a canned result." if e.app.call.canned else "Drawn with a successful result.")
+    return drawn.assuming("drawn", "The view was not drawn.", "Nothing is known of what its users will see.")

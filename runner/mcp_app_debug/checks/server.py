@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from mcp_app_debug.judging.declare import ServerEvidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed, warned, worst
-from mcp_app_debug.protocol import APPS_EXTENSION, CORE_SPEC_URL, STATELESS_REVISION, dig, view_uri
+from mcp_app_debug.protocol import APPS_EXTENSION, CORE_SPEC_URL, dig, view_uri
 from mcp_app_debug.text import clip, compact_json
+from mcp_app_debug.tooldefs.annotations import misspelt_hints
 
 
 @check(
@@ -41,13 +42,14 @@ def protocol_revision(e: ServerEvidence) -> Outcome:
     "ui-extension-declared",
     f"Server declares {APPS_EXTENSION}",
     fix=(
-        f'Add "{APPS_EXTENSION}": {{}} to the server\'s capabilities.extensions. '
-        "Registering an app does not do it."
+        "Registering an app does not declare it. "
+        f'TypeScript: new McpServer(info, {{capabilities: {{extensions: {{"{APPS_EXTENSION}": {{}}}}}}}}). '
+        "Python: MCPServer(name, extensions=[Apps()]), from mcp.server.apps. FastMCP declares it by itself."
     ),
     scope="server",
 )
 def ui_extension_declared(e: ServerEvidence) -> Outcome:
-    """The server's capabilities name the Apps extension. Only on 2026-07-28 is its absence a failure."""
+    """The server's capabilities name the Apps extension. Hosts are known to mount a view without it."""
     deal = e.survey.negotiation
     if deal.capabilities is None:
         return could_not_run("The server gave no way to read its capabilities.")
@@ -55,10 +57,8 @@ def ui_extension_declared(e: ServerEvidence) -> Outcome:
     if dig(deal.capabilities, "extensions", APPS_EXTENSION) not in (None, False):
         return passed(f"Declared in the result of {source}.")
     seen = f"The result of {source} does not have {APPS_EXTENSION} in capabilities.extensions."
-    problem = Problem(
-        seen, "A host that looks for it fetches and mounts nothing.", ui_extension_declared.fix, "missing"
-    )
-    return failed(problem) if deal.revision == STATELESS_REVISION else warned(problem)
+    why = "A host that looks for it would fetch and mount nothing. None that we know of does."
+    return warned(Problem(seen, why, ui_extension_declared.fix, "missing"))
 
 
 @check(
@@ -69,7 +69,7 @@ def ui_extension_declared(e: ServerEvidence) -> Outcome:
 )
 def server_wiring(e: ServerEvidence) -> Outcome:
     """The server answers ping, and a view's URI survives a new connection and, with a baseline, a release."""
-    warnings = [*_refused_ping(e), *_unsteady_uris(e), *_dropped_views(e)]
+    warnings = [*_refused_ping(e), *_unsteady_uris(e), *_dropped_views(e), *_misspelt_hints(e)]
     tried = {
         "ping is answered": e.survey.ping,
         "a second connection lists the same views": e.survey.uris_on_reconnect is not None,
@@ -85,8 +85,15 @@ def _refused_ping(e: ServerEvidence) -> Iterator[Problem]:
     if e.survey.ping and (error := e.survey.ping.error):
         seen = f"The server refused ping: {error.get('code')} {e.privacy.quote(str(error.get('message')))}."
         yield Problem(
-            seen, "A host that pings takes the server for dead.", "Answer ping with an empty result."
+            seen, "A host that pings takes the server for dead.", "Answer ping with an empty result.", "ping"
         )
+
+
+def _misspelt_hints(e: ServerEvidence) -> Iterator[Problem]:
+    why = "A host may ask for no consent before a write. We hold back a tool that may have meant to say so."
+    for name, correction in misspelt_hints(e.survey.tools):
+        seen = f'The annotations of "{clip(name)}" are not read as they were meant.'
+        yield Problem(seen, why, correction, f"{name} hints")
 
 
 def _unsteady_uris(e: ServerEvidence) -> Iterator[Problem]:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mcp_app_debug.browser.gatherers.narrow import NARROW_WIDTH, Narrow
+from mcp_app_debug.browser.gatherers.size_loop import SizeLoop
 from mcp_app_debug.checks.unfinished import is_squeezed
-from mcp_app_debug.evidence.observation import NARROW_WIDTH, SizeLoop, Snapshot
+from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.hosts.params import SIZE_CHANGED
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed, warned
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, worst
 from mcp_app_debug.text import count
 
 _SLACK_PX = 4
+_HIDDEN_PX = 20
 # A view may cap its own height and scroll. None means to do so in a frame this low.
 _SLIT_PX = 150
 
@@ -19,55 +25,67 @@ _SLIT_PX = 150
     "The frame fits the view",
     fix="Give <body> a height that comes from its content, and report it with ui/notifications/size-changed.",
     needs="connection",
-    extras=("sizing",),
+    artifacts=(Narrow,),
 )
 def sizing(e: Evidence) -> Outcome:
     """Size reports settle at a height that shows the content, and nothing scrolls sideways at 320 px."""
-    shown, heights, room = e.main.shown, e.main.heights, e.profile.container
-    if shown is None:
-        return could_not_run("The view was gone before it could be measured.", root=e.root_among("no-crash"))
-    if problem := None if room.height else _misfit(e, shown):
-        if not e.main.size_loop and (root := e.root_among("no-crash", "bridge-messages")):
-            return could_not_run(f"{problem.seen} That follows from {root}.", root=root)
-        return failed(problem).citing(SIZE_CHANGED).showing("The frame", shown.png)
-    warnings = []
-    if heights and not room.height and room.max_height and heights[-1] > room.max_height:
-        seen = (
-            f"The view asks for {heights[-1]:,.0f} px, "
-            f"and {e.profile.name} gives at most {room.max_height:,}."
-        )
+    screen, room = e.screen, e.profile.container
+    if not room.height:
+        loop = e.main.get(SizeLoop)
+        problem = _loop(loop) if loop else (misfit := _misfit(e, screen)) and replace(misfit, about="misfit")
+        if problem:
+            return failed(problem.showing("The frame", screen.png)).citing(SIZE_CHANGED)
+    how = (
+        "which the host fixes"
+        if room.height
+        else f"after {count(len(screen.reported_heights), 'size report')}"
+    )
+    warnings = [*([] if room.height else _cropped(e, screen)), *_too_wide(e)]
+    return worst([], warnings, f"The frame is {screen.height:,} px tall, {how}.").citing(SIZE_CHANGED)
+
+
+def _cropped(e: Evidence, screen: Screen) -> Iterator[Problem]:
+    heights, room = screen.reported_heights, e.profile.container
+    if heights and room.max_height and heights[-1] > room.max_height:
+        seen = f"The view asks for {heights[-1]:,.0f} px, and {e.profile.name} gives at most "
+        seen += f"{room.max_height:,}."
         fix = "Keep within hostContext.containerDimensions.maxHeight: page the content, or offer fullscreen."
-        warnings.append(Problem(seen, "The rest is behind a scrollbar inside the chat.", fix))
-    narrow = e.main.narrow
-    if narrow and narrow.scroll_width > narrow.width + _SLACK_PX:
-        seen = f"In a frame {NARROW_WIDTH} px wide the content is {narrow.scroll_width:,} px wide."
+        problem = Problem(seen, "The rest is behind a scrollbar inside the chat.", fix, "too tall")
+        yield problem.showing("The frame", screen.png)
+    elif screen.height == room.initial_height and screen.reach > screen.height + _HIDDEN_PX:
+        seen = (
+            f"The frame stays at its first {screen.height} px, and the content is {screen.reach:,} px tall."
+        )
+        why = "A page as tall as its frame can only report that height back, so users see a slit."
+        fix = "Give <html> and <body> a height from their content, or a min-height, not 100% or 100vh."
+        yield Problem(seen, why, fix, "echo", "misfit").showing("The frame", screen.png)
+
+
+def _too_wide(e: Evidence) -> Iterator[Problem]:
+    narrow = e.main.get(Narrow)
+    if narrow and narrow.screen.scroll_width > narrow.screen.width + _SLACK_PX:
+        seen = f"In a frame {NARROW_WIDTH} px wide the content is {narrow.screen.scroll_width:,} px wide."
         fix = "Let wide parts wrap, shrink, or scroll by themselves."
-        warnings.append(Problem(seen, "On a phone the whole view scrolls sideways.", fix))
-        return warned(*warnings).showing(f"At {NARROW_WIDTH} px", narrow.png)
-    if warnings:
-        return warned(*warnings).citing(SIZE_CHANGED).showing("The frame", shown.png)
-    how = "which the host fixes" if room.height else f"after {count(len(heights), 'size report')}"
-    return passed(f"The frame is {shown.height:,} px tall, {how}.")
+        problem = Problem(seen, "On a phone the whole view scrolls sideways.", fix, "too wide")
+        yield problem.showing(f"At {NARROW_WIDTH} px", narrow.screen.png)
 
 
-def _misfit(e: Evidence, shown: Snapshot) -> Problem | None:
-    heights = e.main.heights
-    if e.main.size_loop:
-        return _loop(e.main.size_loop)
-    if heights and heights[-1] < 2 and is_squeezed(shown):
+def _misfit(e: Evidence, screen: Screen) -> Problem | None:
+    heights = screen.reported_heights
+    if heights and heights[-1] < 2 and is_squeezed(screen):
         seen = f"The view's last size report is {heights[-1]:.0f} px, though it has content to show."
         fix = "Measure after drawing, and keep the content in the flow of the page."
         return Problem(seen, "The host shrinks the frame to nothing.", fix, "zero")
-    if not heights and shown.scroll_height > shown.height + _SLACK_PX and not e.main.handshake.by_openai:
+    if not heights and screen.scroll_height > screen.height + _SLACK_PX and not e.main.handshake.by_openai:
         seen = (
-            f"The content is {shown.scroll_height:,} px tall in a frame of {shown.height} px, "
+            f"The content is {screen.scroll_height:,} px tall in a frame of {screen.height} px, "
             "and the view never reports its size."
         )
         fix = "Send ui/notifications/size-changed; the official SDK does unless autoResize is off."
         return Problem(seen, "The user sees only the top of it.", fix, "unreported")
-    if heights and heights[-1] <= _SLIT_PX and shown.scroll_height > 2 * max(shown.height, _SLIT_PX):
+    if heights and heights[-1] <= _SLIT_PX and screen.scroll_height > 2 * max(screen.height, _SLIT_PX):
         seen = (
-            f"The content is {shown.scroll_height:,} px tall, and the last report says {heights[-1]:.0f} px."
+            f"The content is {screen.scroll_height:,} px tall, and the last report says {heights[-1]:.0f} px."
         )
         fix = "Report again whenever the content changes, and keep the content in the flow of the page."
         return Problem(seen, "The user sees only the top of it.", fix, "stale")

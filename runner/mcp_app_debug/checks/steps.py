@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.cases import Step
-from mcp_app_debug.checks.hindrances import hindrance
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, not_applicable, passed
 from mcp_app_debug.text import count
@@ -15,27 +15,24 @@ from mcp_app_debug.text import count
     fix="Mend the view, or the step if the view was meant to change.",
     needs="connection",
     only_with="steps",
-    extras=("steps",),
+    artifacts=(Steps,),
 )
 def steps(e: Evidence) -> Outcome:
     """Each step of a case in the config succeeds, under every profile."""
-    planned, failure = e.app.case.steps, e.main.step_failure
+    planned = e.app.case.steps
     if not planned:
         return not_applicable("This case has no steps.", by_design=True)
-    if not e.main.steps_run or (e.main.lost and e.main.lost_in == "use" and not failure):
-        return could_not_run("The view was gone before the steps ended.", root=e.root_among("no-crash"))
+    failure = e.artifact(Steps).failure
+    if e.main.lost and e.main.lost_in == "use" and not failure:
+        return could_not_run("The view was gone before the steps ended.", "gone")
     if failure is None:
         return passed(f"{count(len(planned), 'step')} succeeded.")
     step = planned[failure.index]
     seen = f"Step {failure.index + 1} of {len(planned)}, {_worded(e, step)}: {failure.found}."
     seen += f"\nThe view reads {e.privacy.quote(failure.page_text, 300)}"
-    if excuse := hindrance(e, e.main):
-        outcome = could_not_run(f"{seen}\nThat is not held against the app: {excuse}.")
-    else:
-        key = step.model_dump_json(exclude_none=True)
-        root = e.root_among("paints", "tool-result", "tool-call")
-        outcome = failed(Problem(seen, "A user cannot complete this flow.", steps.fix, key)).because_of(root)
-    return outcome.showing(f"At step {failure.index + 1}", failure.png)
+    key = step.model_dump_json(exclude_none=True)
+    problem = Problem(seen, "A user cannot complete this flow.", steps.fix, key, "step")
+    return failed(problem.showing(f"At step {failure.index + 1}", failure.png))
 
 
 def _worded(e: Evidence, step: Step) -> str:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from mcp_app_debug import limits
-from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
+from mcp_app_debug.checks.delivery import trouble_after
 from mcp_app_debug.evidence.survey import ModelCall, text_of
 from mcp_app_debug.hosts.params import is_content_block
-from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.declare import Evidence, NotGatheredError, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, info, warned, worst
-from mcp_app_debug.protocol import CORE_SPEC_URL, META_PREFIX, STATELESS_REVISION, JsonObject, dig
+from mcp_app_debug.judging.own_case import ERROR_WITH_DATA, GIVE_ARGUMENTS, RECORD_A_RESULT, case_to_paste
+from mcp_app_debug.judging.result_values import own_meta
+from mcp_app_debug.protocol import CORE_SPEC_URL, STATELESS_REVISION, JsonObject, dig
 from mcp_app_debug.text import clip, compact_json
 
 _DISCARDED = "Views on the official SDK discard such a result without a word."
@@ -36,12 +39,6 @@ _BLOCK_FIELDS = (
 )
 
 
-def own_meta(result: JsonObject) -> list[str]:
-    """The keys of `_meta` that the app put there, not the protocol."""
-    meta = result.get("_meta")
-    return [key for key in meta if not key.startswith(META_PREFIX)] if isinstance(meta, dict) else []
-
-
 def refusal_of(e: Evidence, call: ModelCall) -> str:
     if call.reply is None:
         return f"got no answer in {limits.REQUEST_SECONDS.value} s"
@@ -64,9 +61,7 @@ def tool_result(e: Evidence) -> Outcome:
     """The call succeeds, with no stray null, a text fallback, and a size that the host delivers."""
     call = e.app.call
     if not e.app.tool or call.withheld:
-        return could_not_run(
-            f"The tool was not called, because {call.withheld}.", root=e.root_among("resource-uri")
-        )
+        return could_not_run(f"The tool was not called, because {call.withheld}.", "no-view")
     if call.result is None or not call.succeeded:
         return _refused(e, call)
     result, size = call.result, len(compact_json(call.result))
@@ -81,15 +76,14 @@ def tool_result(e: Evidence) -> Outcome:
     if not text_of(result).strip():
         why = "The model, and every host without views, gets nothing."
         warnings.append(
-            Problem("The result has no text in `content`.", why, "Add a text block that sums it up.")
+            Problem(
+                "The result has no text in `content`.", why, "Add a text block that sums it up.", "no text"
+            )
         )
-    if own_meta(result) and e.doubts("droppedResultFields"):
-        seen = (
-            f"The result has _meta, which {e.profile.name} may drop; "
-            "--disputed warn assumes that it does not."
-        )
+    if own_meta(result) and e.doubts("droppedResultFields") and _depends_on_meta(e):
+        seen = f"The view depends on the result's _meta, which {e.profile.name} may drop."
         why = f"The evidence is thin: {e.profile.disputed['droppedResultFields']}."
-        warnings.append(Problem(seen, why, "Let the view work without _meta."))
+        warnings.append(Problem(seen, why, "Let the view work without _meta.", "disputed"))
     dropped = [field for field in e.profile.dropped_result_fields if field in result]
     note = f" This host drops its {' and '.join(dropped)}." if dropped else ""
     kind = "canned result" if call.canned else "result"
@@ -98,7 +92,17 @@ def tool_result(e: Evidence) -> Outcome:
     )
 
 
+def _depends_on_meta(e: Evidence) -> bool:
+    spec = e.under_spec
+    with suppress(NotGatheredError):
+        return bool(spec.screen) and not spec.tried_with and trouble_after(spec, "no-meta") is not None
+    return False
+
+
 def _refused(e: Evidence, call: ModelCall) -> Outcome:
+    if call.reply and (ability := call.reply.needs_client):
+        seen = f"The tool needs {ability} from the client, which a run has nobody to ask for."
+        return could_not_run(seen, fix=RECORD_A_RESULT)
     if call.canned:
         return info("The case's recorded result is an error, so the tool itself was not judged.")
     if call.timed_out:
@@ -108,24 +112,23 @@ def _refused(e: Evidence, call: ModelCall) -> Outcome:
                 f"The call {refusal_of(e, call)}.", "The view waits, and then is cancelled.", fix, "timeout"
             )
         )
+    # An error result that brings data of its own is the tool's answer, not a refusal of the arguments.
+    has_data = bool(dig(call.result, "structuredContent"))
     if call.origin in ("schema", "invented"):
         seen = (
             f"Called with {e.privacy.json(call.arguments)}, which we chose, the tool {refusal_of(e, call)}."
         )
-        return warned(
-            Problem(seen, "That may be right, but the view was not seen with data.", GIVE_ARGUMENTS)
-        )
+        why = "That may be right, but the view was not seen with data."
+        fix = f"{ERROR_WITH_DATA} Otherwise: {GIVE_ARGUMENTS}" if has_data else GIVE_ARGUMENTS
+        return warned(Problem(seen, why, fix, "refused", paste=case_to_paste(e)))
     given = (
         f"with {e.privacy.json(call.arguments)}"
         if call.origin == "user"
         else "as a tool that takes no arguments"
     )
     seen = f"Called {given}, it {refusal_of(e, call)}."
-    return failed(
-        Problem(
-            seen, "The view has nothing to show.", "Mend the tool, or the arguments of its case.", "error"
-        )
-    )
+    fix = ERROR_WITH_DATA if has_data else "Mend the tool, or the arguments of its case."
+    return failed(Problem(seen, "The view has nothing to show.", fix, "error"))
 
 
 def _malformed(e: Evidence, result: JsonObject) -> Iterator[Problem]:

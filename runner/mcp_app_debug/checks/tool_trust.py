@@ -15,7 +15,7 @@ from mcp_app_debug.judging.outcome import (
 )
 from mcp_app_debug.protocol import CORE_SPEC_URL
 from mcp_app_debug.text import clip, count
-from mcp_app_debug.tooldefs.drift import ToolChange, changes_between, digest_of, pins_of
+from mcp_app_debug.tooldefs.drift import ToolChange, changes_between, digest_of, pins_of, realigned
 from mcp_app_debug.tooldefs.hidden_characters import spelled_out
 from mcp_app_debug.tooldefs.poisoning import PoisonFinding, poisoning_of
 
@@ -68,7 +68,7 @@ def tool_drift(e: ServerEvidence) -> Outcome:
             _DRIFT_FIX,
             f"{change.tool} {change.change} {digest_of(current.get(change.tool))}",
         )
-        for change in changes_between(e.baseline.tools, current)
+        for change in changes_between(realigned(e.baseline.tools, current, e.settings.target), current)
     ]
     if problems:
         return failed(*problems)

@@ -19,6 +19,7 @@ COMMANDS = {
     "checks": "List the checks.",
     "profiles": "List the host profiles.",
     "merge": "Join the reports of a sharded run.",
+    "judge": "Judge saved evidence again, with no browser.",
     "host": "Grade a host that connects to us.",
     "inspect": "Show a server's tools, resources, prompts and scores.",
     "compare": "Compare two servers or saved inspections.",

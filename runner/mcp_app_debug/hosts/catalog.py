@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,7 @@ _NOT_INHERITED = ("name", "description")
 _SEE_DOCS = "docs/profiles.md lists every key."
 
 
+@functools.cache
 def builtin_names() -> tuple[str, ...]:
     found = {path.stem for path in bundled("profiles").glob("*.json")}
     return (*_FIRST, *sorted(found - set(_FIRST)))
@@ -54,13 +56,20 @@ def select_profiles(settings: Settings) -> tuple[Profile, ...]:
     return tuple(_adjusted(profile, settings) for profile in chosen.values())
 
 
+def is_lenient(profile: Profile, settings: Settings) -> bool:
+    """Whether its disputed knobs run at their `spec` values. Under `auto`: if only `all` brought it in."""
+    if settings.disputed != "auto":
+        return settings.disputed == "warn"
+    through_all = "all" in settings.profiles and profile.name in builtin_names()
+    return through_all and profile.name not in settings.profiles
+
+
 def notes_on(hosts: Sequence[Profile], settings: Settings) -> list[str]:
-    """What `--disputed warn` assumed, so that a report says so for every knob."""
-    doubted = [host for host in hosts if host.disputed] if settings.disputed == "warn" else []
-    return [
-        f"--disputed warn ran {host.name} with {' and '.join(host.disputed)} as under spec."
-        for host in doubted
-    ]
+    """What was assumed of disputed knobs, so that a report says so for every one."""
+    doubted = [f"{h.name} ({', '.join(h.disputed)})" for h in hosts if h.disputed and is_lenient(h, settings)]
+    how = "Name a profile" if settings.disputed == "auto" else "Pass --disputed block"
+    said = f"Disputed, and so run as under spec: {', '.join(doubted)}. {how} to run it as reported."
+    return [said] if doubted else []
 
 
 def _adjusted(profile: Profile, settings: Settings) -> Profile:
@@ -75,7 +84,7 @@ def _adjusted(profile: Profile, settings: Settings) -> Profile:
     descriptor = _merged(profile.model_dump(mode="json"), changes)
     where = f'The overrides of "{profile.name}"'
     adjusted = _validated(descriptor, where)
-    if settings.disputed == "warn" and adjusted.disputed:
+    if adjusted.disputed and is_lenient(adjusted, settings):
         neutral = load_profile(SPEC).model_dump(mode="json")
         return _validated(descriptor | {knob: neutral[knob] for knob in adjusted.disputed}, where)
     return adjusted

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from mcp_app_debug.hosts.descriptor import CspList, Permission, Profile
-from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources
+from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, parse_source
 from mcp_app_debug.protocol import dig
 
 LIST_OF_DIRECTIVE: dict[str, CspList] = {
@@ -16,6 +18,13 @@ LIST_OF_DIRECTIVE: dict[str, CspList] = {
     "connect-src": "connectDomains",
     "frame-src": "frameDomains",
     "base-uri": "baseUriDomains",
+}
+_SOURCES_THAT_ALLOW = {
+    "eval": ("'unsafe-eval'",),
+    "wasm-eval": ("'unsafe-eval'", "'wasm-unsafe-eval'"),
+    "inline": ("'unsafe-inline'",),
+    "blob": ("blob:",),
+    "data": ("data:",),
 }
 FEATURES: dict[Permission, str] = {
     "camera": "camera",
@@ -48,9 +57,27 @@ def directives(profile: Profile, csp: object) -> dict[str, list[str]]:
     return policy
 
 
-def policy_header(profile: Profile, csp: object, *, host_origin: str, nonce: str) -> str:
-    """The host's policy, plus the least that our own page and observers need to work under it."""
+def permits(profile: Profile, csp: object, directive: str, blocked: str) -> bool:
+    """Whether this host's policy allows what a violation names: a URL, a scheme or a keyword."""
     policy = directives(profile, csp)
+    sources = policy.get(directive, policy.get("default-src"))
+    if sources is None:
+        return True
+    if "://" in blocked:
+        return any(parse_source(source).covers(blocked) for source in sources)
+    return not set(sources).isdisjoint(_SOURCES_THAT_ALLOW.get(blocked, ("'self'", f"{blocked}:")))
+
+
+def policy_header(
+    profile: Profile, csp: object, *, host_origin: str, nonce: str, also: Sequence[str] = ()
+) -> str:
+    """The host's policy, plus the least that our own page and observers need to work under it.
+
+    `also` are origins that a control mount lets through.
+    """
+    policy = directives(profile, csp)
+    for name in policy.keys() & {"connect-src", "script-src", "img-src", "media-src"}:
+        policy[name] += also
     if "frame-ancestors" in policy:
         policy["frame-ancestors"].append(host_origin)
     scripts = policy.get("script-src", policy.get("default-src"))

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.evidence.observation import Extra, Observation, Scenario
+from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
+from mcp_app_debug.hosts.catalog import SPEC, is_lenient
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.outcome import Outcome
 from mcp_app_debug.protocol import APPS_SPEC_URL
 from mcp_app_debug.settings import Settings
+
+_Artifact = TypeVar("_Artifact")
+
+
+class NotGatheredError(Exception):
+    """The view was gone before a gatherer had its turn."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,21 +44,42 @@ class Evidence(ServerEvidence):
     app: AppSurvey
     resource: ViewResource
     main: Observation = field(default_factory=Observation)
-    further: Mapping[Scenario, Observation] = field(default_factory=dict)
-    """The mounts that checks asked for. They run once, under `spec`."""
-    failed: Callable[[str], bool] = lambda _: False
-    """Whether another check FAILs here."""
+    further: Mapping[str, Observation] = field(default_factory=dict)
+    """The mounts that were asked for under this profile, by scenario."""
+    columns: Sequence[Evidence] = field(default=(), repr=False, compare=False)
+    """The same app under every profile of the run, `spec` first."""
+    tried_with: str | None = None
+    """The tool with which this view has already been tried under each host and in each scenario."""
+    wanted: set[str] = field(default_factory=set, compare=False)
+    """The scenarios that were asked for and are not in `further`. The run mounts them and judges again."""
 
     @property
     def is_spec(self) -> bool:
-        return self.profile.name == "spec"
+        return self.profile.name == SPEC
 
-    def root_among(self, *ids: str) -> str | None:
-        return next((id for id in ids if self.failed(id)), None)
+    @property
+    def under_spec(self) -> Evidence:
+        return self.columns[0] if self.columns else self
+
+    @property
+    def screen(self) -> Screen:
+        return self.artifact(Screen)
+
+    def artifact(self, kind: type[_Artifact]) -> _Artifact:
+        """From the main mount. Without it the check could not run."""
+        if (found := self.main.get(kind)) is None:
+            raise NotGatheredError
+        return found
+
+    def mount(self, scenario: str) -> Observation | None:
+        """A further mount under this profile, or None until it has been made."""
+        if scenario not in self.further and not self.main.floods:
+            self.wanted.add(scenario)
+        return self.further.get(scenario)
 
     def doubts(self, knob: str) -> bool:
-        """Whether `--disputed warn` put this knob at its `spec` value."""
-        return self.settings.disputed == "warn" and knob in self.profile.disputed
+        """Whether this knob is disputed, and was therefore put at its `spec` value."""
+        return knob in self.profile.disputed and is_lenient(self.profile, self.settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,12 +91,13 @@ class Check:
     spec_url: str
     scope: Literal["app", "server"]
     judge: Callable[[Evidence], Outcome]
-    needs: Literal["survey", "mount", "connection"] = "survey"
+    needs: Literal["survey", "mount", "connection"]
     """It is a SKIP where the view was not mounted, or never connected."""
-    only_with: Literal["profile", "rewrite", "steps", "baseline"] | None = None
-    extras: tuple[Extra, ...] = ()
-    scenarios: Callable[[Evidence], Iterable[Scenario]] = lambda _: ()
-    """The further mounts that it wants, given those so far. Asked again until it wants no more."""
+    only_with: Literal["profile", "rewrite", "steps", "baseline"] | None
+    once_a_view: bool
+    """It runs under `spec` alone, and for only one of the tools that share a view."""
+    artifacts: tuple[type, ...]
+    """What it needs gathered, beyond the events and the first screen."""
 
 
 def check(
@@ -79,27 +109,23 @@ def check(
     scope: Literal["app", "server"] = "app",
     needs: Literal["survey", "mount", "connection"] = "survey",
     only_with: Literal["profile", "rewrite", "steps", "baseline"] | None = None,
-    extras: tuple[Extra, ...] = (),
-    scenarios: Callable[[Evidence], Iterable[Scenario]] = lambda _: (),
+    once_a_view: bool = False,
+    artifacts: tuple[type, ...] = (),
 ) -> Callable[[Callable[[Evidence], Outcome]], Check]:
     """Makes a function a check. Its docstring is the summary that `mcp-app-debug checks` prints.
 
     A check with `scope="server"` takes a ServerEvidence and is judged once for the whole run.
     """
-
-    def declare(judge: Callable[[Evidence], Outcome]) -> Check:
-        return Check(
-            id=id,
-            title=title,
-            summary=" ".join((judge.__doc__ or "").split()),
-            fix=fix,
-            spec_url=spec_url,
-            scope=scope,
-            judge=judge,
-            needs=needs,
-            only_with=only_with,
-            extras=extras,
-            scenarios=scenarios,
-        )
-
-    return declare
+    return lambda judge: Check(
+        id=id,
+        title=title,
+        summary=" ".join((judge.__doc__ or "").split()),
+        fix=fix,
+        spec_url=spec_url,
+        scope=scope,
+        judge=judge,
+        needs=needs,
+        only_with=only_with,
+        once_a_view=once_a_view,
+        artifacts=artifacts,
+    )

@@ -1,90 +1,89 @@
-"""Runs the checks over one app's evidence under one profile, and settles which failure is the root."""
+"""Runs the checks over one app's evidence under one profile, and then has their problems blamed."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from mcp_app_debug.checks.hindrances import network_hindrance
-from mcp_app_debug.evidence.observation import Scenario
-from mcp_app_debug.judging.declare import Check, Evidence
-from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run
+from mcp_app_debug.judging.blame import blamed
+from mcp_app_debug.judging.declare import Check, Evidence, NotGatheredError
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable
 from mcp_app_debug.run import Status
 
-
-class Judge:
-    """A check is judged when it is first asked for, so it may ask whether another has failed."""
-
-    def __init__(
-        self, checks: Sequence[Check], evidence: Evidence, known: Mapping[str, Outcome] | None = None
-    ) -> None:
-        self._checks = {check.id: check for check in checks}
-        self._evidence = replace(evidence, failed=self._failed)
-        self._outcomes = dict(known or {})
-        self._open: set[str] = set()
-
-    def outcomes(self) -> dict[str, Outcome]:
-        outcomes = {id: self._with_first_cause(self.outcome(id)) for id in self._checks}
-        for symptom in [outcomes[id] for id in ("ui-ready", "paints") if id in outcomes]:
-            if (root := symptom.caused_by) and root not in _ALWAYS_DISABLING:
-                outcomes[root] = replace(outcomes[root], disables_view=True)
-        return outcomes
-
-    def wanted_scenarios(self) -> list[Scenario]:
-        if not self._evidence.main.handshake.connected:
-            return []
-        wanted = (scenario for check in self._checks.values() for scenario in check.scenarios(self._evidence))
-        return [scenario for scenario in dict.fromkeys(wanted) if scenario not in self._evidence.further]
-
-    def outcome(self, id: str) -> Outcome:
-        if id not in self._outcomes:
-            self._open.add(id)
-            check = self._checks[id]
-            self._outcomes[id] = self._at_its_level(check, self._unmet(check) or check.judge(self._evidence))
-            self._open.remove(id)
-        return self._outcomes[id]
-
-    def _failed(self, id: str) -> bool:
-        """Only a failure of its own counts: one that --require made of a SKIP explains nothing."""
-        if id not in self._checks or id in self._open:
-            return False
-        outcome = self.outcome(id)
-        return outcome.status is Status.FAIL and not outcome.promoted
-
-    def _unmet(self, check: Check) -> Outcome | None:
-        e = self._evidence
-        if check.needs != "survey" and not e.resource.mountable:
-            return could_not_run("There was no view to mount.", root=e.root_among("resource-uri"))
-        if check.needs == "connection" and not e.main.handshake.connected:
-            because = network_hindrance(e, e.main)
-            return could_not_run(
-                f"The view never connected{f': {because}' if because else ''}.", root=_AWAITS_ROOT
-            )
-        return None
-
-    def _at_its_level(self, check: Check, outcome: Outcome) -> Outcome:
-        level = self._evidence.settings.levels.get(check.id)
-        if level == "warn" and outcome.status is Status.FAIL:
-            return replace(outcome, status=Status.WARN, host_limit=False)
-        if level == "require" and outcome.status in (Status.WARN, Status.SKIP) and not outcome.by_design:
-            why = f"{check.id} is required, so it must run and pass."
-            problems = outcome.problems or (
-                Problem(outcome.detail, why, f"Let it run, or drop --require {check.id}.", "required"),
-            )
-            return replace(outcome, status=Status.FAIL, skip=None, problems=problems, promoted=True)
-        return outcome
-
-    def _with_first_cause(self, outcome: Outcome) -> Outcome:
-        root = outcome.caused_by
-        if root == _AWAITS_ROOT:
-            root = self._evidence.root_among("ui-initialize", "ui-ready")
-        visited = set()
-        while root in self._checks and root not in visited and self._failed(root):
-            visited.add(root)
-            root = self.outcome(root).caused_by or root
-        return outcome.because_of(root if root in self._checks else None)
-
-
-# The handshake's checks ask the others for their cause, so a SKIP that follows from them is resolved last.
-_AWAITS_ROOT = "the handshake"
 _ALWAYS_DISABLING = ("resource-uri", "ui-initialize", "ui-ready", "delivery")
+_FLOODS = "The view floods the bridge, so it was not mounted again."
+
+
+@dataclass(frozen=True)
+class Judgement:
+    outcomes: dict[str, Outcome]
+    drawn: bool
+    """The view's scripts loaded, it connected, it got a successful result, and `paints` saw it drawn."""
+
+
+def judge(checks: Sequence[Check], e: Evidence, known: Mapping[str, Outcome] | None = None) -> Judgement:
+    """`known` has the outcomes of server checks that were judged for another app."""
+    levels, known = e.settings.levels, known or {}
+    found = {check.id: known.get(check.id) or _unmet(check, e) or _run(check, e) for check in checks}
+    outcomes = blamed(e, {id: _lowered(it) if levels.get(id) == "warn" else it for id, it in found.items()})
+    for symptom in (outcomes[id] for id in ("ui-ready", "paints") if id in outcomes):
+        lost = any(problem.about != "screen" for problem in symptom.problems)
+        if lost and (root := symptom.caused_by) and root not in _ALWAYS_DISABLING:
+            outcomes[root] = replace(outcomes[root], disables_view=True)
+    paints = outcomes["paints"]
+    drawn = paints.status in (Status.PASS, Status.WARN) and all(p.about != "empty" for p in paints.problems)
+    reported = {id: outcome for id, outcome in outcomes.items() if levels.get(id) != "skip"}
+    return Judgement(
+        {id: _required(id, it) if levels.get(id) == "require" else it for id, it in reported.items()}, drawn
+    )
+
+
+def _unmet(check: Check, e: Evidence) -> Outcome | None:
+    if check.once_a_view and not e.is_spec:
+        return not_applicable("Runs once, under spec.", by_design=True)
+    if check.needs == "survey":
+        return None
+    if not e.resource.mountable:
+        return could_not_run("There was no view to mount.", "no-view")
+    if e.tried_with and (check.once_a_view or not e.is_spec):
+        return not_applicable(f'Tried with "{e.tried_with}", which has the same view.', by_design=True)
+    if e.under_spec.main.floods and (check.once_a_view or e.under_spec is not e):
+        return could_not_run(_FLOODS)
+    if check.needs == "connection" and not e.main.handshake.connected:
+        rejected = e.main.handshake.rejection
+        return could_not_run(
+            "The host rejected the view's handshake." if rejected else "The view never connected.",
+            "unconnected",
+        )
+    return None
+
+
+def _run(check: Check, e: Evidence) -> Outcome:
+    try:
+        return check.judge(e)
+    except NotGatheredError:
+        return could_not_run("The view was gone before this could be tried.", "gone")
+
+
+def _lowered(outcome: Outcome) -> Outcome:
+    problems = (
+        replace(problem, severity=Status.WARN) if problem.severity is Status.FAIL else problem
+        for problem in outcome.every_problem
+    )
+    return replace(outcome, every_problem=tuple(problems), host_limit=False)
+
+
+def _required(id: str, outcome: Outcome) -> Outcome:
+    """It comes after the blame, so a failure that --require made explains no other."""
+    if outcome.status not in (Status.WARN, Status.SKIP) or outcome.by_design:
+        return outcome
+    problems = outcome.problems
+    if outcome.status is Status.SKIP:
+        why, fix = f"{id} is required, so it must run and pass.", f"Let it run, or drop --require {id}."
+        blame = problems[0].blame if outcome.caused_by else None
+        problems = (Problem(outcome.detail, why, fix, "required", blame=blame and replace(blame, says="")),)
+    failures = (
+        replace(problem, severity=Status.FAIL, blame=problem.blame and replace(problem.blame, status=None))
+        for problem in problems
+    )
+    return replace(outcome, every_problem=tuple(failures))

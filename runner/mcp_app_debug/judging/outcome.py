@@ -1,94 +1,178 @@
-"""What a check answers. A FAIL or WARN cannot be made without a reason, nor a SKIP without its kind."""
+"""What a check answers: problems, each with a stable key and the evidence that it is about."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from mcp_app_debug.evidence.observation import Event, Observation
 from mcp_app_debug.run import Status
 
 _MOST_LINES = 8
 
+Symptom = Literal[
+    "no-view",  # There was nothing to mount.
+    "silent",  # No ui/initialize.
+    "unready",  # No ui/notifications/initialized.
+    "late",  # Either came after its deadline.
+    "unconnected",  # What a view cannot do without a handshake.
+    "gone",  # It froze, crashed or left before something could be tried.
+    "no-result",  # It was given no successful result.
+    "broken",  # It fails in ordinary use, so that nothing more was tried.
+    "empty",  # It is blank, or stuck.
+    "doubtful",  # It shows something that looks wrong.
+    "screen",  # Assumed: the screen is the one that its users get.
+    "drawn",  # Assumed: the view was seen with its result.
+    "misfit",  # The frame does not fit the content.
+    "faint",  # Its text cannot be read.
+    "dead-click",  # The click that the user asked for led to no call.
+    "step",  # A step of the case failed.
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blame:
+    """What the blame table says of one problem."""
+
+    root: str | None = None
+    """The check that holds its cause. None: the run itself caused it."""
+    status: Status | None = None
+    """What it counts as now. None: as before."""
+    says: str = ""
+    next_step: str = ""
+    paste: str = ""
+
 
 @dataclass(frozen=True)
 class Problem:
-    """One distinct thing that is wrong."""
+    """One distinct thing that is wrong, could not be seen (SKIP), or is taken for granted (PASS)."""
 
     seen: str
     why: str
     fix: str
-    key: str = ""
-    """Tells this cause from others of the same check in a baseline. No ports, timings or run-time values."""
+    key: str
+    """Tells it from others of the same check in a baseline. No ports, timings or run-time values."""
+    about: Event | Observation | Symptom | None = field(default=None, repr=False)
+    severity: Status = Status.FAIL
+    paste: str = ""
+    """Config that the user can paste as it is."""
+    pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    blame: Blame | None = None
+
+    @property
+    def status(self) -> Status:
+        return (self.blame and self.blame.status) or self.severity
+
+    @property
+    def root(self) -> str | None:
+        return self.blame.root if self.blame else None
+
+    @property
+    def text(self) -> str:
+        if not (self.blame and self.blame.says):
+            return self.seen
+        return ("\n" if "\n" in self.seen else " ").join([self.seen, self.blame.says])
+
+    @property
+    def to_paste(self) -> str:
+        return self.paste or (self.blame.paste if self.blame else "")
+
+    def showing(self, caption: str, png: bytes | None) -> Problem:
+        return replace(self, pictures=(*self.pictures, (caption, png))) if png else self
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    status: Status
-    detail: str
-    problems: tuple[Problem, ...] = ()
-    skip: Literal["not-applicable", "could-not-run"] | None = None
-    caused_by: str | None = None
+    every_problem: tuple[Problem, ...] = ()
+    otherwise: tuple[Status, str] = (Status.PASS, "")
+    """The status and detail where no problem stands."""
     host_limit: bool = False
     by_design: bool = False
     """A SKIP in a column where the check never runs, which --require leaves alone."""
-    promoted: bool = False
-    """A WARN or SKIP that --require made a FAIL."""
     disables_view: bool = False
     """A FAIL that is the root of the view's not connecting or not drawing."""
     ms: float | None = None
     log_labels: tuple[str, ...] = ()
     """Picks the log lines behind it: those with one of these labels or kinds."""
-    pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
 
-    def because_of(self, root: str | None) -> Outcome:
-        return replace(self, caused_by=root)
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The worst of them, each once. They decide the status."""
+        standing = [problem for problem in self.every_problem if problem.status is not Status.PASS]
+        worst = min(map(_rank, standing), default=None)
+        distinct: dict[str, Problem] = {}
+        for problem in sorted(standing, key=lambda problem: problem.root is not None):
+            if _rank(problem) == worst:
+                distinct.setdefault(problem.key, problem)
+        return tuple(distinct.values())
+
+    @property
+    def status(self) -> Status:
+        return next((problem.status for problem in self.problems), self.otherwise[0])
+
+    @property
+    def detail(self) -> str:
+        lines = [problem.text for problem in self.problems]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = [f"And {len(lines) - _MOST_LINES + 1} more."]
+        return "\n".join(lines) or self.otherwise[1]
+
+    @property
+    def skip(self) -> Literal["not-applicable", "could-not-run"] | None:
+        if self.status is not Status.SKIP:
+            return None
+        return "could-not-run" if self.problems else "not-applicable"
+
+    @property
+    def caused_by(self) -> str | None:
+        """Another check is the root only if it leaves no problem here unexplained."""
+        roots = [problem.root for problem in self.problems]
+        return roots[0] if roots and all(roots) else None
 
     def citing(self, *labels: str) -> Outcome:
         return replace(self, log_labels=labels)
 
-    def showing(self, caption: str, png: bytes | None) -> Outcome:
-        return replace(self, pictures=(*self.pictures, (caption, png))) if png else self
-
     def after(self, ms: float | None) -> Outcome:
         return replace(self, ms=ms)
 
+    def assuming(self, about: Symptom, otherwise_seen: str, why: str = "") -> Outcome:
+        """The outcome holds unless the blame table finds a reason to doubt `about`."""
+        assumption = Problem(otherwise_seen, why, "", about, about, Status.PASS)
+        return replace(self, every_problem=(*self.every_problem, assumption))
+
+
+def _rank(problem: Problem) -> int:
+    """A warning counts for little beside a known root cause, or about a screen that cannot be trusted."""
+    if problem.status is Status.SKIP:
+        return 1 if problem.root or problem.about == "screen" else 3
+    return 0 if problem.status is Status.FAIL else 2
+
 
 def passed(detail: str) -> Outcome:
-    return Outcome(status=Status.PASS, detail=detail)
+    return Outcome(otherwise=(Status.PASS, detail))
 
 
 def info(detail: str) -> Outcome:
-    return Outcome(status=Status.INFO, detail=detail)
+    return Outcome(otherwise=(Status.INFO, detail))
 
 
 def failed(*problems: Problem, host_limit: bool = False) -> Outcome:
-    return replace(_listing(Status.FAIL, problems), host_limit=host_limit)
+    return Outcome(every_problem=problems, host_limit=host_limit)
 
 
 def warned(*problems: Problem) -> Outcome:
-    return _listing(Status.WARN, problems)
+    return worst([], problems, "")
+
+
+def worst(failures: Iterable[Problem], warnings: Iterable[Problem], otherwise: str) -> Outcome:
+    milder = (replace(problem, severity=Status.WARN) for problem in warnings)
+    return Outcome(every_problem=(*failures, *milder), otherwise=(Status.PASS, otherwise))
 
 
 def not_applicable(detail: str, *, by_design: bool = False) -> Outcome:
-    return Outcome(status=Status.SKIP, detail=detail, skip="not-applicable", by_design=by_design)
+    return Outcome(otherwise=(Status.SKIP, detail), by_design=by_design)
 
 
-def could_not_run(detail: str, *, root: str | None = None) -> Outcome:
-    return Outcome(status=Status.SKIP, detail=detail, skip="could-not-run", caused_by=root)
-
-
-def worst(failures: Sequence[Problem], warnings: Sequence[Problem], otherwise: str) -> Outcome:
-    if failures:
-        return failed(*failures)
-    return warned(*warnings) if warnings else passed(otherwise)
-
-
-def _listing(status: Status, problems: Sequence[Problem]) -> Outcome:
-    distinct: dict[str, Problem] = {}
-    for problem in problems:
-        distinct.setdefault(problem.key or problem.seen, problem)
-    lines = [problem.seen for problem in distinct.values()]
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES - 1 :] = [f"And {len(lines) - _MOST_LINES + 1} more."]
-    return Outcome(status=status, detail="\n".join(lines), problems=tuple(distinct.values()))
+def could_not_run(detail: str, about: Symptom | None = None, *, fix: str = "", paste: str = "") -> Outcome:
+    return Outcome(every_problem=(Problem(detail, "", fix, "required", about, Status.SKIP, paste),))

@@ -1,42 +1,33 @@
-"""Finds every check in this package, and picks those that a run's settings call for."""
+"""Finds the checks of a package, and picks those that a run's settings call for."""
 
 from __future__ import annotations
 
-import functools
 import importlib
 import pkgutil
 from collections.abc import Sequence
 
-from mcp_app_debug import checks
 from mcp_app_debug.errors import SettingsError, suggest
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.declare import Check
+from mcp_app_debug.run import CheckInfo
 from mcp_app_debug.settings import Settings
 
-# Rows follow a view's life. A check that is not named here comes after those that are.
-_ORDER = (
-    "resource-uri csp ui-domain ui-initialize ui-ready tool-call protocol-revision ui-extension-declared "
-    "tool-result-redelivery multi-instance-isolation external-navigation aggregator-safe-tool-names "
-    "resource-csp-effective paints no-crash sizing theme-contrast delivery steps assets csp-declaration "
-    "bridge-messages browser-apis tool-result tool-visibility "
-    "server-wiring tool-poisoning tool-drift coverage"
-)
 
-
-@functools.cache
-def all_checks() -> tuple[Check, ...]:
-    modules = (
-        importlib.import_module(f"{checks.__name__}.{found.name}")
-        for found in pkgutil.iter_modules(checks.__path__)
+def checks_in(package: str, first: Sequence[str]) -> tuple[Check, ...]:
+    """Those whose ids are in `first` come in that order, and then the rest."""
+    names = (found.name for found in pkgutil.iter_modules(importlib.import_module(package).__path__))
+    values = (
+        value for name in names for value in vars(importlib.import_module(f"{package}.{name}")).values()
     )
-    by_id = {
-        value.id: value for module in modules for value in vars(module).values() if isinstance(value, Check)
-    }
-    return tuple(by_id[id] for id in dict.fromkeys([*_ORDER.split(), *by_id]))
+    by_id = {value.id: value for value in values if isinstance(value, Check)}
+    return tuple(by_id[id] for id in dict.fromkeys([*first, *by_id]))
 
 
-def select_checks(settings: Settings, hosts: Sequence[Profile], *, has_baseline: bool) -> tuple[Check, ...]:
-    known = {check.id: check for check in all_checks()}
+def select_checks(
+    checks: Sequence[Check], settings: Settings, hosts: Sequence[Profile], *, has_baseline: bool
+) -> tuple[Check, ...]:
+    """A skipped `paints` is among them: it is not reported, and still tells whether a view was drawn."""
+    known = {check.id: check for check in checks}
     present = {
         None: True,
         "profile": bool(settings.profiles),
@@ -54,4 +45,11 @@ def select_checks(settings: Settings, hosts: Sequence[Profile], *, has_baseline:
             raise SettingsError(
                 f"The check {id} is required, but runs only with {option}.", "Add that, or do not require it."
             )
-    return tuple(c for c in known.values() if present[c.only_with] and settings.levels.get(c.id) != "skip")
+    skipped = {id for id, level in settings.levels.items() if level == "skip"} - {"paints"}
+    return tuple(check for check in checks if present[check.only_with] and check.id not in skipped)
+
+
+def catalog_of(checks: Sequence[Check], settings: Settings) -> tuple[CheckInfo, ...]:
+    """The rows of the matrix."""
+    shown = (check for check in checks if settings.levels.get(check.id) != "skip")
+    return tuple(CheckInfo(id=c.id, title=c.title, spec_url=c.spec_url, scope=c.scope) for c in shown)

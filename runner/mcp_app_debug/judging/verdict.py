@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.checks.resource import GIVE_ARGUMENTS
+from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
 from mcp_app_debug.run import Failure, Finding, Run, Status, Verdict
 from mcp_app_debug.text import count
 
@@ -59,15 +59,15 @@ def _tested_nothing(run: Run, findings: list[Finding]) -> Failure | None:
     """A shard leaves this to `merge`, which sees all the views."""
     # An accepted failure stands in for a test only where it is why the view was not drawn.
     reasons = {finding.caused_by for finding in findings if finding.check in ("coverage", "paints")}
-    failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.host_limit]
-    failed = any(not failure.accepted or failure.check in reasons for failure in failures)
+    failures = [f for f in findings if f.status is Status.FAIL and _is_the_apps(f)]
+    failed = any(not failure.accepted or failure.check in reasons | {"paints"} for failure in failures)
     if run.shard or failed or any(app.drawn for app in run.apps):
         return None
-    told = next((finding for finding in findings if finding.check == "coverage" and finding.fix), None)
+    told = next((f for id in ("coverage", "paints") for f in findings if f.check == id and f.fix), None)
     cause = "No view was drawn with a successful result, so nothing was tested."
-    return Failure(
-        cause=f"{cause} {told.detail}" if told else cause, next_step=(told and told.fix) or GIVE_ARGUMENTS
-    )
+    if told is None:
+        return Failure(cause=cause, next_step=GIVE_ARGUMENTS)
+    return Failure(cause=f"{cause} {told.detail}", next_step="\n".join(filter(None, [told.fix, told.paste])))
 
 
 def _named(failures: list[Finding], *, with_hosts: bool) -> str:

@@ -14,6 +14,7 @@ def stdout_json(run: Run) -> JsonObject:
     shape = _shape_of(run)
     apps = [
         {"tool": app.tool, "case": app.case, "canned": app.canned, "drawn": app.drawn}
+        | {"untested": list(app.untested)}
         | own.tally._asdict()
         | shape(own)
         for app in run.apps
@@ -106,6 +107,7 @@ def _particulars(cell: Cell) -> JsonObject:
         "case": app.case,
         "why": finding.why,
         "fix": finding.fix,
+        "paste": finding.paste,
         "skip": finding.skip,
         "causedBy": finding.caused_by,
         "blocking": finding.blocking,

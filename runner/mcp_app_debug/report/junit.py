@@ -36,6 +36,8 @@ def _suites(run: Run, folder: PurePath) -> Iterator[JunitSuite]:
                 JunitCase(name=id_, outcome="skipped", text="Left out on request.") for id_ in run.left_out
             ]
             properties = {"server": run.server, "profile": profile, "canned": str(app.canned).lower()}
+            if untested := wording.untested(run, [app]):
+                properties["untested"] = " ".join(untested)
             name = f"{app.name} ({profile})"
             yield JunitSuite(name=name, cases=cases, timestamp=run.started_at, properties=properties)
 
@@ -54,6 +56,7 @@ def _case(check: CheckInfo, app: AppRun, finding: Finding, folder: PurePath) -> 
         finding.caused_by and f"Follows from: {finding.caused_by}",
         finding.why,
         finding.fix and f"Fix: {finding.fix}",
+        finding.paste,
         is_problem and check.spec_url and f"Spec: {check.spec_url}",
         *(finding.frames if is_problem else ()),
     ]

@@ -80,6 +80,7 @@ def _finding(run: Run, entry: FindingGroup) -> str:
         code_block(detail) if "\n" in detail else escape(detail),
         escape(clip(finding.why or "", 1000)),
         finding.fix and f"**Fix:** {escape(clip(finding.fix, 1500))}",
+        finding.paste and code_block(clip(finding.paste, 3000), "toml"),
         " ".join([*map(escape, wording.aftermath(entry)), _spec_link(entry.check.spec_url)]).strip(),
     ]
     return "\n\n".join(filter(None, blocks))

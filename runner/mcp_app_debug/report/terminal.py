@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -156,6 +157,8 @@ def _body(out: TerminalText, entry: FindingGroup) -> None:
         out.paragraph(finding.why, indent=_INDENT)
     if not finding.accepted and finding.fix:
         out.paragraph(finding.fix, indent=_INDENT, lead=[Span("Fix: ", "green")], hang=0)
+    if not finding.accepted and finding.paste:
+        out.lines(textwrap.indent(finding.paste.rstrip(), " " * _INDENT))
     for sentence in wording.aftermath(entry):
         out.paragraph(sentence, "dim", indent=_INDENT)
 

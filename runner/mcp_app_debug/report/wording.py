@@ -6,9 +6,10 @@ import shlex
 from collections.abc import Sequence
 
 from mcp_app_debug.report.grouping import FindingGroup
-from mcp_app_debug.run import Finding, Run, StaleEntry, Status, Verdict
+from mcp_app_debug.run import AppRun, Finding, Run, StaleEntry, Status, Verdict
 from mcp_app_debug.text import clip, count
 
+_MOST_GAPS = 8
 NO_PROMISE = "Profiles are models of hosts, so a pass is no promise that a real host will mount the app."
 
 
@@ -104,7 +105,20 @@ def remarks(run: Run) -> list[str]:
         entries = count(len(run.stale), "baseline entry is", "baseline entries are")
         stale = listed([stale_entry(entry) for entry in run.stale], 6)
         said.append(f"{entries} stale, and --update-baseline will clear that: {stale}.")
-    return [*said, *run.notes]
+    return [*said, *untested(run, run.apps)]
+
+
+def untested(run: Run, apps: Sequence[AppRun]) -> list[str]:
+    """What the run left out, made up or kept from these apps, each reason once."""
+    views: dict[str, list[str]] = {}
+    for app in apps:
+        shared = [f'hosts and scenarios were tried with "{app.tried_with}", which has the same view']
+        for reason in [*app.untested[:_MOST_GAPS], *(shared if app.tried_with else ())]:
+            views.setdefault(reason, []).append(app.name)
+    said = [f"Not fully tested, {listed(names)}: {reason}." for reason, names in views.items()]
+    more = len(said) - _MOST_GAPS
+    rest = [f"And {count(more, 'more gap')}; --json lists them."] if more > 0 else []
+    return [*said[:_MOST_GAPS], *rest, *run.notes]
 
 
 def stale_entry(entry: StaleEntry) -> str:

@@ -22,13 +22,22 @@ _Key = tuple[str, str, str, str]
 
 def accept(run: Run, baseline: Baseline, settings: Settings) -> Run:
     """Marks the failures that the baseline holds, and lists its stale entries. Gives no verdict."""
-    known = {_key(entry) for entry in baseline.accepted}
+    known = {_key(entry): entry.follows for entry in baseline.accepted}
 
     def marked(app: AppRun, finding: Finding) -> Finding:
         root = _root(app, finding)
         causes = _entries(run, app, root) if finding.status is Status.FAIL else []
-        accepted = bool(causes) and all(_key(entry) in known for entry in causes)
-        return finding.model_copy(update={"accepted": accepted})
+        if not causes or any(_key(entry) not in known for entry in causes):
+            return finding.model_copy(update={"accepted": False})
+        recorded = [known[_key(entry)] for entry in causes]
+        hidden = {name for follows in recorded for name in follows or ()}
+        new = [seen for name, seen in _followers(app, root).items() if name not in hidden]
+        if not new or None in recorded:
+            return finding.model_copy(update={"accepted": True})
+        more = f"\nThe baseline accepts this, but not what now follows from it: {new[0]}"
+        return finding.model_copy(
+            update={"accepted": False, "detail": finding.detail + more * (finding is root)}
+        )
 
     apps = (
         app.model_copy(update={"findings": tuple(marked(app, finding) for finding in app.findings)})
@@ -45,7 +54,9 @@ def with_failures_of(run: Run, baseline: Baseline, settings: Settings) -> Baseli
     entries = {_key(entry): entry for entry in baseline.accepted if _key(entry) not in mended}
     for finding, entry in _failures(run):
         if not finding.host_limit or run.fail_on != "blocking":
-            entries.setdefault(_key(entry), entry)
+            old = entries.get(_key(entry), entry)
+            follows = tuple(sorted({*(old.follows or ()), *(entry.follows or ())}))
+            entries[_key(entry)] = old.model_copy(update={"follows": follows})
     return baseline.model_copy(update={"accepted": tuple(entries[key] for key in sorted(entries))})
 
 
@@ -98,6 +109,8 @@ def _cells(run: Run) -> dict[tuple[str, str, str], list[Finding]]:
     cells = defaultdict(list)
     for app in run.apps:
         for finding in app.findings:
+            if app.tried_with and finding.skip:
+                continue  # It was looked for with another tool.
             cells[_tool(run, app, finding), finding.check, finding.profile].append(finding)
     return dict(cells)
 
@@ -120,6 +133,17 @@ def _root(app: AppRun, finding: Finding) -> Finding:
     return finding
 
 
+def _followers(app: AppRun, root: Finding) -> dict[str, str]:
+    """What was seen of each harm that was tied to `root`, by the name that a baseline records."""
+    return {
+        f"{finding.check} {problem.fingerprint}": problem.seen
+        for finding in app.findings
+        if finding.profile == root.profile
+        for problem in finding.problems
+        if problem.stands_alone and problem.caused_by == root.check
+    }
+
+
 def _entries(run: Run, app: AppRun, finding: Finding) -> list[AcceptedFailure]:
     if finding.check == DRIFT:
         return []
@@ -130,6 +154,7 @@ def _entries(run: Run, app: AppRun, finding: Finding) -> list[AcceptedFailure]:
             profile=finding.profile,
             fingerprint=cause.fingerprint,
             label=cause.label,
+            follows=tuple(_followers(app, finding)),
         )
         for cause in finding.causes or [_cause_from_wording(finding)]
     ]

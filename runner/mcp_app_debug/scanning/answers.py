@@ -18,7 +18,7 @@ from mcp_app_debug.evidence.survey import Survey, text_of
 from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.safety import is_named, why_it_may_write
+from mcp_app_debug.scanning.safety import is_named, is_read_only, why_it_may_write
 from mcp_app_debug.settings import Settings
 
 _Key = tuple[str, str, int]
@@ -50,7 +50,6 @@ class RecordedAnswers:
     def __init__(self, app: App, caller: ToolCaller) -> None:
         self.app = app
         self.caller = caller
-        self.used_canned = False
         self.by_hand = False
         """Once the checks are done and someone uses the view, every call is their own."""
         self._replies: dict[_Key, asyncio.Task[Reply]] = {}
@@ -75,8 +74,9 @@ class RecordedAnswers:
 class MountServer:
     """The server as one mount reaches it."""
 
-    def __init__(self, book: RecordedAnswers) -> None:
-        self._book = book
+    def __init__(self, answers: RecordedAnswers, *, leads: bool, is_repeat: bool) -> None:
+        """Each attempt at a mount needs one of its own, or its first call would count as a second."""
+        self._answers, self._leads, self._is_repeat = answers, leads, is_repeat
         self._times: Counter[tuple[str, str]] = Counter()
 
     async def request(self, method: str, params: JsonObject) -> JsonObject:
@@ -84,24 +84,24 @@ class MountServer:
         key = (f" {method}", json.dumps(asked, sort_keys=True), 0)
         try:
             return _envelope(
-                await self._book.once(key, lambda: self._book.caller.connection.request(method, asked))
+                await self._answers.once(key, lambda: self._answers.caller.connection.request(method, asked))
             )
         except ServerTimeoutError as error:
             return _ours(error.cause)
 
     async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
-        book, caller, name = self._book, self._book.caller, call.upstream
-        for answer in book.app.case.answers:
+        answers, caller, name = self._answers, self._answers.caller, call.upstream
+        for answer in answers.app.case.answers:
             if answer.tool == name and includes(
                 call.arguments or {}, caller.redactor.json(answer.arguments) or {}
             ):
-                book.used_canned = call.canned = True
+                call.canned = True
                 return _ended(call, Reply(result=caller.redactor.json(answer.result)))
-        if name == book.app.name and book.app.case.result is not None:
+        if name == answers.app.name and answers.app.case.result is not None:
             call.canned = True
-            return _ended(call, Reply(result=caller.redactor.json(book.app.case.result)))
-        writes = why_it_may_write(caller.survey, name, view_of=book.app.name)
-        if writes and not is_named(caller.settings, name, book.app.case):
+            return _ended(call, Reply(result=caller.redactor.json(answers.app.case.result)))
+        writes = why_it_may_write(caller.survey, name, view_of=answers.app.name)
+        if writes and not is_named(caller.settings, name, answers.app.case):
             call.outcome, call.detail = "withheld", writes
             return _ours(f'"{name}" was not called, because {writes}')
         # A write may carry a fresh id or time under each profile, and must still happen only once.
@@ -110,9 +110,12 @@ class MountServer:
         key = (*same, self._times[same])
         # Progress has no way back to the view, and two views may pick the same token.
         kept = {field: value for field, value in (meta or {}).items() if field != "progressToken"}
-        reply = (
-            book.once(key, lambda: caller.call(name, call.arguments, kept)) if live else book.recorded(key)
-        )
+        reads = is_read_only(caller.survey, name)
+        # Only the first mount decides how often a write happens, and a retry adds no call that may be one.
+        adds_a_write = self._times[same] > 1 and not self._leads if writes else self._is_repeat and not reads
+        reply = answers.recorded(key) if adds_a_write or not live else None
+        if reply is None and (live or reads):
+            reply = answers.once(key, lambda: caller.call(name, call.arguments, kept))
         if reply is None:
             call.outcome = "unrecorded"
             return _ours(f'there is no recorded answer of "{name}"')
@@ -124,7 +127,9 @@ class MountServer:
 
 
 def _ended(call: ViewCall, reply: Reply) -> JsonObject:
-    if reply.error is not None:
+    if reply.needs_client:
+        call.outcome, call.detail = "needs-client", reply.needs_client
+    elif reply.error is not None:
         call.outcome, call.detail = "rpc-error", f"{reply.error.get('code')} {reply.error.get('message')}"
     elif reply.succeeded:
         call.outcome = "ok"

@@ -1,28 +1,34 @@
-"""One app from its survey to its findings: a main mount under each profile, then whatever checks ask for."""
+"""One app from its survey to its findings: a main mount under each profile, then whatever is asked for."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.browser.gatherers.redelivery import Redelivery
+from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
+from mcp_app_debug.browser.scenarios import MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
-from mcp_app_debug.checks.resource import was_drawn
-from mcp_app_debug.evidence.observation import Extra, Observation, Scenario
-from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
+from mcp_app_debug.evidence.observation import Observation
+from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.declare import Check, Evidence
-from mcp_app_debug.judging.judge import Judge
+from mcp_app_debug.judging.judge import judge
 from mcp_app_debug.judging.outcome import Outcome
-from mcp_app_debug.run import AppRun, Finding, MountRecord
+from mcp_app_debug.judging.refusals import spent_token
+from mcp_app_debug.protocol import view_uri
+from mcp_app_debug.run import AppRun, MountRecord
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers, ToolCaller
+from mcp_app_debug.scanning.app_report import judged_app
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.model_calls import survey_app
-from mcp_app_debug.scanning.records import Recorder
+from mcp_app_debug.scanning.model_calls import fresh_call, survey_app
+from mcp_app_debug.scanning.records import AppRecords
+from mcp_app_debug.scanning.saved_evidence import save_evidence
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import clip
@@ -31,7 +37,7 @@ _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shared:
+class RunContext:
     """What all apps of a run have in common."""
 
     settings: Settings
@@ -44,8 +50,12 @@ class Shared:
     full_survey: Awaitable[Survey]
     """The survey with its slower parts, which no mount needs."""
     stays_open: bool
+    for_a_test: bool
+    progress: Callable[[str], None]
     media: dict[str, bytes] = field(default_factory=dict)
     server_outcomes: dict[str, Outcome] = field(default_factory=dict)
+    tried_with: dict[str, asyncio.Future[str | None]] = field(default_factory=dict)
+    """By view: the tool, if any so far, with whose result it is tried under every host."""
 
 
 async def together(work: Iterable[Awaitable[_Value]]) -> list[_Value]:
@@ -60,51 +70,106 @@ async def together(work: Iterable[Awaitable[_Value]]) -> list[_Value]:
 
 
 class AppRunner:
-    def __init__(self, app: App, shared: Shared) -> None:
-        self.book = RecordedAnswers(app, shared.caller)
-        self._app, self._shared, self._settings = app, shared, shared.settings
-        self._extras: frozenset[Extra] = frozenset(extra for check in shared.checks for extra in check.extras)
+    def __init__(self, app: App, run: RunContext) -> None:
+        self.answers = RecordedAnswers(app, run.caller)
+        self._app, self._run, self._settings = app, run, run.settings
+        self._artifacts = frozenset(artifact for check in run.checks for artifact in check.artifacts)
         self._keeps_media = self._settings.evidence == "full"
-        self._further: dict[Scenario, Observation] = {}
+        self._columns: list[Evidence] = []
+        self._first_use: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
+        self._endless: set[str] = set()
+        self._waits_told: set[str] = set()
 
     async def run(self) -> AppRun:
-        shared, twice = self._shared, "second" in self._extras
-        resources = [await shared.surveyor.view(self._app.tool, host, twice=twice) for host in shared.hosts]
-        surveyed = await survey_app(self._app, shared.caller, redelivery="redelivery" in self._extras)
+        await self._survey()
         try:
-            columns = await together(
-                self._column(host, surveyed, resource)
-                for host, resource in zip(shared.hosts, resources, strict=True)
-            )
+            await together([self._lead(), *map(self._follow, range(1, len(self._columns)))])
+            await self._mount_what_is_wanted(len(self._columns))
         finally:
-            if not shared.stays_open:
-                self.book.close()
-        return await self._recorded(columns)
+            if not self._run.stays_open:
+                self.answers.close()
+        return await self._judged()
 
-    async def _column(self, host: Profile, app: AppSurvey, resource: ViewResource) -> Evidence:
-        shared = self._shared
-        evidence = Evidence(
-            settings=self._settings,
-            survey=shared.caller.survey,
-            baseline=shared.baseline,
-            profile=host,
-            app=app,
-            resource=resource,
-            further=self._further,
-        )
-        if resource.mountable:
-            evidence = replace(evidence, main=await self._observe(evidence, "main"))
-        while (
-            evidence.is_spec
-            and self._settings.profiles
-            and (wanted := Judge(shared.checks, evidence).wanted_scenarios())
-        ):
-            seen = await together(self._observe(evidence, scenario) for scenario in wanted)
-            self._further.update(zip(wanted, seen, strict=True))
-        return evidence
+    async def _survey(self) -> None:
+        run, app = self._run, self._app
+        uri = ascii(view_uri(app.tool))
+        earlier, known = run.tried_with.get(uri), asyncio.get_running_loop().create_future()
+        run.tried_with[uri] = known
+        stand_in = None
+        try:
+            twice = SecondInstance in self._artifacts
+            resources = [await run.surveyor.view(app.tool, host, twice=twice) for host in run.hosts]
+            surveyed = await survey_app(app, run.caller, redelivery=Redelivery in self._artifacts)
+            tried_with = await asyncio.shield(earlier) if earlier else None
+            stand_in = tried_with or (app.name if surveyed.call.succeeded else None)
+        finally:
+            known.set_result(stand_in)
+        is_the_users = app.name in self._settings.cases or surveyed.call.origin == "user"
+        self._columns += [
+            Evidence(
+                settings=self._settings,
+                survey=run.caller.survey,
+                baseline=run.baseline,
+                profile=host,
+                app=surveyed,
+                resource=resource,
+                columns=self._columns,
+                tried_with=tried_with if self._settings.profiles and not is_the_users else None,
+            )
+            for host, resource in zip(run.hosts, resources, strict=True)
+        ]
+
+    async def _lead(self) -> None:
+        """`spec` uses the view before other mounts begin, so what can happen only once happens there."""
+        spec = self._columns[0]
+        main = await self._observe(spec, MAIN) if spec.resource.mountable else spec.main
+        self._columns[0] = replace(spec, main=main)
+        self._used(main)
+        await self._mount_what_is_wanted(1)
+
+    def _used(self, seen: Observation) -> None:
+        if not self._first_use.done():
+            self._columns[0] = replace(self._columns[0], main=seen)
+            self._first_use.set_result(seen)
+
+    async def _follow(self, index: int) -> None:
+        first, e = await asyncio.shield(self._first_use), self._columns[index]
+        if e.resource.mountable and not (e.tried_with or first.floods):
+            e, main = await self._observe_with_usable_result(e, MAIN)
+            self._columns[index] = replace(e, main=main)
+
+    async def _mount_what_is_wanted(self, columns: int) -> None:
+        """Judges the first columns, makes the mounts that checks and blame asked for, and judges again."""
+        checks = [check for check in self._run.checks if check.scope == "app"]
+        while not self._run.for_a_test:
+            for e in self._columns[:columns]:
+                judge(checks, e)
+            wanted = [
+                (index, scenario)
+                for index, e in enumerate(self._columns[:columns])
+                for scenario in SCENARIOS.values()
+                if scenario.name in e.wanted - e.further.keys()
+            ]
+            if not wanted:
+                return
+            made = await together(self._observe_with_usable_result(self._columns[i], it) for i, it in wanted)
+            for (index, scenario), (_, seen) in zip(wanted, made, strict=True):
+                e = self._columns[index]
+                self._columns[index] = replace(e, further={**e.further, scenario.name: seen})
+
+    async def _observe_with_usable_result(
+        self, e: Evidence, scenario: Scenario
+    ) -> tuple[Evidence, Observation]:
+        """Takes a fresh result if the first mount used something up, and the tool only reads."""
+        seen = await self._observe(e, scenario)
+        if spent_token(e, seen) and (call := await fresh_call(self._app, self._run.caller, e.app.call)):
+            e = replace(e, app=replace(e.app, call=call))
+            seen = await self._observe(e, scenario)
+        return e, seen
 
     async def _observe(self, e: Evidence, scenario: Scenario) -> Observation:
-        settings, is_main = self._settings, scenario == "main"
+        run, settings, is_main = self._run, self._settings, scenario is MAIN
+        leads = is_main and e.profile is run.hosts[0]
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
         plan = MountPlan(
             settings=settings,
@@ -112,50 +177,45 @@ class AppRunner:
             survey=e.survey,
             app=e.app,
             resource=e.resource,
-            server=MountServer(self.book),
-            redactor=self._shared.caller.redactor,
+            reach_server=lambda is_repeat: MountServer(self.answers, leads=leads, is_repeat=is_repeat),
+            redactor=run.caller.redactor,
             scenario=scenario,
-            extras=self._extras if e.is_spec else self._extras - {"teardown"},
+            artifacts=self._artifacts,
+            main=None if is_main else e.main,
+            endless=self._endless,
+            on_used=self._used if leads else lambda _: None,
+            on_wait=self._tell_of_wait,
             video=bool(wants_video) and is_main and self._keeps_media,
-            stays_open=self._shared.stays_open and is_main,
+            stays_open=run.stays_open and is_main,
+            hurries=not run.for_a_test,
         )
-        return await (await self._shared.mounts).observe(plan)
+        return await (await run.mounts).observe(plan)
 
-    async def _recorded(self, columns: list[Evidence]) -> AppRun:
-        shared, app, spec = self._shared, self._app, columns[0]
-        survey = await shared.full_survey
-        recorder = Recorder(app, shared.media, shared.caller.redactor, keeps_media=self._keeps_media)
-        findings: list[Finding] = []
-        records: list[MountRecord] = []
-        for e in columns:
-            outcomes = Judge(shared.checks, replace(e, survey=survey), shared.server_outcomes).outcomes()
-            shared.server_outcomes.update(
-                {c.id: outcomes[c.id] for c in shared.checks if c.scope == "server"}
-            )
-            column = [
-                recorder.finding(id, e.profile.name, outcome, e.main) for id, outcome in outcomes.items()
-            ]
-            findings += column
-            window = await self._window(e, column)
-            if e.resource.mountable or window:
-                records.append(recorder.mount(e.profile.name, e.main, window))
-        records += [recorder.mount(spec.profile.name, seen) for seen in self._further.values()]
-        return AppRun(
-            tool=app.name or None,
-            case=app.case_name,
-            description=clip(str(app.tool.get("description", "")), 1000),
-            resource_uri=spec.resource.uri if isinstance(spec.resource.uri, str) else None,
-            arguments=spec.privacy.value(spec.app.call.arguments),
-            canned=spec.app.call.canned or self.book.used_canned,
-            drawn=was_drawn(spec),
-            position=app.position,
-            findings=tuple(findings),
-            mounts=tuple(records),
-        )
+    def _tell_of_wait(self, what: str) -> None:
+        if what not in self._waits_told:
+            self._waits_told.add(what)
+            self._run.progress(f"{clip(self._app.name, 80)}: the view is waiting for {what}")
 
-    async def _window(self, e: Evidence, findings: list[Finding]) -> bytes | None:
+    async def _judged(self) -> AppRun:
+        run, survey = self._run, await self._run.full_survey
+        self._columns[:] = [replace(e, survey=survey) for e in self._columns]
+        if self._settings.save_evidence:
+            save_evidence(self._settings.save_evidence, self._app, self._columns, run.caller.redactor)
+        records = AppRecords(self._app, run.media, run.caller.redactor, keeps_media=self._keeps_media)
+        judged = judged_app(self._app, self._columns, run.checks, records, run.server_outcomes)
+        mounts = {(mount.profile, mount.scenario): mount for mount in judged.mounts}
+        for e in self._columns:
+            if png := await self._window(e, judged):
+                name = e.profile.name
+                record = mounts.get((name, MAIN.name)) or MountRecord(profile=name, scenario=MAIN.name)
+                window = records.store(f"{name}-main-window.png", png)
+                mounts[name, MAIN.name] = record.model_copy(update={"window": window})
+        return judged.model_copy(update={"mounts": tuple(mounts.values())})
+
+    async def _window(self, e: Evidence, judged: AppRun) -> bytes | None:
         """Puts the chips on a window that stays open, and photographs one where that was asked for."""
-        mounts = await self._shared.mounts
+        mounts = await self._run.mounts
+        findings = [finding for finding in judged.findings if finding.profile == e.profile.name]
         for mount in mounts.open_mounts:
             if mount.plan.app is e.app and mount.plan.profile is e.profile:
                 show_findings(mount.host, findings)

@@ -10,9 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.config.reading import read_json_object, refuse_newer, validated
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.config.reading import read_json_object, validated
+from mcp_app_debug.errors import SettingsError, refuse_newer_format
 from mcp_app_debug.report.files import require_writable_file, write_atomically
+from mcp_app_debug.scanning.baseline_migration import migrated
 from mcp_app_debug.settings import Settings
 
 
@@ -40,8 +41,8 @@ def baseline_for(settings: Settings) -> Baseline | None:
 
 def read_baseline(path: Path) -> Baseline:
     data = read_json_object(path, "baseline")
-    refuse_newer(data.get("schemaVersion"), f"The baseline {path}")
-    return validated(Baseline, data, f"The baseline {path}")
+    refuse_newer_format(data.get("schemaVersion"), f"The baseline {path}", newest=2)
+    return migrated(validated(Baseline, {"schemaVersion": 1} | data, f"The baseline {path}"))
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
 from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.errors import ServerError
-from mcp_app_debug.judging.registry import all_checks
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
 from mcp_app_debug.scanning.session import Session
@@ -45,7 +45,7 @@ async def hold_app(settings: Settings) -> AsyncIterator[HeldApp]:
                 finding.detail, finding.fix or "Run a scan to see why the view does not stay up."
             )
         await mounts.chromium.close_idle_pages()
-        session.books[0].by_hand = True
+        session.answers[0].by_hand = True
         yield HeldApp(f"http://127.0.0.1:{port}", mounts.open_mounts[0])
 
 

@@ -75,8 +75,8 @@ async def _hold_windows(
 ) -> None:
     if not (session.mounts and session.mounts.open_mounts):
         return
-    for book in session.books:
-        book.by_hand = True
+    for answers in session.answers:
+        answers.by_hand = True
     await session.mounts.chromium.close_idle_pages()
     if progress:
         progress("The window stays open for you to use. Close it, or press Ctrl-C, to end.")

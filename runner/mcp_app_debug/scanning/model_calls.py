@@ -11,7 +11,7 @@ from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.survey import AppSurvey, ModelCall
 from mcp_app_debug.scanning.answers import ToolCaller
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.safety import is_named, why_it_may_write
+from mcp_app_debug.scanning.safety import is_named, is_read_only, why_it_may_write
 
 
 async def survey_app(app: App, caller: ToolCaller, *, redelivery: bool) -> AppSurvey:
@@ -26,17 +26,30 @@ async def survey_app(app: App, caller: ToolCaller, *, redelivery: bool) -> AppSu
     )
 
 
+async def fresh_call(app: App, caller: ToolCaller, first: ModelCall) -> ModelCall | None:
+    """The same call once more, if the tool says that it only reads."""
+    if first.canned or not is_read_only(caller.survey, app.name):
+        return None
+    again = await _made(app, caller, replace(first, reply=None))
+    return again if again.succeeded else None
+
+
 async def _first_call(app: App, caller: ToolCaller) -> ModelCall:
     origin: Any = "user"
     arguments = app.case.arguments
+    writes = why_it_may_write(caller.survey, app.name, view_of=app.name)
     if arguments is None:
-        arguments, origin = choose_arguments(app.tool.get("inputSchema"))
+        schema, description = app.tool.get("inputSchema"), app.tool.get("description")
+        # An example in a description may name a real record, which a tool that writes would change.
+        arguments, origin = (
+            choose_arguments(_without_prose(schema)) if writes else choose_arguments(schema, description)
+        )
     call = ModelCall(arguments=arguments, origin=origin)
     if not app.tool:
         return replace(call, withheld="no tool has a view")
     if app.case.result is not None:
         return replace(call, reply=Reply(result=caller.redactor.json(app.case.result)), canned=True)
-    if writes := why_it_may_write(caller.survey, app.name, view_of=app.name):
+    if writes:
         if not is_named(caller.settings, app.name, app.case):
             return replace(call, withheld=writes)
         if origin == "invented":
@@ -44,6 +57,16 @@ async def _first_call(app: App, caller: ToolCaller) -> ModelCall:
                 call, arguments={}, withheld=f"{writes}, and we invent no arguments for such a tool"
             )
     return await _made(app, caller, call)
+
+
+def _without_prose(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_without_prose(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    data = ("default", "examples", "const", "enum")
+    kept = {key: value for key, value in schema.items() if key != "description" or not isinstance(value, str)}
+    return {key: value if key in data else _without_prose(value) for key, value in kept.items()}
 
 
 async def _second_call(app: App, caller: ToolCaller, first: ModelCall) -> ModelCall:
@@ -54,7 +77,7 @@ async def _second_call(app: App, caller: ToolCaller, first: ModelCall) -> ModelC
         return await _made(app, caller, ModelCall(arguments=app.case.second_arguments, origin="user"))
     if writes := why_it_may_write(caller.survey, app.name, view_of=app.name):
         return replace(unmade, withheld=writes)
-    varied = vary_arguments(app.tool.get("inputSchema"), first.arguments)
+    varied = vary_arguments(app.tool.get("inputSchema"), first.arguments, app.tool.get("description"))
     if varied is None:
         return replace(unmade, withheld="the tool has no argument to vary")
     second = await _made(app, caller, replace(unmade, arguments=varied))

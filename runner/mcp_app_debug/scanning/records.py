@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterable
 
-from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS, Observation
-from mcp_app_debug.judging.outcome import Outcome
+from mcp_app_debug.baseline import fingerprint_of
+from mcp_app_debug.browser.gatherers.steps import Steps
+from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS, Event, Observation
+from mcp_app_debug.judging.outcome import Outcome, Problem
 from mcp_app_debug.redaction import Redactor
-from mcp_app_debug.run import Cause, Finding, Milestone, MountRecord, Picture, Status, Video
+from mcp_app_debug.run import Cause, Finding, FoundProblem, Milestone, MountRecord, Picture, Status, Video
 from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.text import clip
 
 _MOST_FRAMES = 12
 
 
-class Recorder:
+class AppRecords:
     def __init__(self, app: App, media: dict[str, bytes], redactor: Redactor, *, keeps_media: bool) -> None:
         self._folder = f"media/{app.position + 1}-{_slug(app.name)}"
         self._media, self._redactor, self._keeps_media = media, redactor, keeps_media
@@ -36,20 +37,43 @@ class Recorder:
             profile=profile,
             status=outcome.status,
             detail=hide(outcome.detail),
-            why=hide(_joined(problem.why for problem in problems)) or None,
-            fix=hide(_joined(problem.fix for problem in problems)) or None,
+            why=hide(_joined(problem.why for problem in problems if problem.status is not Status.SKIP))
+            or None,
+            fix=hide(_joined(step for problem in problems for step in _next_steps(problem))) or None,
+            paste=hide(max((problem.to_paste for problem in problems), default="")) or None,
             skip=outcome.skip,
             caused_by=outcome.caused_by,
             host_limit=outcome.host_limit,
             causes=self._causes(outcome) if outcome.status is Status.FAIL else (),
+            problems=self._problems(outcome),
             ms=None if outcome.ms is None else round(outcome.ms),
             frames=tuple(clip(line, 400) for line in lines[:_MOST_FRAMES]),
-            pictures=self._pictures(f"{profile}-{check}", outcome.pictures),
+            pictures=self._pictures(
+                f"{profile}-{check}", dict.fromkeys(it for p in problems for it in p.pictures)
+            ),
+        )
+
+    def _problems(self, outcome: Outcome) -> tuple[FoundProblem, ...]:
+        hide = self._redactor.text
+        standing = {
+            (p.key, p.status, p.root): p for p in outcome.every_problem if p.status is not Status.PASS
+        }
+        return tuple(
+            FoundProblem(
+                fingerprint=fingerprint_of(hide(problem.key)),
+                status=problem.status,
+                seen=clip(hide(problem.seen).partition("\n")[0], 160),
+                action=(problem.about.action or None) if isinstance(problem.about, Event) else None,
+                caused_by=problem.root,
+                stands_alone=problem.severity is Status.FAIL
+                and (isinstance(problem.about, Event) or problem.about == "step"),
+            )
+            for problem in standing.values()
         )
 
     def _causes(self, outcome: Outcome) -> tuple[Cause, ...]:
         hide = self._redactor.text
-        labels = {hide(problem.key or problem.why): hide(problem.seen) for problem in outcome.problems}
+        labels = {hide(problem.key): hide(problem.seen) for problem in outcome.problems}
         if outcome.disables_view:
             # What follows from an accepted failure is accepted with it, unless it is a cause of its own.
             labels["disables the view"] = (
@@ -57,16 +81,16 @@ class Recorder:
             )
         return tuple(
             Cause(
-                fingerprint=hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16],
+                fingerprint=fingerprint_of(key),
                 label=clip(label.partition("\n")[0], 160),
             )
             for key, label in labels.items()
         )
 
-    def mount(self, profile: str, seen: Observation, window: bytes | None = None) -> MountRecord:
+    def mount(self, profile: str, seen: Observation) -> MountRecord:
         name = f"{profile}-{seen.scenario}"
         caption = f"Under {profile}" if seen.scenario == "main" else f"Under {profile}: {seen.scenario}"
-        shown = self._pictures(name, [(caption, seen.shown.png)] if seen.shown and seen.shown.png else [])
+        shown = self._pictures(name, [(caption, seen.picture)] if seen.picture else [])
         return MountRecord(
             profile=profile,
             scenario=seen.scenario,
@@ -87,8 +111,7 @@ class Recorder:
             log=seen.log,
             log_dropped=seen.log_dropped,
             picture=shown[0] if shown else None,
-            more_pictures=self._pictures(f"{name}-step", seen.step_pictures),
-            window=(window and self.store(f"{name}-window.png", window)) or None,
+            more_pictures=self._pictures(f"{name}-step", (seen.get(Steps) or Steps()).pictures),
             video=self._video(name, seen),
         )
 
@@ -110,8 +133,15 @@ def _slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "_", name)[-120:]
 
 
+def _next_steps(problem: Problem) -> list[str]:
+    """For a problem that the run itself caused, the app has nothing to mend."""
+    ours = problem.blame.next_step if problem.blame else ""
+    excused = problem.status is Status.SKIP and (problem.blame or problem.severity is not Status.SKIP)
+    return [ours] if excused else [problem.fix, ours]
+
+
 def _joined(sentences: Iterable[str]) -> str:
-    return " ".join(list(dict.fromkeys(sentences))[:4])
+    return " ".join(list(dict.fromkeys(filter(None, sentences)))[:4])
 
 
 def _rounded(ms: float | None) -> float | None:

@@ -16,18 +16,20 @@ from mcp_app_debug.browser.chromium import Launch, open_chromium
 from mcp_app_debug.browser.cores import usable_cores
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.mount_runner import MountRunner
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.errors import BrowserError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.server import WireMessage
 from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.catalog import notes_on, select_profiles
-from mcp_app_debug.judging.registry import select_checks
+from mcp_app_debug.judging.registry import catalog_of, select_checks
 from mcp_app_debug.judging.verdict import conclude
 from mcp_app_debug.redaction import Redactor, describe_target
-from mcp_app_debug.run import AppRun, CheckInfo, Failure, Run, ServerDetails, Status
+from mcp_app_debug.run import AppRun, Failure, Run, ServerDetails, Status
 from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
-from mcp_app_debug.scanning.app_run import AppRunner, Shared, together
+from mcp_app_debug.scanning.app_run import AppRunner, RunContext, together
 from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
+from mcp_app_debug.scanning.saved_evidence import prepare_folder
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import clip, count
@@ -50,7 +52,7 @@ class Session:
         debugging_port: int | None = None,
     ) -> None:
         self.mounts: MountRunner | None = None
-        self.books: list[RecordedAnswers] = []
+        self.answers: list[RecordedAnswers] = []
         self._settings, self._stack, self._baseline = settings, stack, baseline
         self._progress = progress or (lambda _: None)
         self._debugging_port = debugging_port
@@ -96,9 +98,10 @@ class Session:
     async def judge(self) -> None:
         settings = self._settings
         for_a_test = self._debugging_port is not None
+        prepare_folder(settings)
         hosts = select_profiles(settings)[-1 if for_a_test else 0 :]
-        checks = select_checks(settings, hosts, has_baseline=self._baseline is not None)
-        catalog = tuple(CheckInfo(id=c.id, title=c.title, spec_url=c.spec_url, scope=c.scope) for c in checks)
+        checks = select_checks(all_checks(), settings, hosts, has_baseline=self._baseline is not None)
+        catalog = catalog_of(checks, settings)
         self._facts |= {"hosts": hosts, "catalog": catalog}
         self._log = Log(Privacy.of(settings), self._redactor.text)
         mounts = await self._open_browser()
@@ -111,7 +114,7 @@ class Session:
         outline = [
             [(app.name, app.case_name) for app in apps],
             [h.model_dump() for h in hosts],
-            [c.id for c in checks],
+            [c.id for c in catalog],
         ]
         self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
         self._facts["notes"] += (*notes, *notes_on(hosts, settings))
@@ -122,7 +125,7 @@ class Session:
         )
 
         needs_wiring = any(check.id == "server-wiring" for check in checks)
-        shared = Shared(
+        shared = RunContext(
             settings=settings,
             hosts=hosts,
             checks=checks,
@@ -134,18 +137,20 @@ class Session:
                 surveyor.with_wiring(survey, self._baseline) if needs_wiring else asyncio.sleep(0, survey)
             ),
             stays_open=settings.headed or for_a_test,
+            for_a_test=for_a_test,
+            progress=self._progress,
             media=self._media,
         )
         await self._judge_apps(mine, shared)
 
-    async def _judge_apps(self, apps: list[App], shared: Shared) -> None:
+    async def _judge_apps(self, apps: list[App], shared: RunContext) -> None:
         """A few at a time, to bound memory. A failure in one leaves the rest judged."""
         waiting, failures = iter(apps), []
 
         async def work() -> None:
             for app in waiting:
                 runner = AppRunner(app, shared)
-                self.books += [runner.book] * shared.stays_open
+                self.answers += [runner.answers] * shared.stays_open
                 try:
                     judged = await runner.run()
                 except BrowserError:

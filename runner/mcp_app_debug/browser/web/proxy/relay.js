@@ -27,7 +27,7 @@ let viewWindow;
 let gone = false;
 let traffic = 0;
 let size = null;
-const handshake = { asked: false, answered: false, ready: false, openai: false, lagMs: 0, changed: () => {} };
+const handshake = { asked: false, answered: false, ready: false, openai: false, lagMs: 0, blockedMs: 0, changed: () => {} };
 const runningTimers = []; // For each, whether it began after ui/initialize.
 const unanswered = new Map();
 const timesAsked = new Map();
@@ -121,6 +121,7 @@ function fromObserver({ data: { id, value, event } }) {
   }
   if (event.type === "left") return lose();
   if (event.type === "openai") return void (handshake.openai = true);
+  if (event.type === "blocked") return void (handshake.blockedMs += Number(event.ms) || 0);
   if (event.type === "console-dropped") return void (dropped.console = event.count);
   // The observer runs on the view's built-ins, so what it says is made text again here.
   const fields = Object.entries(event).map(([name, text]) => [name, typeof text === "string" ? text : ""]);
@@ -217,33 +218,36 @@ const operations = {
     keepHeartbeat();
   },
 
-  // Time in which this page could not run is not counted against the view's patience.
+  // Time in which this page could not run, or waited for our reply, is not counted against the view's patience.
   async handshake({ patienceMs, longestMs }) {
     const ended = () => gone || (handshake.ready && (handshake.answered || !handshake.asked));
     let before = writtenAt;
     let idle = false;
+    let awaitingUsMs = 0;
     for (;;) {
       handshake.lagMs += Math.max(0, now() - before - 2 * TICK_MS);
+      if (handshake.asked && !handshake.answered) awaitingUsMs += Math.min(now() - before, 2 * TICK_MS);
       before = now();
       const elapsed = before - writtenAt;
-      const responsive = elapsed - handshake.lagMs;
+      const responsive = elapsed - handshake.lagMs - awaitingUsMs;
       const byOpenai = handshake.openai && !handshake.asked && responsive > 1000;
       if (ended() || byOpenai || responsive > patienceMs || elapsed > longestMs) {
-        return { lagMs: handshake.lagMs, byOpenai };
+        if (handshake.lagMs) await ask("alive"); // Word of a blocking request may be on its way.
+        return { lagMs: handshake.lagMs, blockedMs: handshake.blockedMs, byOpenai };
       }
       if (!idle && (idle = responsive > 700)) emit("idle");
       await new Promise((resolve) => setTimeout((handshake.changed = resolve), TICK_MS));
     }
   },
 
-  async settle({ capMs, serverMs, pulses = QUIET_PULSES, barrier }) {
+  async settle({ capMs, serverMs, pulses = QUIET_PULSES, barrier, workers }) {
     const spent = { view: 0, server: 0, restless: 0, resize: 0, waiting: 0 };
     let quiet = 0;
     let layout;
     let busy = null;
     while (quiet < pulses && spent.view < capMs && spent.server < serverMs) {
       const [started, seen, awaited] = [now(), traffic, size];
-      const pulse = await ask("pulse");
+      const pulse = await ask("pulse", { workers });
       if (!pulse) break;
       if (pulse.failure) return pulse;
       const onServer = [...unanswered.values()].some(({ holds }) => holds);
@@ -276,6 +280,8 @@ const operations = {
     innerStyle.colorScheme = (await ask("wantsTransparency")) ? "light" : "";
   },
 
+  // The request stays open, and the view may settle without its answer.
+  stopAwaiting: ({ request }) => void unanswered.delete(request),
   post: ({ message }) => toView(message),
   sized: (applied) => void (size = applied),
   sandboxTheme: applyTheme,

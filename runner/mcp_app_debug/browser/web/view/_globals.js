@@ -4,7 +4,7 @@
 const { Array, Boolean, Error, Function, JSON, Map, Math, Number, Object, Promise, Proxy, Set, String } = window;
 const { AbortController, BroadcastChannel, CustomEvent, HTMLAnchorElement, HTMLElement, Image } = window;
 const { MessageEvent, MutationObserver, Node, NodeFilter, PointerEvent, StorageEvent, WeakSet } = window;
-const { parent, parseFloat } = window;
+const { Reflect, parent, parseFloat } = window;
 const dispatchEvent = window.dispatchEvent.bind(window);
 const fetch = window.fetch.bind(window);
 const getComputedStyle = window.getComputedStyle.bind(window);

@@ -5,6 +5,10 @@ const HORIZON_MS = 2000;
 const CLOCK_AFTER_MS = 300;
 const timers = new Map();
 const timeSpentBy = new Map();
+const hurried = new Set();
+const busyWorkers = new Set();
+const endedWorkers = new WeakSet();
+let framesAsked = 0;
 
 function placeOf(callback) {
   const source = Function.prototype.toString.call(callback).slice(0, 120);
@@ -31,17 +35,18 @@ function watchTimers() {
     window[name] = (callback, delay, ...rest) => {
       if (typeof callback !== "function") return arm(callback, delay, ...rest);
       const ms = Math.max(Number(delay) || 0, 0);
-      const place = ms <= HORIZON_MS && !repeats ? placeOf(callback) : null;
+      const place = repeats ? null : placeOf(callback);
       const fresh = (timeSpentBy.get(place) ?? 0) < CLOCK_AFTER_MS;
-      const holds = repeats ? ms <= CLOCK_AFTER_MS : place !== null && fresh;
-      const timer = { holds, due: native.now() + ms };
-      const id = arm(() => {
+      const holds = repeats ? ms <= CLOCK_AFTER_MS : ms <= HORIZON_MS && fresh;
+      const run = () => {
         if (place) timeSpentBy.set(place, (timeSpentBy.get(place) ?? 0) + (holds ? Math.max(ms, 15) : CLOCK_AFTER_MS));
         if (repeats) Object.assign(timer, { holds: false, due: native.now() + ms });
         else timers.delete(id);
         if (ms > 0) markTimedMessages();
         callback.apply(window, rest);
-      }, delay);
+      };
+      const timer = { holds, due: native.now() + ms, run, place: fresh ? place : null };
+      const id = arm(run, delay);
       timers.set(id, timer);
       return id;
     };
@@ -59,6 +64,74 @@ function watchTimers() {
   addEventListener("message", (event) => dataOf(event)?.method && forget(), true);
 }
 
+// Runs the soonest one-shot timer now. A place is hurried once, or a view that polls would never rest.
+async function runNextTimer({ horizonMs }) {
+  const eligible = ({ place, due }) => place && !hurried.has(place) && due - native.now() <= horizonMs;
+  const [next] = [...timers].filter(([, timer]) => eligible(timer)).sort(([, one], [, other]) => one.due - other.due);
+  if (!next || busyWorkers.size) return { ran: false };
+  const [id, { place, run }] = next;
+  hurried.add(place);
+  native.clearTimeout(id);
+  native.setTimeout(() => timers.has(id) && run());
+  await pause(0);
+  return { ran: true };
+}
+
+// A worker is busy from when it starts, or is sent something, until it next speaks.
+function watchWorkers() {
+  const { postMessage, terminate } = Worker.prototype;
+  Object.assign(Worker.prototype, {
+    postMessage(...values) {
+      postMessage.apply(this, values);
+      if (!endedWorkers.has(this)) busyWorkers.add(this);
+    },
+    terminate() {
+      endedWorkers.add(this);
+      busyWorkers.delete(this);
+      terminate.call(this);
+    },
+  });
+  window.Worker = new Proxy(Worker, {
+    construct(...given) {
+      const worker = Reflect.construct(...given);
+      busyWorkers.add(worker);
+      worker.addEventListener("message", () => busyWorkers.delete(worker));
+      worker.addEventListener("error", () => endedWorkers.add(worker) && busyWorkers.delete(worker));
+      return worker;
+    },
+  });
+}
+
+function watchFrames() {
+  window.requestAnimationFrame = (callback) => {
+    framesAsked++;
+    return native.requestAnimationFrame(callback);
+  };
+}
+
+// Waits until a script's animation, such as a chart's, asks for no more frames.
+async function stillness({ waitMs }) {
+  const until = native.now() + waitMs;
+  for (let moved = false; ; moved = true) {
+    const before = framesAsked;
+    await nextFrame();
+    if (framesAsked === before || native.now() > until) return { still: framesAsked === before, moved };
+  }
+}
+
+// Time in a synchronous request is the view's own, though its thread is off the core.
+function watchBlockingRequests() {
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (...values) {
+    const started = native.now();
+    try {
+      return send.apply(this, values);
+    } finally {
+      if (this.readyState === 4) emit("blocked", { ms: native.now() - started });
+    }
+  };
+}
+
 function finishShortAnimations() {
   for (const animation of document.getAnimations()) {
     const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
@@ -66,14 +139,14 @@ function finishShortAnimations() {
   }
 }
 
-// A frame with no height gets no animation frames.
+// A frame with no height gets no animation frames. Any other is waited for, however busy the machine.
 const nextFrame = () =>
   new Promise((resolve) => {
     native.requestAnimationFrame(() => native.setTimeout(resolve));
-    native.setTimeout(resolve, viewport.height ? 250 : 30);
+    native.setTimeout(resolve, viewport.height ? options.longestFrameMs : 30);
   });
 
-async function pulse() {
+async function pulse({ workers }) {
   const holding = () => [...timers.values()].filter(({ holds }) => holds);
   const waiting = holding();
   const soonest = waiting.reduce((first, { due }) => Math.min(first, due), Infinity) - native.now();
@@ -81,7 +154,8 @@ async function pulse() {
   finishShortAnimations();
   const root = document.documentElement;
   const loading = document.readyState !== "complete" || document.fonts.status === "loading";
-  const busy = waiting.length || holding().length ? "a timer" : loading ? "the page's own loading" : null;
+  const working = workers && busyWorkers.size ? "a worker" : null;
+  const busy = waiting.length || holding().length ? "a timer" : loading ? "the page's own loading" : working;
   const layout = [root?.scrollWidth, root?.scrollHeight, root?.offsetHeight, document.all.length].join();
   return { busy, layout, width: viewport.width, height: viewport.height };
 }

@@ -2,6 +2,7 @@
 
 const native = {
   setTimeout: setTimeout.bind(window),
+  clearTimeout: clearTimeout.bind(window),
   requestAnimationFrame: requestAnimationFrame.bind(window),
   now: performance.now.bind(performance),
   open: open.bind(window),
@@ -82,6 +83,25 @@ function limitConsole() {
   }
 }
 
+// A library words the lack of WebGL or WebGPU in its own way, so the lack itself is recorded.
+function watchDevices() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  const inUse = new WeakSet();
+  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    const context = getContext.call(this, kind, ...rest);
+    if (context) inUse.add(this);
+    else if (/^webg/.test(kind) && !inUse.has(this)) emit("missing-device", { name: "WebGL" });
+    return context;
+  };
+  const { requestAdapter } = window.GPU?.prototype ?? {};
+  if (!requestAdapter) return;
+  GPU.prototype.requestAdapter = async function (...values) {
+    const adapter = await requestAdapter.apply(this, values);
+    if (!adapter) emit("missing-device", { name: "WebGPU" });
+    return adapter;
+  };
+}
+
 window.__observe = (port, given) => {
   options = given;
   const post = port.postMessage.bind(port);
@@ -90,7 +110,7 @@ window.__observe = (port, given) => {
     const key = fields && `${fields.directive} ${fields.blocked} ${fields.sample} ${fields.api} ${fields.target}`;
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
-  const operations = { alive() {}, connected, pulse, patience, snapshot, wantsTransparency, replacedBuiltIns, ...actions };
+  const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, ...actions };
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
@@ -104,6 +124,10 @@ window.__observe = (port, given) => {
   limitErrors();
   limitConsole();
   watchTimers();
+  watchWorkers();
+  watchFrames();
+  watchBlockingRequests();
+  watchDevices();
   watchEscapes();
   watchShadowRoots();
   if (options.openai) offerOpenai(options.openai);

@@ -6,6 +6,9 @@ const MEDIA = "canvas, img, svg, video, audio, iframe, object, embed, input, sel
 const BUSY = '[aria-busy="true"], [data-slot="skeleton"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
 const BUSY_NAME = /(^|[\s_-])(spinner|spin|skeleton|loader|loading|shimmer)($|[\s_-])/i;
 const CODE = "pre, code, kbd, samp, textarea, [contenteditable]";
+const CONTROL = 'button, a[href], label, option, summary, [role="button"], [role="tab"], [role="menuitem"], [contenteditable]';
+const HEADING = 'h1, h2, h3, h4, h5, h6, [role="heading"]';
+const ALERT = '[role="alert"], [class*="error" i], [id*="error" i]';
 // A search component, or a form with a field of that name, has a `matches` of its own.
 const matches = Function.prototype.call.bind(Element.prototype.matches);
 const closedRoots = new WeakMap();
@@ -93,7 +96,8 @@ function contentHeight(page) {
 }
 
 function snapshot() {
-  const seen = { texts: [], prose: [], measured: [], canvases: [], media: 0, boxes: 0 };
+  const seen = { texts: [], prose: [], headings: [], labels: [], alerts: [], entries: [], measured: [], canvases: [] };
+  Object.assign(seen, { media: 0, boxes: 0, elements: 0, reach: 0, texts_below: 0 });
   const busy = new Set(waitingElements());
   const inBusy = (element) => [...busy].some((indicator) => indicator.contains(element));
   let visited = 0;
@@ -105,6 +109,11 @@ function snapshot() {
       if (!box) continue;
       seen.texts.push(text);
       if (!holder.closest(CODE)) seen.prose.push(text);
+      if (holder.closest(CONTROL)) seen.labels.push(text);
+      else if (holder.closest(HEADING)) seen.headings.push(text);
+      if (holder.closest(ALERT)) seen.alerts.push(text);
+      if (box.top >= viewport.height) seen.texts_below++;
+      seen.reach = Math.max(seen.reach, Math.round(box.bottom));
       if (seen.measured.length < MOST_MEASURED && isMeasurable(text, holder, box)) {
         seen.measured.push([text.slice(0, 80), box.left, box.top, box.right, box.bottom]);
       }
@@ -114,6 +123,9 @@ function snapshot() {
       else if (inBusy(node)) continue;
       else if (matches(node, MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
       else if (!isPage && paintsBox(node)) seen.boxes++;
+      if (!inBusy(node)) seen.elements++;
+      if (matches(node, MEDIA)) seen.reach = Math.max(seen.reach, Math.round(node.getBoundingClientRect().bottom));
+      if (matches(node, 'textarea, select, input:not([type="password"])')) seen.entries.push(node.value.slice(0, 2000));
       if (node.localName === "canvas" && !inBusy(node)) {
         const { left, top, right, bottom } = node.getBoundingClientRect();
         seen.canvases.push([left, top, right, bottom]);
@@ -127,8 +139,8 @@ function snapshot() {
     busy: [...busy].map(name),
     width: viewport.width,
     height: viewport.height,
-    scrollWidth: page?.scrollWidth ?? 0,
-    scrollHeight: contentHeight(page),
+    scroll_width: page?.scrollWidth ?? 0,
+    scroll_height: contentHeight(page),
   };
 }
 

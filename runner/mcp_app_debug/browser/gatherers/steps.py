@@ -3,38 +3,79 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass, field
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.cases import Step, includes
-from mcp_app_debug.evidence.observation import StepFailure
+from mcp_app_debug.evidence.observation import ViewCall
 
 _MOST_NAMED = 8
 
 
-async def take_steps(mount: Mount) -> None:
-    mount.seen.steps_run = True
+@dataclass(frozen=True, kw_only=True)
+class StepFailure:
+    index: int
+    found: str
+    """What was there instead."""
+    page_text: str = ""
+    png: bytes | None = field(default=None, repr=False)
+    needed_time: bool = False
+    """With more time it might have succeeded: its element is there, or the view was still at work."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    failure: StepFailure | None = None
+    pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+
+
+@gatherer(Steps, order=30, phase="use", runs_in=lambda scenario: scenario.used)
+async def steps(mount: Mount) -> Steps | None:
+    pictures = []
     for index, written in enumerate(mount.plan.app.case.steps):
         # The view only ever sees a secret's stand-in. The connection puts the secret back.
         step = Step(**mount.plan.redactor.json(written.model_dump()))
-        mount.note(f"step {index + 1}", step.do)
-        if found := await _attempt(mount, step, index):
-            shown = await mount.photograph()
-            failure = StepFailure(index=index, found=found, page_text=" ".join(shown.texts), png=shown.png)
-            mount.seen.step_failure = failure
-            return
-
-
-async def _attempt(mount: Mount, step: Step, index: int) -> str | None:
-    """What was there instead, if the step failed."""
-    if step.do == "screenshot":
-        if png := (await mount.photograph()).png:
-            mount.seen.step_pictures.append((step.name or f"Step {index + 1}", png))
+        mount.action = f"step {index + 1}"
+        mount.note(mount.action, step.do)
+        if step.do == "screenshot":
+            png = (await mount.photograph()).png
+            pictures += [(step.name or f"Step {index + 1}", png)] if png else []
+        elif found := await _attempt(mount, step):
+            return Steps(await _failure(mount, step, index, found), tuple(pictures))
+    if not mount.plan.app.case.steps:
         return None
+    await mount.run_timers_early()
+    return Steps(pictures=tuple(pictures))
+
+
+async def _failure(mount: Mount, step: Step, index: int, found: str) -> StepFailure:
+    busy = await mount.settle() or mount.open_request
+    there = _was_called(mount, step) if step.tool else await _is_there(mount, step)
+    screen = await mount.photograph()
+    return StepFailure(
+        index=index,
+        found=found,
+        page_text=" ".join(screen.texts),
+        png=screen.png,
+        needed_time=bool(busy) or there,
+    )
+
+
+async def _is_there(mount: Mount, step: Step) -> bool:
+    try:
+        return bool(await _expected(mount.frame, step).count())
+    except PlaywrightError:  # The selector is malformed.
+        return False
+
+
+async def _attempt(mount: Mount, step: Step) -> str | None:
+    """What was there instead, if the step failed."""
     if step.tool:
         return await _expect_call(mount, step)
     try:
@@ -57,13 +98,15 @@ def _matches(frame: Frame, step: Step, *, exact: bool = False) -> Locator:
     return frame.locator(step.selector or "body").filter(visible=True)
 
 
+def _expected(frame: Frame, step: Step) -> Locator:
+    if step.role or step.selector or not step.text:
+        return _matches(frame, step).filter(has_text=step.text)
+    return frame.get_by_text(step.text).filter(visible=True)
+
+
 async def _perform(frame: Frame, step: Step, timeout: float) -> None:
     if step.do == "expect":
-        if step.role or step.selector:
-            wanted = _matches(frame, step).filter(has_text=step.text)
-        else:
-            wanted = frame.get_by_text(step.text or "").filter(visible=True)
-        await wanted.first.wait_for(timeout=timeout)
+        await _expected(frame, step).first.wait_for(timeout=timeout)
         return
     if step.do == "press" and not (step.role or step.selector):
         focused = frame.locator(":focus")
@@ -111,18 +154,25 @@ async def _instead(mount: Mount, step: Step) -> str:
     )
 
 
+def _calls_of(mount: Mount, step: Step) -> list[ViewCall]:
+    return [call for call in mount.seen.calls if step.tool in (call.upstream, call.name)]
+
+
+def _was_called(mount: Mount, step: Step) -> bool:
+    return any(includes(call.arguments or {}, step.arguments or {}) for call in _calls_of(mount, step))
+
+
 async def _expect_call(mount: Mount, step: Step) -> str | None:
     deadline = time.monotonic() + mount.plan.settings.timeout
     while True:
-        calls = [call for call in mount.seen.calls if step.tool in (call.upstream, call.name)]
-        if any(includes(call.arguments or {}, step.arguments or {}) for call in calls):
+        if _was_called(mount, step):
             return None
         left_ms = (deadline - time.monotonic()) * 1000
         if left_ms <= 0:
             break
         mount.on_idle()
         await mount.ask_view("patience", waitMs=min(left_ms, 250), horizonMs=0)
-    if calls:
+    if calls := _calls_of(mount, step):
         return f"it was called with {mount.plan.privacy.json(calls[-1].arguments or {})}"
     called = list(dict.fromkeys(call.name for call in mount.seen.calls))[:_MOST_NAMED]
     return f"the view called only {', '.join(called)}" if called else "the view called no tool"

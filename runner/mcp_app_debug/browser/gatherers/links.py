@@ -1,0 +1,21 @@
+"""Finds the links that no handler of the view takes over."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.evidence.observation import ApiUse
+
+
+@dataclass(frozen=True)
+class BareLinks:
+    links: tuple[ApiUse, ...] = ()
+
+
+@gatherer(BareLinks, order=50, phase="probe")
+async def links(mount: Mount) -> BareLinks:
+    plan = mount.plan
+    found = await mount.ask_view("links", trying=plan.settings.interact and not plan.stays_open)
+    return BareLinks(tuple(ApiUse(api=api, target=url) for api, url in plan.redactor.json(found["links"])))

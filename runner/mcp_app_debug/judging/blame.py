@@ -1,0 +1,387 @@
+"""The one ordered table that ties each problem to its root cause, or to the run's own excuse.
+
+The first row that explains a problem settles it. A row sees what the rows above it have settled.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mcp_app_debug.browser.gatherers.steps import Steps
+from mcp_app_debug.evidence.observation import (
+    ConsoleMessage,
+    Observation,
+    PageError,
+    Phase,
+    Request,
+    ViewCall,
+    Violation,
+    own,
+)
+from mcp_app_debug.hosts.context import is_too_large
+from mcp_app_debug.judging import links
+from mcp_app_debug.judging.declare import Evidence
+from mcp_app_debug.judging.errors_seen import is_about_device, is_about_permission, is_about_policy, wording
+from mcp_app_debug.judging.outcome import Blame, Outcome, Problem, Symptom
+from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
+from mcp_app_debug.judging.refusals import (
+    CODE_KINDS,
+    DATA_KINDS,
+    Refusal,
+    by_the_run,
+    missing_result,
+    refusals,
+    spent_token,
+)
+from mcp_app_debug.judging.result_values import shows_result
+from mcp_app_debug.judging.violations import directive_of, is_declared, is_misdeclared
+from mcp_app_debug.run import Status
+
+SKIP, WARN = Status.SKIP, Status.WARN
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """One problem, with all that is known of its column so far."""
+
+    e: Evidence
+    check: str
+    problem: Problem
+    outcomes: Mapping[str, Outcome]
+
+    @property
+    def about(self) -> Any:
+        return self.problem.about
+
+    @property
+    def phase(self) -> Phase:
+        """Of an event, its own. Any other problem is about the first screen, unless it is about a click."""
+        return getattr(self.about, "phase", "use" if self.about in ("step", "dead-click") else "result")
+
+    def root(self, *checks: str, status: Status | None = None) -> Blame | None:
+        """The first of these checks that fails. With `status`, the problem no longer counts by itself."""
+        for check in checks:
+            if check != self.check and check in self.outcomes and self.outcomes[check].status is Status.FAIL:
+                return Blame(root=check, status=status, says=f"That follows from {check}." if status else "")
+        return None
+
+    def refused(self, *kinds: str) -> list[Refusal]:
+        """What came before the problem and is the run's doing, or is already held against the app."""
+        return [
+            refusal
+            for refusal in refusals(self.e, self.e.main, self.phase)
+            if (not kinds or refusal.kind in kinds) and (refusal.excuse or self.root(*refusal.checks))
+        ]
+
+    def due_to(
+        self, refusal: Refusal | None, *, rooted: Status | None = SKIP, excused: Status = SKIP
+    ) -> Blame | None:
+        if refusal is None:
+            return None
+        if not refusal.excuse:
+            return self.root(*refusal.checks, status=rooted)
+        return excuse(refusal.excuse, refusal.next_step, excused)
+
+
+Rule = Callable[[Inquiry], Blame | None]
+
+
+def excuse(reason: str, next_step: str = "", status: Status = SKIP) -> Blame:
+    opening = "It may only follow from this run" if status is WARN else "That is not held against the app"
+    return Blame(status=status, says=f"{opening}: {reason}.", next_step=next_step)
+
+
+def follows(*checks: str, status: Status | None = None) -> Rule:
+    return lambda it: it.root(*checks, status=status)
+
+
+def lacked(*kinds: str, rooted: Status | None = SKIP) -> Rule:
+    """Where the kind of thing that did not load is link enough."""
+    return lambda it: it.due_to(next(iter(it.refused(*kinds)), None), rooted=rooted)
+
+
+def withheld_by_the_run(*kinds: str) -> Rule:
+    return lambda it: it.due_to(next((refusal for refusal in it.refused(*kinds) if refusal.excuse), None))
+
+
+def blocked(*directives: str, status: Status | None = None) -> Rule:
+    def rule(it: Inquiry) -> Blame | None:
+        problems = it.outcomes["csp"].problems if "csp" in it.outcomes else ()
+        hit = any(isinstance(p.about, Violation) and directive_of(p.about) in directives for p in problems)
+        return it.root("csp", status=status) if hit else None
+
+    return rule
+
+
+def _starved(it: Inquiry) -> Blame | None:
+    mount = it.about if isinstance(it.about, Observation) else it.e.main
+    steps = mount.get(Steps)
+    had_time = it.about == "step" and steps and steps.failure and not steps.failure.needed_time
+    if not mount.starved or had_time:
+        return None
+    return excuse("the machine was too busy to tell, also with this view alone", "Run it on a less busy one.")
+
+
+def _replayed(it: Inquiry) -> Blame | None:
+    mount = it.about if isinstance(it.about, Observation) else it.e.main
+    if not (what := spent_token(it.e, mount, it.phase)):
+        return None
+    reason = f"we replayed a result that an earlier mount had used, and {what} succeeded only there"
+    return excuse(
+        reason, "If the tool only reads, say readOnlyHint: true, and each mount gets a fresh result."
+    )
+
+
+def _result_refused(it: Inquiry) -> Blame | None:
+    """A refusal of arguments that we chose is only a warning, and still the one place that explains it."""
+    problems = it.outcomes["tool-result"].problems if "tool-result" in it.outcomes else ()
+    return it.root("tool-result") or (
+        Blame(root="tool-result") if any(p.key == "refused" for p in problems) else None
+    )
+
+
+def _cut_off(it: Inquiry) -> Blame | None:
+    return it.due_to(by_the_run(it.e, it.about))
+
+
+def _declaration(it: Inquiry) -> Blame | None:
+    if is_declared(it.e, it.about):
+        return it.root("resource-csp-effective")
+    return it.root("csp-declaration") if is_misdeclared(it.e, it.about) else None
+
+
+def _refused_by_host(it: Inquiry) -> Blame | None:
+    call, e = it.about, it.e
+    if it.check != "tool-call":
+        return None
+    if call.outcome == "bare":
+        return it.root("aggregator-safe-tool-names")
+    if call.outcome == "hidden" or call.upstream not in e.survey.tools_by_name:
+        return it.root("tool-visibility")
+    return it.root("tool-result") if call.upstream == e.app.name and not e.app.call.succeeded else None
+
+
+def _call_lacked_data(it: Inquiry) -> Blame | None:
+    first = it.e.app.call
+    if not it.about.failed_at_server:
+        return None
+    if (first.origin in ("schema", "invented") or first.withheld) and not first.succeeded:
+        return excuse(f"it had no real data to work from, since {missing_result(it.e)}")
+    return it.due_to(links.behind_call(it.e, it.about, [r for r in it.refused("call") if r.excuse]))
+
+
+def _named_by_browser(it: Inquiry) -> Blame | None:
+    if is_about_permission(it.about):
+        return it.root("browser-apis", status=SKIP)
+    if is_about_policy(it.about):
+        return it.root("csp", status=SKIP)
+    missing = own(it.e.main.missing_devices, it.phase)
+    if is_about_device(it.about):
+        return excuse("it has no real devices and no user", status=WARN)
+    named = (device.name for device in missing if device.name.lower() in wording(it.about).lower())
+    return excuse(f"its browser has no {name}", status=WARN) if (name := next(named, None)) else None
+
+
+def _error_of_refusal(it: Inquiry) -> Blame | None:
+    refusal = links.behind_error(it.e, it.about, it.refused())
+    # A user's network fails too, so what a view throws without one is worth a warning.
+    on_the_web = refusal and refusal.kind != "call" and isinstance(it.about, PageError)
+    return it.due_to(refusal, excused=WARN if on_the_web else SKIP)
+
+
+def _error_without_result(it: Inquiry) -> Blame | None:
+    e, lack = it.e, missing_result(it.e)
+    if not it.about.after_data or not (lack or is_too_large(e.profile, e.app.call.result)):
+        return None
+    return it.root("tool-result", status=SKIP) or (excuse(lack, status=WARN) if lack else None)
+
+
+def _invented(it: Inquiry) -> Blame | None:
+    """It is said wherever we made up the arguments. It excuses only where they were the data itself."""
+    e, crashed = it.e, isinstance(it.about, PageError)
+    if e.app.call.origin != "invented" or not e.app.call.succeeded or (crashed and not it.about.after_data):
+        return None
+    is_linked = links.is_our_data(e, wording(it.about) if crashed else "")
+    if it.about == "screen" and not (is_linked and e.screen.alerts):
+        return None
+    status = None if not is_linked or it.about == "doubtful" else WARN if crashed else SKIP
+    says = f"We invented the tool's arguments: {e.privacy.json(e.app.call.arguments)}."
+    return Blame(status=status, says=says, next_step=GIVE_ARGUMENTS, paste=case_to_paste(e))
+
+
+def _kept_from_connecting(it: Inquiry) -> Blame | None:
+    e, ours = it.e, [refusal for refusal in it.refused() if refusal.excuse]
+    if e.main.handshake.rejection:
+        return None
+    linked = next((refusal for refusal in ours if refusal.kind == "script"), None)
+    for error in own(e.main.errors, "result"):
+        linked = linked or links.behind_error(e, error, ours)
+    return it.due_to(linked or links.behind_screen(e, ours))
+
+
+def _missed_at_once(it: Inquiry) -> Blame | None:
+    problems = it.outcomes["delivery"].problems if "delivery" in it.outcomes else ()
+    return it.root("delivery") if any(problem.key == "at once" for problem in problems) else None
+
+
+def _unseen_for_its_looks(it: Inquiry) -> Blame | None:
+    screen = it.e.screen
+    if screen.flat and (root := it.root("theme-contrast", status=SKIP)):
+        return root
+    hidden = screen.blank and (screen.texts or screen.media)
+    return withheld_by_the_run("stylesheet", "image", "media")(it) if hidden else None
+
+
+def _shows_a_failure(it: Inquiry) -> Blame | None:
+    """The screen is not blank, but it stands in for the one that the view meant to draw."""
+    e, screen = it.e, it.e.screen
+    if links.lacks_content(e):
+        threw = own(e.main.errors, "result") and it.outcomes.get("no-crash")
+        if threw and (crash := next((p for p in threw.problems if isinstance(p.about, PageError)), None)):
+            return it.root("no-crash", status=SKIP) or (crash.blame and replace(crash.blame, status=SKIP))
+        if refusal := next(iter(it.refused("eval")), None):
+            return it.due_to(refusal)
+        if screen.may_be_unfinished and (refusal := next(iter(it.refused(*DATA_KINDS)), None)):
+            return it.due_to(refusal)
+    if screen.alerts or not (screen.drawings or shows_result(e, screen)):
+        return it.due_to(links.behind_screen(e, it.refused()))
+    return None
+
+
+def _refused_meanwhile(it: Inquiry) -> Blame | None:
+    """A click or step depends on what was refused after the view was touched, or changed its first screen."""
+    ours = [refusal for refusal in it.refused("script", *DATA_KINDS) if refusal.excuse]
+    after = next((r for r in ours if r.event.phase == "use" or r.kind == "script"), None)
+    return it.due_to(after or links.behind_screen(it.e, ours))
+
+
+def _first_screen_not_judged(it: Inquiry) -> Blame | None:
+    gap = it.outcomes["paints"]
+    blame = gap.problems[0].blame if gap.skip == "could-not-run" else None
+    return blame if blame and blame.says and not blame.root else None
+
+
+def _no_result(it: Inquiry) -> Blame | None:
+    """A case's steps may be there to test the very error that it records."""
+    lack = None if it.e.app.call.canned else missing_result(it.e)
+    return excuse(lack) if lack else None
+
+
+def _further_mount(it: Inquiry) -> Blame | None:
+    """Only what the main mount was not refused too can explain a difference from it."""
+    usual = {refusal.excuse for refusal in refusals(it.e, it.e.main)}
+    new = (r for r in refusals(it.e, it.about) if r.excuse not in ("", *usual) and r.kind in DATA_KINDS)
+    return it.due_to(next(new, None))
+
+
+def _not_drawn(it: Inquiry) -> Blame | None:
+    paints = it.outcomes["paints"]
+    problem = next((p for p in paints.problems if p.status is SKIP or p.about == "empty"), None)
+    if problem is None:
+        return None
+    root, blame = (
+        problem.root or ("paints" if problem.status is Status.FAIL else None),
+        problem.blame or Blame(),
+    )
+    if root and it.e.settings.levels.get(root) == "skip":
+        root = None
+    return Blame(
+        root=root,
+        status=WARN,
+        says=problem.text,
+        next_step=f"Mend {root} first."
+        if root and it.root(root)
+        else blame.next_step or problem.fix or GIVE_ARGUMENTS,
+        paste=problem.to_paste,
+    )
+
+
+_HANDSHAKE: tuple[Symptom, ...] = ("silent", "unready")
+_SAID = (PageError, ConsoleMessage)
+_EMPTYING = ("script-src", "worker-src", "connect-src", "style-src", "img-src", "media-src", "frame-src")
+_CALLS = ("tool-visibility", "aggregator-safe-tool-names")
+
+TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
+    # What the run did to the whole mount.
+    ((*_HANDSHAKE, "late", "unconnected", "empty", "step", "misfit", Observation), _starved),
+    ((ViewCall, Request, *_SAID, "empty", "screen", "step", "dead-click", Observation), _replayed),
+    # Requests and calls.
+    (("no-view",), follows("resource-uri")),
+    (("no-result",), _result_refused),
+    ((Request, ViewCall), _cut_off),
+    ((Violation,), _declaration),
+    ((ViewCall,), _refused_by_host),
+    ((ViewCall,), _call_lacked_data),
+    # Errors.
+    (_SAID, _named_by_browser),
+    (_SAID, _error_of_refusal),
+    ((PageError,), _error_without_result),
+    ((PageError,), _invented),
+    (("gone", "broken"), follows("no-crash")),
+    # The handshake.
+    ((*_HANDSHAKE, "unconnected"), _kept_from_connecting),
+    (("unready", "late", "unconnected"), follows("ui-initialize")),
+    (("unconnected",), follows("ui-ready")),
+    (_HANDSHAKE, lacked("script", rooted=None)),
+    (_HANDSHAKE, follows("no-crash", "bridge-messages")),
+    (_HANDSHAKE, blocked("connect-src", "worker-src")),
+    # The first screen.
+    (("misfit",), follows("no-crash", "bridge-messages", status=SKIP)),
+    (("misfit",), withheld_by_the_run("script")),
+    (("faint",), withheld_by_the_run(*CODE_KINDS, "image")),
+    ((Observation,), _further_mount),
+    (("empty",), blocked(*_EMPTYING, status=SKIP)),
+    (
+        ("empty",),
+        follows("assets", "no-crash", "tool-result", "sizing", *_CALLS, "bridge-messages", status=SKIP),
+    ),
+    (("empty",), _unseen_for_its_looks),
+    # A view that shows nothing looks the same whether an answer fails or is late, so no experiment can tell.
+    (("empty",), withheld_by_the_run("script", *DATA_KINDS)),
+    (("empty",), _missed_at_once),
+    (("screen",), lacked("script")),
+    (("screen",), _shows_a_failure),
+    (("doubtful",), follows("csp", "assets", "no-crash", status=Status.PASS)),
+    (("doubtful",), withheld_by_the_run("script", "image", *DATA_KINDS)),
+    (("empty", "screen", "doubtful"), _invented),
+    (("broken",), follows("paints")),
+    # Using the view.
+    (("step", "dead-click"), _refused_meanwhile),
+    (("step", "dead-click"), _first_screen_not_judged),
+    (("step",), follows("tool-result")),
+    (("step", "dead-click"), _no_result),
+    (("dead-click",), follows("no-crash", "paints")),
+    (("step",), follows("paints", "tool-call")),
+    (("drawn",), _not_drawn),
+)
+
+
+def blamed(e: Evidence, found: Mapping[str, Outcome]) -> dict[str, Outcome]:
+    outcomes = dict(found)
+    for subjects, rule in TABLE:
+        for check, outcome in outcomes.items():
+            problems = tuple(
+                replace(problem, blame=rule(Inquiry(e, check, problem, outcomes)))
+                if problem.blame is None and _subject(problem) in subjects
+                else problem
+                for problem in outcome.every_problem
+            )
+            outcomes[check] = replace(outcome, every_problem=problems) if problems else outcome
+    return {check: _with_first_causes(outcome, outcomes) for check, outcome in outcomes.items()}
+
+
+def _subject(problem: Problem) -> object:
+    return problem.about if isinstance(problem.about, str) else type(problem.about)
+
+
+def _with_first_causes(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Outcome:
+    def traced(problem: Problem) -> Problem:
+        root, visited = problem.root, set()
+        while root and root not in visited:
+            visited.add(root)
+            root = outcomes[root].caused_by or root
+        return replace(problem, blame=problem.blame and replace(problem.blame, root=root))
+
+    return replace(outcome, every_problem=tuple(map(traced, outcome.every_problem)))

@@ -1,0 +1,160 @@
+"""What a view asked for and did not get, and whether the run or the app itself is the reason."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mcp_app_debug.evidence.addresses import is_local
+from mcp_app_debug.evidence.observation import Observation, Phase, Request, ViewCall, Violation, own
+from mcp_app_debug.hosts.aggregator import reveals_names
+from mcp_app_debug.judging.declare import Evidence
+from mcp_app_debug.judging.result_values import tokens_of
+from mcp_app_debug.judging.violations import directive_of, violations_in
+from mcp_app_debug.text import compact_json
+
+_NO_NETWORK = (
+    "NAME_NOT_RESOLVED",
+    "NAME_RESOLUTION",
+    "INTERNET_DISCONNECTED",
+    "UNREACHABLE",
+    "PROXY",
+    "TUNNEL",
+)
+CODE_KINDS = ("script", "stylesheet")
+DATA_KINDS = ("call", "fetch", "xhr", "eventsource", "websocket", "document", "other")
+_KIND_OF_DIRECTIVE = {
+    "script-src": "script",
+    "connect-src": "fetch",
+    "img-src": "image",
+    "media-src": "media",
+}
+_ROUTE = "Stand in for it with --route URL_PREFIX=FOLDER_OR_URL."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refusal:
+    event: Request | ViewCall | Violation
+    kind: str
+    """`call`, or the type of a request."""
+    names: str
+    """Its URL, or the words of the refusal: what an error would quote."""
+    excuse: str = ""
+    """How the run caused it, as a clause. Empty if the app did."""
+    next_step: str = ""
+    checks: tuple[str, ...] = ()
+    """If the app caused it, the checks that may hold it against the app."""
+
+
+def refusals(e: Evidence, seen: Observation, by: Phase = "use") -> list[Refusal]:
+    """Those up to the end of a phase, the app's own first. Nothing later can have caused what came before."""
+    found = [
+        *filter(None, (_of_request(e, request) for request in own(seen.requests, by))),
+        *filter(None, (_of_call(e, call) for call in own(seen.calls, by))),
+        *_of_policy(seen, by),
+    ]
+    return sorted(found, key=lambda refusal: bool(refusal.excuse))
+
+
+def by_the_run(e: Evidence, event: Request | ViewCall) -> Refusal | None:
+    refusal = _of_request(e, event) if isinstance(event, Request) else _of_call(e, event)
+    return refusal if refusal and refusal.excuse else None
+
+
+def _of_request(e: Evidence, request: Request) -> Refusal | None:
+    failure, url = request.failure or "", e.privacy.url(request.url)
+
+    def ours(excuse: str, next_step: str) -> Refusal:
+        what = f"the {request.kind} {url}" if request.kind in CODE_KINDS else url
+        excuse = f"the view needs {what}, which {excuse}"
+        return Refusal(
+            event=request, kind=request.kind, names=request.url, excuse=excuse, next_step=next_step
+        )
+
+    if request.missed_route:
+        return ours(f"the route to {request.missed_route} does not have", "Mend that --route.")
+    if "CERT_AUTHORITY_INVALID" in failure:
+        return ours("has a certificate that this run does not trust", "Name its CA in SSL_CERT_FILE.")
+    if any(sign in failure for sign in _NO_NETWORK):
+        if e.settings.offline:
+            return ours("--offline blocks", _ROUTE)
+        # With a network, code on a host that cannot be found is the app's fault.
+        if "INTERNET_DISCONNECTED" in failure or not (request.kind in CODE_KINDS or is_local(request.url)):
+            return ours("this machine cannot reach", _ROUTE)
+    if (failure and "ABORTED" not in failure and "csp" not in failure.lower()) or (
+        request.status or 0
+    ) >= 400:
+        return Refusal(event=request, kind=request.kind, names=request.url, checks=("assets",))
+    return None
+
+
+def _of_call(e: Evidence, call: ViewCall) -> Refusal | None:
+    name, second = call.upstream, e.app.second_call
+
+    def ours(excuse: str, next_step: str = "") -> Refusal:
+        return Refusal(event=call, kind="call", names="mcp-app-debug:", excuse=excuse, next_step=next_step)
+
+    if call.outcome == "withheld":
+        step = f"Pass --allow-tool {name}, or give the case a canned answer."
+        return ours(f'its call of "{name}" was not sent, because {call.detail}', step)
+    if call.outcome == "unrecorded":
+        return ours(f'there is no recorded answer to its call of "{name}"')
+    if call.outcome == "needs-client":
+        return ours(f'"{name}" needs {call.detail} from the client', "Give the case a canned answer.")
+    if call.outcome == "timeout" and name == e.app.name and second and second.timed_out and second.withheld:
+        return ours(f'"{name}" is not called again, because it did not answer for a value that we made up')
+    if call.outcome == "bare" and not reveals_names(e.profile):
+        return ours("this host gives a view no way to learn the gateway's names for tools")
+    if call.was_refused:
+        checks = ("aggregator-safe-tool-names", "tool-visibility", "tool-call")
+        return Refusal(event=call, kind="call", names=call.detail.partition(" ")[2], checks=checks)
+    return None
+
+
+def _of_policy(seen: Observation, by: Phase) -> Iterator[Refusal]:
+    for violation in own(violations_in(seen), by):
+        evaluates = violation.blocked in ("eval", "wasm-eval")
+        kind = "eval" if evaluates else _KIND_OF_DIRECTIVE.get(directive_of(violation), "")
+        yield Refusal(event=violation, kind=kind, names=violation.blocked, checks=("csp",))
+
+
+def spent_token(e: Evidence, seen: Observation, by: Phase = "use") -> str | None:
+    """What failed here with a value from the result, after it had succeeded in the first mount."""
+    first = e.under_spec.main
+    if seen is first:
+        return None
+    tokens = tokens_of(e.app.call)
+    served = {call.upstream for call in first.calls if call.outcome == "ok"}
+    for call in own(seen.calls, by):
+        if call.failed_at_server and call.upstream in served:
+            sent = compact_json(call.arguments)
+            if any(token in sent for token in tokens):
+                return f'its call of "{call.upstream}"'
+    loaded = {r.url.partition("?")[0] for r in first.requests if not r.failure and (r.status or 0) < 400}
+    for request in own(seen.requests, by):
+        refused = 400 <= (request.status or 0) < 500 or (request.kind == "websocket" and request.failure)
+        if refused and tokens and request.url.partition("?")[0] in loaded:
+            return f"its request for {e.privacy.url(request.url.partition('?')[0])}"
+    return None
+
+
+def missing_result(e: Evidence) -> str | None:
+    """Why the view got no successful result."""
+    call = e.app.call
+    if call.withheld:
+        return f"the tool was not called, because {call.withheld}"
+    if call.timed_out:
+        return "the tool did not answer"
+    if call.reply and call.reply.needs_client:
+        return f"the tool needs {call.reply.needs_client} from the client"
+    return None if call.succeeded else "the tool answered with an error"
+
+
+def untested(e: Evidence) -> list[str]:
+    """What the run itself kept from being seen in the main mount, as clauses."""
+    gaps = [refusal.excuse for refusal in refusals(e, e.main) if refusal.excuse]
+    pending = (call.upstream for call in own(e.main.calls) if call.outcome == "pending")
+    gaps += [f'its call of "{name}" was still open when --timeout ran out' for name in pending]
+    if e.app.call.origin == "invented" and e.app.call.reply and not e.app.call.canned:
+        gaps.insert(0, "we invented its arguments")
+    return list(dict.fromkeys(gaps))

@@ -1,0 +1,50 @@
+"""Judges one app's evidence under every profile, and puts what it finds into the Run's form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mcp_app_debug.judging.declare import Check, Evidence
+from mcp_app_debug.judging.judge import judge
+from mcp_app_debug.judging.outcome import Outcome
+from mcp_app_debug.judging.refusals import untested
+from mcp_app_debug.run import AppRun
+from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.scanning.records import AppRecords
+from mcp_app_debug.text import clip
+
+
+def judged_app(
+    app: App,
+    columns: Sequence[Evidence],
+    checks: Sequence[Check],
+    records: AppRecords,
+    known: dict[str, Outcome],
+) -> AppRun:
+    """`known` keeps the outcomes of server checks from one app to the next."""
+    spec, judgements = columns[0], []
+    for e in columns:
+        judgements.append(judge(checks, e, known))
+        known.update({c.id: judgements[-1].outcomes[c.id] for c in checks if c.scope == "server"})
+    mains = [(e, e.main) for e in columns if e.main.log]
+    return AppRun(
+        tool=app.name or None,
+        case=app.case_name,
+        description=clip(str(app.tool.get("description", "")), 1000),
+        resource_uri=spec.resource.uri if isinstance(spec.resource.uri, str) else None,
+        arguments=spec.privacy.value(spec.app.call.arguments),
+        canned=spec.app.call.canned or any(call.canned for e in columns for call in e.main.calls),
+        drawn=judgements[0].drawn,
+        untested=tuple(untested(spec)),
+        tried_with=spec.tried_with,
+        position=app.position,
+        findings=tuple(
+            records.finding(id, e.profile.name, outcome, e.main)
+            for e, judgement in zip(columns, judgements, strict=True)
+            for id, outcome in judgement.outcomes.items()
+        ),
+        mounts=tuple(
+            records.mount(e.profile.name, seen)
+            for e, seen in [*mains, *((e, seen) for e in columns for seen in e.further.values())]
+        ),
+    )

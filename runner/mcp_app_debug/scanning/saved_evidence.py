@@ -1,0 +1,218 @@
+"""Saves what was gathered of each app, and judges it again with no browser and no server."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.browser.gatherers import all_gatherers
+from mcp_app_debug.cases import Case
+from mcp_app_debug.checks import all_checks
+from mcp_app_debug.errors import SettingsError, refuse_newer_format
+from mcp_app_debug.evidence.observation import Observation
+from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
+from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.judging.declare import Evidence
+from mcp_app_debug.judging.outcome import Outcome
+from mcp_app_debug.judging.registry import catalog_of, select_checks
+from mcp_app_debug.judging.verdict import conclude
+from mcp_app_debug.protocol import dig
+from mcp_app_debug.redaction import Redactor, describe_target, describe_url
+from mcp_app_debug.report.files import require_writable_folder, withdraw, write_atomically
+from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.app_report import judged_app
+from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.scanning.records import AppRecords
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.target import Target
+from mcp_app_debug.version import __version__
+
+_SUFFIX = ".evidence.json.gz"
+_BYTES = "$base64"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SavedMount:
+    seen: Observation
+    artifacts: dict[str, Any]
+    """By the name of their type."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SavedColumn:
+    profile: Profile
+    app: AppSurvey
+    resource: int
+    mounts: list[_SavedMount]
+    """The main one first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SavedSettings:
+    """Those that checks read."""
+
+    profiles: tuple[str, ...]
+    disputed: str
+    mode: str
+    click: str | None
+    interact: bool
+    offline: bool
+    levels: Mapping[str, str]
+    fail_on: str
+    cases: Mapping[str, tuple[Case, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SavedApp:
+    version: int = 1
+    server: str
+    url: str | None
+    public_url: str | None
+    settings: _SavedSettings
+    survey: Survey
+    baseline: Baseline | None
+    app: App
+    tried_with: str | None
+    resources: list[ViewResource]
+    columns: list[_SavedColumn]
+
+    def as_settings(self) -> Settings:
+        return Settings(target=Target(url=self.url, public_url=self.public_url), **vars(self.settings))
+
+
+def save_evidence(folder: Path, app: App, columns: Sequence[Evidence], redactor: Redactor) -> None:
+    spec, resources = columns[0], list({id(e.resource.read): e.resource for e in columns}.values())
+    target = spec.settings.target
+    saved = _SavedApp(
+        server=describe_target(target),
+        url=target.url and describe_url(target.url),
+        public_url=target.public_url,
+        settings=_SavedSettings(
+            **{it.name: getattr(spec.settings, it.name) for it in fields(_SavedSettings)}
+        ),
+        survey=spec.survey,
+        baseline=spec.baseline,
+        app=app,
+        tried_with=spec.tried_with,
+        resources=resources,
+        columns=[
+            _SavedColumn(
+                profile=e.profile,
+                app=e.app,
+                resource=resources.index(e.resource),
+                mounts=[_packed(seen) for seen in (e.main, *e.further.values())],
+            )
+            for e in columns
+        ],
+    )
+    text = redactor.text(json.dumps(TypeAdapter(_SavedApp).dump_python(saved), default=_as_json))
+    write_atomically(folder / f"{app.position + 1}{_SUFFIX}", gzip.compress(text.encode(), compresslevel=3))
+
+
+def prepare_folder(settings: Settings) -> None:
+    """Before the run: an earlier one's apps must not be judged with this one's."""
+    if not (folder := settings.save_evidence):
+        return
+    if settings.evidence == "shapes":
+        raise SettingsError(
+            "--save-evidence keeps values that --evidence shapes leaves out.", "Drop one of them."
+        )
+    require_writable_folder(folder, "--save-evidence")
+    for earlier in folder.glob(f"*{_SUFFIX}"):
+        withdraw(earlier)
+
+
+def judge_saved(folder: Path) -> Run:
+    """The run that today's checks make of the evidence in `folder`."""
+    saved = sorted(map(_read, folder.glob(f"*{_SUFFIX}")), key=lambda one: one.app.position)
+    if not saved:
+        raise SettingsError(f"{folder} holds no saved evidence.", "Save some with --save-evidence DIR.")
+    settings, hosts = saved[0].as_settings(), tuple(column.profile for column in saved[0].columns)
+    checks = select_checks(all_checks(), settings, hosts, has_baseline=saved[0].baseline is not None)
+    media: dict[str, bytes] = {}
+    known: dict[str, Outcome] = {}
+    apps, notes = [], []
+    for one in saved:
+        columns = _columns(one)
+        records = AppRecords(one.app, media, Redactor(), keeps_media=True)
+        apps.append(judged_app(one.app, columns, checks, records, known))
+        if lacking := sorted({name for e in columns for name in e.wanted - e.further.keys()}):
+            notes.append(
+                f"The checks ask for mounts of {one.app.name} that were not saved: {', '.join(lacking)}."
+            )
+    run = Run(
+        server=saved[0].server,
+        mode=settings.mode,
+        profile=",".join(settings.profiles) or None,
+        versions={"mcp-app-debug": __version__},
+        fail_on=settings.fail_on,
+        catalog=catalog_of(checks, settings),
+        hosts=hosts,
+        apps=tuple(apps),
+        notes=(f"Judged again from {folder}, with no baseline's acceptance.", *notes),
+        media=media,
+    )
+    return conclude(run)
+
+
+def _packed(seen: Observation) -> _SavedMount:
+    artifacts = {
+        kind.__name__: TypeAdapter(kind).dump_python(value) for kind, value in seen.artifacts.items()
+    }
+    return _SavedMount(seen=replace(seen, artifacts={}, webm=None, frames=[]), artifacts=artifacts)
+
+
+def _unpacked(mount: _SavedMount) -> Observation:
+    kinds = [each.artifact for each in all_gatherers() if each.artifact.__name__ in mount.artifacts]
+    artifacts: dict[type, Any] = {
+        kind: TypeAdapter(kind).validate_python(mount.artifacts[kind.__name__]) for kind in kinds
+    }
+    return replace(mount.seen, artifacts=artifacts)
+
+
+def _columns(saved: _SavedApp) -> list[Evidence]:
+    columns: list[Evidence] = []
+    for column in saved.columns:
+        main, *further = map(_unpacked, column.mounts)
+        columns.append(
+            Evidence(
+                settings=saved.as_settings(),
+                survey=saved.survey,
+                baseline=saved.baseline,
+                profile=column.profile,
+                app=column.app,
+                resource=saved.resources[column.resource],
+                main=main,
+                further={seen.scenario: seen for seen in further},
+                columns=columns,
+                tried_with=saved.tried_with,
+            )
+        )
+    return columns
+
+
+def _read(path: Path) -> _SavedApp:
+    try:
+        data = json.loads(gzip.decompress(path.read_bytes()), object_hook=_from_json)
+        refuse_newer_format(dig(data, "version"), f"The evidence {path}")
+        return TypeAdapter(_SavedApp).validate_python(data)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        cause = f"The evidence {path} cannot be read: {str(error).splitlines()[0]}."
+        raise SettingsError(cause, "Save it again with --save-evidence DIR.") from None
+
+
+def _as_json(value: bytes) -> object:
+    return {_BYTES: b64encode(value).decode()}
+
+
+def _from_json(table: dict[str, Any]) -> object:
+    return b64decode(table[_BYTES]) if table.keys() == {_BYTES} else table
