@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from http import HTTPStatus
 from pathlib import Path
+from weakref import WeakSet
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.datastructures import Headers
@@ -46,6 +47,7 @@ class Origins:
         self._sockets: dict[str, asyncio.Future[ServerConnection]] = {}
         self._policies: dict[str, str] = {}
         self._parcels: list[tuple[str, str]] = []
+        self._connections: WeakSet[ServerConnection] = WeakSet()
         self._mounts = 0
 
     @property
@@ -78,7 +80,8 @@ class Origins:
         finally:
             self._parcels.remove((name, text))
 
-    def _answer(self, _connection: ServerConnection, request: Request) -> Response | None:
+    def _answer(self, connection: ServerConnection, request: Request) -> Response | None:
+        self._connections.add(connection)
         host = next(iter(request.headers.get_all("Host")), "")
         if host in self._policies and request.path == _SANDBOX_PATH:
             script = f'<script nonce="{self.nonce}">{_closure("proxy")}</script>'
@@ -128,11 +131,14 @@ async def serving_origins() -> AsyncIterator[Origins]:
         max_size=None,
         ping_interval=None,
         open_timeout=None,
-        close_timeout=0,
+        # A plain response is a refused handshake to websockets, which drops its unsent end after this long.
+        close_timeout=None,
         logger=silent,
     )
     origins.port = next(iter(server.sockets)).getsockname()[1]
     try:
         yield origins
     finally:
-        server.close()
+        server.close(close_connections=False)
+        for connection in origins._connections:
+            connection.transport.abort()
