@@ -12,10 +12,12 @@ from playwright.async_api import Browser, BrowserContext, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from mcp_app_debug import limits
+from mcp_app_debug.browser.certificates import trusting_what_the_client_does
 from mcp_app_debug.browser.driver import running_driver
 from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.browser.host_page import HEIGHT, WIDTH, HostPage, browser_lost, is_driver_lost
 from mcp_app_debug.browser.origins import Origins, serving_origins
+from mcp_app_debug.browser.routes import routing
 from mcp_app_debug.errors import BrowserError
 
 _FLAGS = (
@@ -30,7 +32,8 @@ _OFFLINE_FLAGS = (
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.*, "
         "EXCLUDE ::1"
     ),
-    "--no-proxy-server",
+    # A proxy resolves names itself. The headless shell ignores --no-proxy-server.
+    "--proxy-server=direct://",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
@@ -99,6 +102,9 @@ async def open_chromium(launch: Launch) -> AsyncIterator[Chromium]:
         origins = await stack.enter_async_context(serving_origins())
         playwright = await stack.enter_async_context(running_driver())
         browser = await _launch(playwright, program, launch)
+        devtools = await browser.new_browser_cdp_session()
+        stack.enter_context(routing(browser, devtools))
+        await stack.enter_async_context(trusting_what_the_client_does(devtools))
         context = await browser.new_context(
             viewport=None if launch.headed else {"width": WIDTH, "height": HEIGHT},
             no_viewport=launch.headed,

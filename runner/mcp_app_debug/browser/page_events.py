@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from playwright import async_api as playwright
 
+from mcp_app_debug.browser.certificates import failure_of
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.evidence.observation import (
@@ -204,7 +205,7 @@ class PageEvents:
 
     def _on_end(self, request: playwright.Request) -> None:
         if record := self._requests.pop(request, None):
-            record.failure = request.failure
+            record.failure = failure_of(request)
             if "ORB" in (request.failure or ""):
                 self._opaque.append((request.url, record))
             if request.failure and (record.status or 0) < 400:

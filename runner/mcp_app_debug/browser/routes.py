@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-import mimetypes
+import asyncio
+import base64
 import re
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
+import httpx2
+from playwright.async_api import Browser, CDPSession, Page, Route
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Page, Route
 
+from mcp_app_debug.browser.route_folder import find_file
+from mcp_app_debug.client.http_problems import is_loopback
+from mcp_app_debug.client.http_session import make_client
+from mcp_app_debug.errors import GateError
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.sources import PROBE_PATH
+from mcp_app_debug.redaction import describe_url
 from mcp_app_debug.settings import Settings
 
-_ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+ROUTE_MISS_HEADER = "x-mcp-app-debug-route-miss"
+"""Marks a failure that is the run's and not the app's. Holds the folder or URL, percent-encoded."""
 PROBE_PATTERN = re.compile(f"/{PROBE_PATH}$")
+
+_ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+_FORWARD_SECONDS = 30
+_NOT_PASSED_ON = ("content-encoding", "content-length", "transfer-encoding", "connection", ROUTE_MISS_HEADER)
+_DATA_REQUESTS = ("XHR", "Fetch", "EventSource", "Ping")
+
+_routers: dict[Browser | None, _Router] = {}
 
 
 def routes_of(settings: Settings) -> list[tuple[str, str]]:
@@ -28,24 +45,20 @@ def routes_of(settings: Settings) -> list[tuple[str, str]]:
     return sorted(routes, key=lambda route: -len(route[0]))
 
 
+@contextmanager
+def routing(browser: Browser, devtools: CDPSession) -> Iterator[None]:
+    """Lets `add_routes` be used on the pages of `browser`."""
+    _routers[browser] = _Router(devtools)
+    try:
+        yield
+    finally:
+        del _routers[browser]
+
+
 async def add_routes(page: Page, settings: Settings) -> None:
-    routes = routes_of(settings)
-
-    async def serve(route: Route) -> None:
-        prefix, target = next(pair for pair in routes if route.request.url.startswith(pair[0]))
-        rest = route.request.url.removeprefix(prefix)
-        with suppress(PlaywrightError):  # The view may be gone before its request is answered.
-            if target.startswith(("http://", "https://")):
-                await _forward(
-                    route, f"{target.rstrip('/')}/{rest.lstrip('/')}" if rest else target, settings
-                )
-            else:
-                await _serve_file(route, Path(target), rest)
-
-    if routes:
-        await page.route(
-            re.compile("^(?:" + "|".join(re.escape(prefix) for prefix, _ in routes) + ")"), serve
-        )
+    """They hold for every page of its browser, and get whatever a page's own routes let through."""
+    if routes_of(settings):
+        await _routers[page.context.browser].follow(settings)
 
 
 async def answer_probe(route: Route) -> None:
@@ -53,30 +66,110 @@ async def answer_probe(route: Route) -> None:
         await route.fulfill(status=204, headers=_ANY_ORIGIN)
 
 
-async def _forward(route: Route, url: str, settings: Settings) -> None:
-    headers = dict(route.request.headers)
-    if origin_of(url) == origin_of(settings.target.url or ""):
-        asked = urlsplit(route.request.url)
-        headers |= {"x-forwarded-host": asked.netloc, "x-forwarded-proto": asked.scheme}
-        headers |= {"host": settings.target.host_header} if settings.target.host_header else {}
-    try:
-        response = await route.fetch(url=url, headers=headers, max_redirects=0)
-    except PlaywrightError:
-        await route.abort("connectionrefused")
-        return
-    # Playwright adds this header where it is missing, which would hide a real CORS fault.
-    await route.fulfill(response=response, headers={"access-control-allow-origin": "", **response.headers})
+class _Reply(NamedTuple):
+    status: int
+    headers: Sequence[tuple[str, str]]
+    body: bytes = b""
 
 
-async def _serve_file(route: Route, folder: Path, rest: str) -> None:
-    name = unquote(re.split("[?#]", rest)[0]).lstrip("/")
-    try:
-        file = (folder / name).resolve()
-        body = file.read_bytes() if file.is_relative_to(folder.resolve()) else None
-    except (OSError, ValueError):
-        body = None
-    if body is None:
-        await route.fulfill(status=404, headers=_ANY_ORIGIN)
-        return
-    kind = "text/javascript" if file.suffix in (".js", ".mjs") else mimetypes.guess_type(file)[0]
-    await route.fulfill(body=body, content_type=kind or "application/octet-stream", headers=_ANY_ORIGIN)
+class _Router:
+    """Intercepts through DevTools, since Playwright's routes let the request after a redirect go by."""
+
+    _settings: Settings
+
+    def __init__(self, devtools: CDPSession) -> None:
+        self._devtools = devtools
+        self._clients: dict[str, httpx2.AsyncClient] = {}
+        devtools.on("Fetch.requestPaused", self._answer)
+
+    async def follow(self, settings: Settings) -> None:
+        self._settings = settings
+        literal = (re.sub(r"[*?\\]", r"\\\g<0>", prefix) for prefix, _ in routes_of(settings))
+        await self._devtools.send("Fetch.enable", {"patterns": [{"urlPattern": f"{p}*"} for p in literal]})
+
+    async def _answer(self, paused: dict[str, Any]) -> None:
+        reply = await self._reply(paused["request"], is_data=paused["resourceType"] in _DATA_REQUESTS)
+        method, answer = "Fetch.failRequest", dict[str, Any](errorReason="ConnectionRefused")
+        if reply:
+            method = "Fetch.fulfillRequest"
+            answer = {
+                "responseCode": reply.status,
+                "responsePhrase": httpx2.codes.get_reason_phrase(reply.status) or "Unknown",
+                "responseHeaders": [{"name": name, "value": value} for name, value in reply.headers],
+                "body": base64.b64encode(reply.body).decode(),
+            }
+        with suppress(Exception):  # The view, or the browser, may be gone before its request is answered.
+            await self._devtools.send(method, {"requestId": paused["requestId"], **answer})
+
+    async def _reply(self, request: dict[str, Any], *, is_data: bool) -> _Reply | None:
+        """None if the server under test cannot be reached."""
+        url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
+        if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
+            return _Reply(204, _allowing(headers))
+        prefix, target = next(pair for pair in routes_of(self._settings) if url.startswith(pair[0]))
+        rest = url.removeprefix(prefix)
+        if not target.startswith(("http://", "https://")):
+            return _from_folder(Path(target), url, rest) or _miss(404, target, headers)
+        destination = f"{target.rstrip('/')}/{rest.lstrip('/')}" if rest else target
+        server = self._settings.target
+        if origin_of(destination) == origin_of(server.url or ""):
+            asked = urlsplit(url)
+            headers |= {"x-forwarded-host": asked.netloc, "x-forwarded-proto": asked.scheme}
+            headers |= {"host": server.host_header} if server.host_header else {}
+            return await self._forward(request, destination, headers, may_leave=True)
+        reply = await self._forward(request, destination, headers, may_leave=not self._settings.offline)
+        if reply is None or (reply.status == 404 and not is_data):  # From an API, 404 is an answer.
+            return _miss(404 if reply else 502, describe_url(target), headers)
+        return reply
+
+    async def _forward(
+        self, request: dict[str, Any], destination: str, headers: dict[str, str], *, may_leave: bool
+    ) -> _Reply | None:
+        """Goes the way that the client does: through its proxy, trusting its authorities."""
+        body = b"".join(
+            base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())
+        )
+        # With no connection kept, the clients need no closing.
+        sent = {name.encode(): value.encode() for name, value in {**headers, "connection": "close"}.items()}
+        try:
+            url, origin = httpx2.URL(destination), origin_of(destination)
+            if not (may_leave or is_loopback(url.host)):
+                return None
+            if origin not in self._clients:
+                self._clients[origin] = make_client(url)
+            async with asyncio.timeout(_FORWARD_SECONDS):
+                response = await self._clients[origin].send(
+                    httpx2.Request(request["method"], url, headers=sent, content=body)
+                )
+        except (httpx2.HTTPError, httpx2.InvalidURL, GateError, OSError, ValueError):
+            return None
+        kept = [pair for pair in response.headers.multi_items() if pair[0] not in _NOT_PASSED_ON]
+        return _Reply(response.status_code, kept, response.content)
+
+
+def _from_folder(folder: Path, url: str, rest: str) -> _Reply | None:
+    address, mark, query = url.partition("?")
+    wants_module = "module" in parse_qs(query, keep_blank_values=True)
+    found = find_file(folder, unquote(rest.partition("?")[0]), wants_module=wants_module)
+    if found and found.entry:  # Its relative imports count from its own address.
+        location = f"{address.removesuffix('/')}/{quote(found.entry)}{mark}{query}"
+        return _Reply(302, [("Location", location), *_ANY_ORIGIN.items()])
+    with suppress(OSError):
+        if found:
+            kind = ("Content-Type", found.content_type)
+            return _Reply(200, [kind, *_ANY_ORIGIN.items()], found.path.read_bytes())
+    return None
+
+
+def _miss(status: int, lacking: str, asked: dict[str, str]) -> _Reply:
+    """It passes CORS, or the browser would hide the header from us too."""
+    return _Reply(status, [(ROUTE_MISS_HEADER, quote(lacking, errors="replace")), *_allowing(asked)])
+
+
+def _allowing(asked: dict[str, str]) -> list[tuple[str, str]]:
+    return [
+        ("Access-Control-Allow-Origin", asked.get("origin", "*")),
+        ("Access-Control-Allow-Credentials", "true"),
+        ("Access-Control-Allow-Methods", asked.get("access-control-request-method", "*")),
+        ("Access-Control-Allow-Headers", asked.get("access-control-request-headers", "*")),
+    ]
