@@ -4,7 +4,7 @@ REPORT_DIR ?= out/demo
 BIN := .venv/bin
 export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 
-.PHONY: demo test lint corpus image-test bench soak for-running for-linting for-testing for-images
+.PHONY: demo test lint corpus image-test bench soak overload for-running for-linting for-testing for-images
 
 demo: for-running
 	$(BIN)/mcp-app-debug demo --profile all --headless --report-dir "$(REPORT_DIR)"
@@ -32,6 +32,9 @@ bench: for-testing
 
 soak: for-testing
 	$(BIN)/python benchmarks/soak.py $(SOAK_ARGS)
+
+overload: for-testing
+	$(BIN)/python benchmarks/overload.py
 
 for-running for-linting for-testing for-images:
 	@$(PYTHON) scripts/bootstrap.py $(@:for-%=%)

@@ -54,10 +54,12 @@ def matrix_of(report: dict) -> Matrix:
 
 
 @contextmanager
-def busy_cores() -> Iterator[None]:
+def busy_cores(times: int = 1) -> Iterator[None]:
     with ExitStack() as stack:
-        for _ in range(usable_cores()):
-            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", _SPIN])).kill)
+        for _ in range(times * usable_cores()):
+            # Linux may share the cores out by session, so each has its own.
+            spinner = subprocess.Popen([sys.executable, "-c", _SPIN], start_new_session=True)
+            stack.callback(stack.enter_context(spinner).kill)
         yield
 
 

@@ -353,3 +353,10 @@ def test_another_cause_has_another_fingerprint(one, other):
 
 def test_each_missing_property_is_a_cause_of_its_own():
     assert len(keys("tool-result", tool=TOOL | {"outputSchema": {"required": ["wind", "rain"]}})) == 2
+
+
+def test_no_check_passes_what_the_run_kept_it_from_seeing():
+    outcomes = judgement(evidence(main=mount(requests=[cut_off("script")]))).outcomes
+
+    watchers = ("csp", "paints", "no-crash", "sizing", "theme-contrast", "delivery", "assets")
+    assert {id: outcomes[id].skip for id in watchers} == dict.fromkeys(watchers, "could-not-run")

@@ -37,6 +37,7 @@ _KNOB = "appliesResourceCsp"
     "CSP permits embedding & assets",
     fix="Declare each outside origin in the resource's _meta.ui.csp, and do without eval.",
     needs="mount",
+    watches_the_view=True,
 )
 def csp(e: Evidence) -> Outcome:
     """Nothing that the view does is blocked by the policy that the host builds from _meta.ui.csp."""

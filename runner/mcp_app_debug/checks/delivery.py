@@ -29,6 +29,7 @@ _MISHAPS = {
     "The view copes with any legal delivery",
     fix="Register every handler before connecting, and draw from whatever has arrived so far.",
     needs="connection",
+    watches_the_view=True,
     only_with="profile",
     once_a_view=True,
     artifacts=(BeforeResult, Teardown),

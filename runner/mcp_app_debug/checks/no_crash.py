@@ -31,6 +31,7 @@ def new_crashes(e: Evidence, seen: Observation, *phases: Phase) -> list[PageErro
     "No uncaught errors",
     fix="Mend the code at the top of the stack, or catch the error.",
     needs="mount",
+    watches_the_view=True,
 )
 def no_crash(e: Evidence) -> Outcome:
     """The view throws nothing that it does not catch, stays responsive and stays in its frame."""

@@ -25,6 +25,7 @@ _SLIT_PX = 150
     "The frame fits the view",
     fix="Give <body> a height that comes from its content, and report it with ui/notifications/size-changed.",
     needs="connection",
+    watches_the_view=True,
     artifacts=(Narrow,),
 )
 def sizing(e: Evidence) -> Outcome:

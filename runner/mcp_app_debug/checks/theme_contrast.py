@@ -13,6 +13,7 @@ from mcp_app_debug.judging.outcome import Outcome, Problem, not_applicable, wors
     "Text is readable in both themes",
     fix="Take text and background colours from the host's style variables, or set both yourself.",
     needs="connection",
+    watches_the_view=True,
     only_with="profile",
     once_a_view=True,
     artifacts=(ThemeSwitch,),

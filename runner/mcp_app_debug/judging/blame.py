@@ -349,7 +349,7 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     (("broken",), follows("paints")),
     # Using the view.
     (("step", "dead-click"), _refused_meanwhile),
-    (("step", "dead-click"), _first_screen_not_judged),
+    (("step", "dead-click", "unhindered"), _first_screen_not_judged),
     (("step",), follows("tool-result")),
     (("step", "dead-click"), _no_result),
     (("dead-click",), follows("no-crash", "paints")),

@@ -94,6 +94,8 @@ class Check:
     needs: Literal["survey", "mount", "connection"]
     """It is a SKIP where the view was not mounted, or never connected."""
     only_with: Literal["profile", "rewrite", "steps", "baseline"] | None
+    watches_the_view: bool
+    """It cannot pass a view that the run itself kept from drawing."""
     once_a_view: bool
     """It runs under `spec` alone, and for only one of the tools that share a view."""
     artifacts: tuple[type, ...]
@@ -109,6 +111,7 @@ def check(
     scope: Literal["app", "server"] = "app",
     needs: Literal["survey", "mount", "connection"] = "survey",
     only_with: Literal["profile", "rewrite", "steps", "baseline"] | None = None,
+    watches_the_view: bool = False,
     once_a_view: bool = False,
     artifacts: tuple[type, ...] = (),
 ) -> Callable[[Callable[[Evidence], Outcome]], Check]:
@@ -126,6 +129,7 @@ def check(
         judge=judge,
         needs=needs,
         only_with=only_with,
+        watches_the_view=watches_the_view,
         once_a_view=once_a_view,
         artifacts=artifacts,
     )

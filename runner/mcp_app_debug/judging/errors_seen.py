@@ -57,7 +57,7 @@ def lacks_a_global(said: PageError | ConsoleMessage, html: str) -> bool:
         return True
     if holder := _UNDEFINED_HOLDER.search(text):
         member = rf"\.{re.escape(holder[1])}\b"
-        aliases = set(re.findall(rf"([\w$]+) ?= ?{_GLOBAL}[;,\n]", html))
+        aliases = set(re.findall(rf"(?<![\w$])([\w$]+) ?= ?{_GLOBAL}[;,\n]", html))
         holders = re.findall(rf"({_GLOBAL}|(?<![\w$.])[\w$]+){member}", html)
         return any("." in name or (name in aliases and len(name) > 2) for name in holders)
     return isinstance(said, PageError) and said.name == "Error" and _thrown_for_a_global(said, html)

@@ -60,9 +60,10 @@ def _unmet(check: Check, e: Evidence) -> Outcome | None:
 
 def _run(check: Check, e: Evidence) -> Outcome:
     try:
-        return check.judge(e)
+        outcome = check.judge(e)
     except NotGatheredError:
         return could_not_run("The view was gone before this could be tried.", "gone")
+    return outcome.assuming("unhindered", "Only part of the view ran.") if check.watches_the_view else outcome
 
 
 def _lowered(outcome: Outcome) -> Outcome:

@@ -23,6 +23,7 @@ Symptom = Literal[
     "empty",  # It is blank, or stuck.
     "doubtful",  # It shows something that looks wrong.
     "screen",  # Assumed: the screen is the one that its users get.
+    "unhindered",  # Assumed: the run let the view draw its first screen.
     "drawn",  # Assumed: the view was seen with its result.
     "misfit",  # The frame does not fit the content.
     "faint",  # Its text cannot be read.

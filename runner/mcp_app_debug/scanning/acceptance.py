@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from mcp_app_debug.baseline import AcceptedFailure, Baseline
-from mcp_app_debug.run import AppRun, Cause, Finding, Run, StaleEntry, Status
+from mcp_app_debug.run import AppRun, Finding, Run, StaleEntry, Status
 from mcp_app_debug.settings import Settings
-from mcp_app_debug.text import clip
 
 DRIFT = "tool-drift"
 WHOLE_SERVER = "*"
@@ -156,14 +153,8 @@ def _entries(run: Run, app: AppRun, finding: Finding) -> list[AcceptedFailure]:
             label=cause.label,
             follows=tuple(_followers(app, finding)),
         )
-        for cause in finding.causes or [_cause_from_wording(finding)]
+        for cause in finding.causes
     ]
-
-
-def _cause_from_wording(finding: Finding) -> Cause:
-    label = re.sub(r"\d[\d,.]*", "N", finding.detail)
-    digest = hashlib.sha256(label.encode(errors="backslashreplace")).hexdigest()
-    return Cause(fingerprint=digest[:12], label=clip(label.partition("\n")[0]))
 
 
 def _tool(run: Run, app: AppRun, finding: Finding) -> str:

@@ -73,7 +73,8 @@ function paintsBox(element) {
 function isBusyIndicator(element) {
   if (matches(element, BUSY)) return true;
   const named = BUSY_NAME.test(`${element.getAttribute("class")} ${element.id}`);
-  return named && element.textContent.trim().length < 60 && !element.querySelector("canvas, video, iframe, table");
+  // Text in such an element may have been replaced by the real thing, and is judged as text.
+  return named && !element.textContent.trim() && !element.querySelector("canvas, video, iframe, table");
 }
 
 // A small thing that turns without end is a spinner, and a wide empty one that pulses is a skeleton.

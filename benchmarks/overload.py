@@ -1,0 +1,116 @@
+"""Runs `--profile all` on an oversubscribed machine. Fails on a wrong PASS or FAIL, or a second write.
+
+python benchmarks/overload.py [--runs N] [--times N] [--at-once N]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+
+from benchmarks.soak import busy_cores  # noqa: E402
+from tests.scenarios.fixture import VIEWS  # noqa: E402
+from tests.support.app_server import AppServer, view  # noqa: E402
+from tests.support.command import COMMAND, clean_environment  # noqa: E402
+
+_STEPS = """
+[[cases.app]]
+steps = [
+  { do = "click", role = "button", name = "Refund" },
+  { do = "expect", tool = "refund" },
+  { do = "expect", text = "Refunded" },
+]
+"""
+
+
+@dataclass(frozen=True)
+class App:
+    name: str
+    html: str
+    fails: str | None = None
+    spared: tuple[str, ...] = ()
+    """The hosts under which it rightly passes."""
+    config: str = ""
+
+
+APPS = (
+    App("healthy, with a write", view(HERE / "web/refund.html"), config=_STEPS),
+    App("grows for ever", view(VIEWS / "sizing/viewport-height.html"), "sizing", spared=("chatgpt",)),
+    App("throws after 2.3 s", view(VIEWS / "crash/throws.html", after=2300), "no-crash"),
+)
+
+
+def scan(app: App) -> tuple[dict, int]:
+    """The report, and how many writes reached the server."""
+    server = AppServer()
+    server.add_app("app", app.html)
+    server.add_tool(
+        "refund", {"content": [{"type": "text", "text": "Refunded"}]}, annotations={"destructiveHint": True}
+    )
+    with server.serving() as url, tempfile.TemporaryDirectory() as folder:
+        Path(folder, "mcp-app-debug.toml").write_text(app.config)
+        command = [COMMAND, url, "--profile", "all", "--offline", "--json"]
+        finished = subprocess.run(
+            command,
+            cwd=folder,
+            env=clean_environment(),
+            capture_output=True,
+            text=True,
+            start_new_session=True,
+        )
+    return json.loads(finished.stdout), sum(call.name == "refund" for call in server.calls)
+
+
+def mistakes(app: App, report: dict, writes: int) -> list[str]:
+    found = [f"{writes} writes"] if writes > 1 else []
+    if app.fails and report["exitCode"] == 0:
+        found.append("it passed")
+    for cell in report["evidence"]:
+        is_due = cell["check"] == app.fails and cell["profile"] not in app.spared
+        status = cell["observation"].partition(":")[0]
+        if status == ("PASS" if is_due else "FAIL"):
+            found.append(f"{cell['check']} under {cell['profile']}: {cell['observation']}")
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=30, help="in all, over three apps (default: 30)")
+    parser.add_argument("--times", type=int, default=10, help="busy processes for each core (default: 10)")
+    parser.add_argument("--at-once", type=int, default=6, help="runs beside those (default: 6)")
+    options = parser.parse_args()
+    turns, started = [APPS[n % len(APPS)] for n in range(options.runs)], time.monotonic()
+    tally: Counter[str] = Counter()
+    with busy_cores(options.times), ThreadPoolExecutor(options.at_once) as pool:
+        for app, (report, writes) in zip(turns, pool.map(scan, turns), strict=True):
+            wrong = mistakes(app, report, writes)
+            unrun = [
+                c for c in report["evidence"] if c.get("skip") == "could-not-run" and not c.get("causedBy")
+            ]
+            tally["wrong" if wrong else "right, with gaps" if unrun or report["error"] else "right"] += 1
+            print(f"{app.name}: exit {report['exitCode']}, load {os.getloadavg()[0]:.0f}", flush=True)
+            gaps = [
+                f"could not run: {c['check']} under {c['profile']}: {c['observation']}" for c in unrun[:3]
+            ]
+            for line in [
+                *(f"WRONG: {it}" for it in wrong),
+                *gaps,
+                *([report["headline"]] if report["error"] else []),
+            ]:
+                print(f"  {line}", flush=True)
+    print(f"{dict(tally)} in {time.monotonic() - started:.0f} s")
+    return 1 if tally["wrong"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
