@@ -1,0 +1,3 @@
+import { skybridge } from "skybridge/vite";
+
+export default { plugins: [skybridge()] };
