@@ -17,6 +17,7 @@ from playwright import async_api as playwright
 from mcp_app_debug.browser.certificates import failure_of
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
+from mcp_app_debug.browser.routes import ROUTE_MISS_HEADER
 from mcp_app_debug.evidence.observation import (
     ConsoleMessage,
     Moment,
@@ -26,7 +27,6 @@ from mcp_app_debug.evidence.observation import (
     Violation,
 )
 
-ROUTE_MISS_HEADER = "x-mcp-app-debug-route-miss"
 _MOST_KEPT = 1000
 _MOST_EXPLAINED = 5
 _MOST_WORKERS = _MOST_WORKER_VIOLATIONS = 8

@@ -1,4 +1,4 @@
-"""MountQueue outcomes and observations into the Run's findings, mount records and media."""
+"""Turns outcomes and observations into the Run's findings, mount records and media."""
 
 from __future__ import annotations
 
