@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from html.entities import html5
-from typing import Any
+from typing import Any, TypeVar
 
 from mcp_app_debug.errors import GateError
+from mcp_app_debug.model import Model
 from mcp_app_debug.secret_values import (
     URL,
+    Precaution,
     is_secret_pair,
     plain_values_of,
     query_value,
@@ -26,6 +28,8 @@ from mcp_app_debug.target import Target
 SHORTEST_SECRET = 8
 MASK = "REDACTED"
 
+_Model = TypeVar("_Model", bound=Model)
+_SHORTEST_START = 12
 _STAND_IN = re.compile(rf"{MASK}\d+")
 # A value such as the one in `?key=resources` is no secret, and masking it would break every reply.
 _PROTOCOL_WORDS = (
@@ -57,6 +61,8 @@ class Redactor:
         self._stand_ins: dict[str, str] = {}
         self._longest_first: list[_Secret] = []
         self._found: dict[str, str] = {}
+        self._credentials: set[str] = set()
+        self._discovered: set[str] = set()
 
     @classmethod
     def for_target(cls, target: Target) -> Redactor:
@@ -72,16 +78,40 @@ class Redactor:
         """Also hides the spellings that `secret` has in a URL, in JSON and in HTML, in any mix."""
         if len(secret) < SHORTEST_SECRET or secret in _PROTOCOL_WORDS:
             return
+        if not isinstance(secret, Precaution):
+            self._credentials.add(secret)
         if all(known.value != secret for known in self._longest_first):
             self._stand_in_for(secret)
             secrets = [*self._longest_first, _Secret(secret)]
             self._longest_first = sorted(secrets, key=lambda known: len(known.value), reverse=True)
 
+    def add_discovered(self, secret: str) -> None:
+        """For a secret that turns up during the run, and so may have been recorded already."""
+        self._discovered.add(secret)
+        self.add(Precaution(secret))
+
+    @property
+    def has_discovered(self) -> bool:
+        return bool(self._discovered)
+
+    def credentials_in(self, text: str) -> Iterator[tuple[str, Iterator[re.Match[str]]]]:
+        """The run's own credentials, longest first, each with its places in `text`."""
+        for secret in self._longest_first:
+            if secret.value in self._credentials and secret.anchor in text:
+                yield secret.value, secret.spellings.finditer(text)
+
     def text(self, text: str) -> str:
         for secret in self._longest_first:
             if secret.anchor in text:
                 text = secret.spellings.sub(self._hidden, text)
+        for start in {secret[:_SHORTEST_START] for secret in self._discovered}:
+            if start in text:  # It was cut short before it was known.
+                text = re.sub(rf"{re.escape(start)}[\w+/=.-]{{0,4000}}+(?=…|\\u2026)", MASK, text)
         return text
+
+    def model(self, model: _Model) -> _Model:
+        """`model` without the secrets that were discovered after parts of it were made."""
+        return _rewrite_model(model, self.text) if self._discovered else model
 
     def _hidden(self, spelling: re.Match[str]) -> str:
         stand_in = self._stand_in_for(spelling[0])
@@ -182,6 +212,16 @@ def _rewrite(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value.get("blob"), str):
         changed["blob"] = _rewrite_blob(changed["blob"], change)
     return changed
+
+
+def _rewrite_model(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, Model):
+        return value.model_copy(update={name: _rewrite_model(item, change) for name, item in value})
+    if isinstance(value, tuple | list):
+        return type(value)(_rewrite_model(item, change) for item in value)
+    if isinstance(value, dict):
+        return {_rewrite_model(key, change): _rewrite_model(item, change) for key, item in value.items()}
+    return change(value) if type(value) is str else value
 
 
 def _rewrite_blob(blob: str, change: Callable[[str], str]) -> str:

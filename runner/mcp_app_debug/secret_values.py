@@ -37,6 +37,10 @@ _FEWEST_RANDOM_CHARACTERS = 6
 _JSON_PAIR = re.compile(r'"([\w-]+)"\s*:\s*"([^"]+)"')
 
 
+class Precaution(str):
+    """A value that is hidden to be safe. Nothing says that it is a credential, so a view may hold it."""
+
+
 def secrets_of(target: Target) -> Iterator[str]:
     yield from filter(None, (target.auth.bearer, target.auth.client_secret, *target.secrets))
     for name, value in target.headers:
@@ -101,7 +105,7 @@ def is_public_header(name: str) -> bool:
 def is_secret_pair(pair: str) -> bool:
     """For one `name=value` of a URL's query."""
     value = query_value(pair)
-    return is_secret_name(unquote(pair.removesuffix(value))) or _looks_random(unquote_plus(value))
+    return is_secret_name(unquote(pair.removesuffix(value))) or looks_random(unquote_plus(value))
 
 
 def query_value(pair: str) -> str:
@@ -109,7 +113,7 @@ def query_value(pair: str) -> str:
     return pair.partition("=")[2] if "=" in pair.rstrip("=") else pair
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     """Whether more than a few characters are in parts that read as neither a word nor a number."""
     parts = re.findall(r"[A-Za-z0-9]+", value)
     odd = [part for part in parts if not _WORD_OR_NUMBER.fullmatch(part) or _UNSPEAKABLE.search(part)]
@@ -124,21 +128,29 @@ def _secrets_in_header(name: str, value: str) -> Iterator[str]:
     if is_public_header(name):
         return
     if name.lower() == "cookie":
-        yield from (cookie.partition("=")[2].strip() for cookie in value.split(";"))
+        for cookie in value.split(";"):
+            cookie_name, _, content = cookie.strip().partition("=")
+            is_credential = is_secret_name(cookie_name) or looks_random(content)
+            yield content.strip() if is_credential else Precaution(content.strip())
     if name.lower().endswith("authorization"):
         yield value.partition(" ")[2].strip()
-    if is_secret_name(name) or value.lower().startswith("bearer ") or _looks_random(value):
+    if is_secret_name(name) or value.lower().startswith("bearer "):
         yield from _forms_of(value)
+    elif looks_random(value):
+        yield from map(Precaution, _forms_of(value))
 
 
 def _secrets_in_urls(text: str) -> Iterator[str]:
     for url in URL.finditer(text):
         if credentials := url[2]:
             user, _, password = credentials.partition(":")
-            yield from (password or user, unquote(password or user))
+            # A user alone may be a public key, as in a Sentry DSN.
+            yield from map(str if password else Precaution, (password or user, unquote(password or user)))
             yield base64.b64encode(f"{unquote(user)}:{unquote(password)}".encode(errors="replace")).decode()
-        for value in map(query_value, filter(is_secret_pair, (url[4] or "").split("&"))):
-            yield from (value, unquote(value), unquote_plus(value))
+        for pair in filter(is_secret_pair, (url[4] or "").split("&")):
+            value = query_value(pair)
+            kind = str if is_secret_name(unquote(pair.removesuffix(value))) else Precaution
+            yield from map(kind, (value, unquote(value), unquote_plus(value)))
 
 
 def _secrets_in_assignment(word: str) -> Iterator[str]:
@@ -148,12 +160,12 @@ def _secrets_in_assignment(word: str) -> Iterator[str]:
         return
     name, value = found.groups()
     if (is_secret_name(name) or _is_random_variable(name, value)) and not _MEANT_FOR_VIEWS.search(name):
-        yield from _forms_of(value)
+        yield from map(str if is_secret_name(name) else Precaution, _forms_of(value))
 
 
 def _is_random_variable(name: str, value: str) -> bool:
     is_token = len(value) >= _SHORTEST_GUESSED_SECRET and re.fullmatch(r"\w[\w+/=.-]*", value)
-    return bool(is_token) and name.isupper() and not _NAMES_A_BUILD.search(name) and _looks_random(value)
+    return bool(is_token) and name.isupper() and not _NAMES_A_BUILD.search(name) and looks_random(value)
 
 
 def _forms_of(value: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from playwright import async_api as playwright
 
+from mcp_app_debug.browser.bundle_reader import BundleReader
 from mcp_app_debug.browser.certificates import failure_of
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
@@ -65,6 +66,7 @@ class PageEvents:
         self.release_mark = f"mcp-app-debug:{secrets.token_hex(8)}"
         self.network_changes = 0
         self.popups = 0
+        self.bundles = BundleReader(plan.secret_search)
         self.changed = asyncio.Event()
         self._page, self._plan, self._seen, self._log, self._moment = page, plan, seen, log, moment
         self._data_sent = False
@@ -95,6 +97,7 @@ class PageEvents:
             self._page.remove_listener(event, listener)
         for watch in self._worker_watches:
             watch.cancel()
+        self.bundles.stop()
 
     def barrier(self) -> tuple[str, asyncio.Event]:
         """A line for the proxy to print. When it arrives, so has every earlier event of the page."""
@@ -206,6 +209,7 @@ class PageEvents:
     def _on_end(self, request: playwright.Request) -> None:
         if record := self._requests.pop(request, None):
             record.failure = failure_of(request)
+            self.bundles.read(request, record)
             if "ORB" in (request.failure or ""):
                 self._opaque.append((request.url, record))
             if request.failure and (record.status or 0) < 400:

@@ -13,6 +13,7 @@ from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.settings import Settings
 
 
@@ -35,6 +36,7 @@ class MountPlan:
     reach_server: Callable[[bool], ServerAccess]
     """Gives one attempt at the mount its access. Takes whether there was an attempt before it."""
     redactor: Redactor
+    secret_search: SecretSearch | None = None
     scenario: Scenario = MAIN
     artifacts: frozenset[type] = frozenset()
     """Those that a check has named."""

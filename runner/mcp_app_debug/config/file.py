@@ -25,6 +25,7 @@ from mcp_app_debug.config.values import Layer
 from mcp_app_debug.config.variables import Variables
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.secret_values import Precaution
 
 _WHOLE_RESULT = "Give the whole result: the data goes under structuredContent, the text under content."
 _HOLD_SECRETS = ("target", "cases", "routes")
@@ -132,5 +133,5 @@ def _secrets(variables: Variables, layer: Layer) -> tuple[str, ...]:
     addresses = [layer.get("url", ""), layer.get("public_url", ""), *layer.get("routes", ())]
     public = [re.sub(r"^(\w+://)(?:[^/?#]*@)?([^/?#]*).*", r"\1\2/", url, flags=re.S) for url in addresses]
     public.append(layer.get("host_header", ""))
-    values = (value for place, value in variables.taken if place[0] in _HOLD_SECRETS)
+    values = (Precaution(value) for place, value in variables.taken if place[0] in _HOLD_SECRETS)
     return tuple(dict.fromkeys(value for value in values if not any(value in origin for origin in public)))

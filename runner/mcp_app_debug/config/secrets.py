@@ -13,7 +13,7 @@ from mcp_app_debug.target import Target
 def target_with_secrets(settings: Settings) -> Target:
     """A `--start` command may hold secrets, or print them, just as a stdio command may."""
     started = secrets_of_process([settings.start]) if settings.start else ()
-    return replace(settings.target, secrets=tuple(dict.fromkeys((*settings.target.secrets, *started))))
+    return replace(settings.target, secrets=tuple(dict.fromkeys((*started, *settings.target.secrets))))
 
 
 def redactor_for(settings: Settings) -> Redactor:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.server import Negotiation, Reply
 from mcp_app_debug.protocol import APPS_MIME_TYPE, JsonObject, dig
+from mcp_app_debug.secret_search import FoundSecret
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,8 @@ class ViewResource:
     """None if `uri` is nothing that a host would read."""
     listing: JsonObject | None = None
     reads_twice: bool = True
+    secrets: tuple[FoundSecret, ...] = ()
+    """What the HTML held before it was redacted."""
 
     @property
     def contents(self) -> list[Any]:

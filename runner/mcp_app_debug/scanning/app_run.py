@@ -14,6 +14,7 @@ from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
 from mcp_app_debug.browser.scenarios import MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
+from mcp_app_debug.checks.secrets import bundles_of
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.descriptor import Profile
@@ -179,6 +180,7 @@ class AppRunner:
             resource=e.resource,
             reach_server=lambda is_repeat: MountServer(self.answers, leads=leads, is_repeat=is_repeat),
             redactor=run.caller.redactor,
+            secret_search=run.surveyor.search,
             scenario=scenario,
             artifacts=self._artifacts,
             main=None if is_main else e.main,
@@ -199,8 +201,10 @@ class AppRunner:
     async def _judged(self) -> AppRun:
         run, survey = self._run, await self._run.full_survey
         self._columns[:] = [replace(e, survey=survey) for e in self._columns]
-        if self._settings.save_evidence:
-            save_evidence(self._settings.save_evidence, self._app, self._columns, run.caller.redactor)
+        # A bundle reaches the view as it is, so the view may have painted a secret from it.
+        self._keeps_media &= not any(found for e in self._columns for found in bundles_of(e).values())
+        if folder := self._settings.save_evidence:
+            save_evidence(folder, self._app, self._columns, run.caller.redactor, pictures=self._keeps_media)
         records = AppRecords(self._app, run.media, run.caller.redactor, keeps_media=self._keeps_media)
         judged = judged_app(self._app, self._columns, run.checks, records, run.server_outcomes)
         mounts = {(mount.profile, mount.scenario): mount for mount in judged.mounts}

@@ -123,6 +123,8 @@ class AppRecords:
         )
 
     def _video(self, name: str, seen: Observation) -> Video | None:
+        if not self._keeps_media:
+            return None
         if seen.webm:
             return Video(file=self.store(f"{name}.webm", seen.webm))
         frames = tuple((ms, self.store(f"{name}-{n}.jpg", jpeg)) for n, (ms, jpeg) in enumerate(seen.frames))

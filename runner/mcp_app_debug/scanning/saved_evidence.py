@@ -89,7 +89,9 @@ class _SavedApp:
         return Settings(target=Target(url=self.url, public_url=self.public_url), **vars(self.settings))
 
 
-def save_evidence(folder: Path, app: App, columns: Sequence[Evidence], redactor: Redactor) -> None:
+def save_evidence(
+    folder: Path, app: App, columns: Sequence[Evidence], redactor: Redactor, *, pictures: bool
+) -> None:
     spec, resources = columns[0], list({id(e.resource.read): e.resource for e in columns}.values())
     target = spec.settings.target
     saved = _SavedApp(
@@ -114,8 +116,16 @@ def save_evidence(folder: Path, app: App, columns: Sequence[Evidence], redactor:
             for e in columns
         ],
     )
-    text = redactor.text(json.dumps(TypeAdapter(_SavedApp).dump_python(saved), default=_as_json))
+    data = TypeAdapter(_SavedApp).dump_python(saved)
+    text = redactor.text(json.dumps(data, default=lambda value: _as_json(value if pictures else b"")))
     write_atomically(folder / f"{app.position + 1}{_SUFFIX}", gzip.compress(text.encode(), compresslevel=3))
+
+
+def redact_again(folder: Path | None, redactor: Redactor) -> None:
+    """After the run: an app may have been saved before another's view gave a secret away."""
+    for path in folder.glob(f"*{_SUFFIX}") if folder and redactor.has_discovered else ():
+        text = redactor.text(gzip.decompress(path.read_bytes()).decode())
+        write_atomically(path, gzip.compress(text.encode(), compresslevel=3))
 
 
 def prepare_folder(settings: Settings) -> None:

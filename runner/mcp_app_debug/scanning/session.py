@@ -29,8 +29,9 @@ from mcp_app_debug.run import AppRun, Failure, Run, ServerDetails, Status
 from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.app_run import AppRunner, RunContext, together
 from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
-from mcp_app_debug.scanning.saved_evidence import prepare_folder
+from mcp_app_debug.scanning.saved_evidence import prepare_folder, redact_again
 from mcp_app_debug.scanning.surveyor import Surveyor
+from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import clip, count
 from mcp_app_debug.tooldefs.drift import pins_of
@@ -93,7 +94,7 @@ class Session:
             media=self._media,
             error=failure,
         )
-        return conclude(run)
+        return conclude(self._redactor.model(run))
 
     async def judge(self) -> None:
         settings = self._settings
@@ -107,7 +108,8 @@ class Session:
         mounts = await self._open_browser()
 
         self._progress(f"Connecting to {self._facts['server']}")
-        surveyor = Surveyor(settings.target, self._redactor, self._stack, self._log_message)
+        search = SecretSearch(self._redactor) if any(check.id == "secrets" for check in checks) else None
+        surveyor = Surveyor(settings.target, self._redactor, self._stack, self._log_message, search)
         survey = await surveyor.survey(hosts)
         self._describe(survey)
         apps, notes = choose_apps(settings, survey)
@@ -141,7 +143,10 @@ class Session:
             progress=self._progress,
             media=self._media,
         )
-        await self._judge_apps(mine, shared)
+        try:
+            await self._judge_apps(mine, shared)
+        finally:
+            redact_again(settings.save_evidence, self._redactor)
 
     async def _judge_apps(self, apps: list[App], shared: RunContext) -> None:
         """A few at a time, to bound memory. A failure in one leaves the rest judged."""

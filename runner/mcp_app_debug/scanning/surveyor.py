@@ -16,6 +16,7 @@ from mcp_app_debug.evidence.survey import Survey, ViewResource, is_view_uri, nam
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, view_uri
 from mcp_app_debug.redaction import Redactor, blurring
+from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.target import Identity, Target
 
 _PING_SECONDS = 5
@@ -26,8 +27,10 @@ _KEPT_VIEWS = 16
 class _Client:
     """The server as it shows itself to one identity."""
 
-    def __init__(self, connection: Connection, tools: list[Any], resources: list[Any]) -> None:
-        self.connection = connection
+    def __init__(
+        self, connection: Connection, tools: list[Any], resources: list[Any], search: SecretSearch | None
+    ) -> None:
+        self.connection, self._search = connection, search
         self.tools = named_tools(tools)
         self.listings = {uri: item for item in resources if isinstance(uri := dig(item, "uri"), str)}
         self.views: dict[str, asyncio.Task[ViewResource]] = {}
@@ -45,6 +48,9 @@ class _Client:
     async def _read(self, uri: str, twice: bool) -> ViewResource:
         read = await self.connection.request("resources/read", {"uri": uri})
         resource = ViewResource(uri=uri, read=read, listing=self.listings.get(uri))
+        if self._search and (found := self._search.search(resource.html or "")):
+            hidden = replace(read, result=self._search.redactor.json(read.result))
+            resource = replace(resource, read=hidden, secrets=found)
         if twice and resource.mountable:
             again = await self.connection.request("resources/read", {"uri": uri})
             return replace(resource, reads_twice=ViewResource(uri=uri, read=again).mountable)
@@ -58,7 +64,9 @@ class Surveyor:
         redactor: Redactor,
         stack: AsyncExitStack,
         on_message: Callable[[WireMessage], None],
+        search: SecretSearch | None = None,
     ) -> None:
+        self.search = search
         self._target, self._redactor, self._stack, self._on_message = target, redactor, stack, on_message
         self._clients: dict[Identity, _Client] = {}
 
@@ -71,12 +79,12 @@ class Surveyor:
         tools, resources = await asyncio.gather(
             connection.list_all("tools/list", "tools"), _resources(connection)
         )
-        self._clients[Identity()] = _Client(connection, tools.items, resources)
+        self._clients[Identity()] = _Client(connection, tools.items, resources, self.search)
         for identity in dict.fromkeys(map(self._identity, hosts)):
             if identity not in self._clients:
                 other = await self._connect(identity)
                 listed = await other.list_all("tools/list", "tools")
-                self._clients[identity] = _Client(other, listed.items, await _resources(other))
+                self._clients[identity] = _Client(other, listed.items, await _resources(other), self.search)
         return Survey(
             negotiation=connection.negotiation,
             tools=tools.items,
