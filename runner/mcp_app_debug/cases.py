@@ -68,6 +68,11 @@ class Case(_UserWritten):
     result: JsonObject | None = Field(default=None, description="A recorded result; the tool is not called.")
     answers: tuple[Answer, ...] = ()
     steps: tuple[Step, ...] = ()
+    width: int | None = Field(default=None, ge=100, le=1248, description="The frame's width in pixels.")
+    theme: Literal["light", "dark"] | None = None
+    locale: str | None = Field(default=None, description="Such as de-DE.")
+    time_zone: str | None = Field(default=None, description="An IANA name, such as Asia/Tokyo.")
+    display_mode: Literal["inline", "fullscreen", "pip"] | None = None
 
 
 def includes(actual: object, wanted: object) -> bool:

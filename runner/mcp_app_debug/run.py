@@ -50,7 +50,9 @@ class FoundProblem(Model):
     status: Status
     seen: str
     action: str | None = None
-    """What it followed, such as "step 2"."""
+    """What it followed, such as "step 2" or "Open A-1, then Refund"."""
+    element: str | None = None
+    """A selector."""
     caused_by: str | None = None
     stands_alone: bool = False
     """It is a harm of its own, such as a crash, which a baseline must record even under an accepted root."""
@@ -138,6 +140,28 @@ class MountRecord(Model):
     video: Video | None = None
 
 
+class ExploredScreen(Model):
+    path: str
+    """The actions that lead to it, as in "Open A-1, then Refund". Empty for the first screen."""
+    picture: Picture | None = None
+
+
+class UnusedControl(Model):
+    name: str
+    why: str
+
+
+class Explored(Model):
+    """One row of a list stands for all, so controls are counted by kind."""
+
+    found: int
+    used: int
+    unused: tuple[UnusedControl, ...] = ()
+    paths: tuple[str, ...] = ()
+    """Every path that was taken, in order."""
+    screens: tuple[ExploredScreen, ...] = ()
+
+
 class AppRun(Model):
     """One tool's view with one set of arguments."""
 
@@ -155,6 +179,7 @@ class AppRun(Model):
     """What the run itself kept from being seen, each as a clause."""
     tried_with: str | None = None
     """The tool with the same view that was mounted under each host in its place."""
+    explored: Explored | None = None
     position: int = 0
     """Its place among the apps of all shards."""
     findings: tuple[Finding, ...] = ()

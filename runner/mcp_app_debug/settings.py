@@ -25,6 +25,7 @@ Names = tuple[str, ...]
 
 DEFAULT_CONFIG = Path("mcp-app-debug.toml")
 DEFAULT_PREFIX = "alpha__"
+DEFAULT_ACTIONS = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +86,12 @@ class Settings:
         not_in={"mount_app"},
     )
     interact: bool = option(True, "--no-interact", "Click nothing.", not_in={"mount_app"})
+    explore: int | None = option(
+        None,
+        "--explore N",
+        f"Try at most N actions in each view; 0 is off. Default: {DEFAULT_ACTIONS} with --profile, else 0.",
+        not_in={"mount_app"},
+    )
     routes: tuple[tuple[str, str], ...] = option(
         (), "--route URL_PREFIX=TARGET", "Serve the assets under a URL prefix from a folder or a URL."
     )
@@ -170,6 +177,11 @@ class Settings:
         None, "--shard I/N", "Test part I of N of the apps; join the parts with `merge`.", not_in=FLAG_ONLY
     )
     """Counted from 1."""
+
+    @property
+    def most_actions(self) -> int:
+        usual = DEFAULT_ACTIONS if self.profiles else 0
+        return (usual if self.explore is None else self.explore) if self.interact else 0
 
     def excludes(self, tool: str) -> bool:
         """A pattern may spell the tool as the server does, or with the aggregator's prefix."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 from mcp_app_debug.browser.deliveries import notices
@@ -11,6 +12,7 @@ from mcp_app_debug.evidence.observation import Handshake, Moment, ViewCall
 from mcp_app_debug.evidence.survey import is_visible_to
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.aggregator import UNKNOWN_NAME, advertised_name
+from mcp_app_debug.hosts.descriptor import Container
 from mcp_app_debug.hosts.params import INITIALIZE, params_problem
 from mcp_app_debug.protocol import APPS_VERSION, INVALID_PARAMS, METHOD_NOT_FOUND, JsonObject, dig
 from mcp_app_debug.version import __version__
@@ -35,19 +37,32 @@ class Bridge:
         plan: MountPlan,
         server: ServerAccess,
         *,
-        theme: context.Theme,
         calls: list[ViewCall],
         post: Callable[[JsonObject], None],
+        refit: Callable[[Container], None],
     ) -> None:
         self.handshake = Handshake()
+        self.surroundings = plan.surroundings
+        self.view_state: JsonObject | None = None
         self._plan = plan
         self._server = server
         self._profile = plan.profile
-        self._theme = theme
         self._calls = calls
-        self._post = post
-        self._mode = "inline"
-        self._view_modes: Any = None
+        self._post, self._refit = post, refit
+        self._view_modes: Any = dig(plan.resource.ui, "availableDisplayModes")
+
+    def declares(self, mode: str) -> bool:
+        return isinstance(self._view_modes, list) and mode in self._view_modes
+
+    def change(self, **changes: Any) -> None:
+        """Gives the frame its new size and tells the view, after a change of width or of display mode."""
+        self.surroundings = replace(self.surroundings, **changes)
+        room = self.surroundings.room(self._profile)
+        self._refit(room)
+        told: JsonObject = {"containerDimensions": context.container_dimensions(room)}
+        told |= {"displayMode": self.surroundings.display_mode} if "display_mode" in changes else {}
+        for notice in notices(self._profile, "host-context-changed", told):
+            self._post(notice)
 
     def answer(
         self, method: str, params: Any, *, at_ms: float, moment: Moment, live: bool
@@ -70,6 +85,8 @@ class Bridge:
             return {"result": {"tools": [self._advertised(t) for t in tools if is_visible_to(t, "app")]}}
         if method == "ui/request-display-mode":
             return {"result": {"mode": self._switch_mode(params["mode"])}}
+        if method == "ui/set-view-state":
+            self.view_state = params["state"]
         return {"result": _SAMPLE if method == "sampling/createMessage" else {}}
 
     async def _relay(self, method: str, params: JsonObject) -> JsonObject:
@@ -85,18 +102,20 @@ class Bridge:
             handshake.initialize_ms, handshake.rejection, handshake.accepted = at_ms, problem, not problem
         if problem:
             return refusal(INVALID_PARAMS, f"Invalid params for {INITIALIZE}: {problem}")
-        self._view_modes = dig(params, "appCapabilities", "availableDisplayModes")
+        self._view_modes = self._view_modes or dig(params, "appCapabilities", "availableDisplayModes")
         plan = self._plan
         reply = plan.app.call.reply
         call_id = {"id": reply.id} if reply and reply.id is not None else {}
         tool_info = {**call_id, "tool": self._advertised(plan.app.tool)}
+        saves_state = "ui/set-view-state" in context.answered_methods(self._profile, plan.settings.mode)
         result = {
             "protocolVersion": APPS_VERSION,
             "hostInfo": {"name": self._profile.host_name, "version": __version__},
             "hostCapabilities": context.host_capabilities(
                 self._profile, plan.settings.mode, plan.resource.ui
             ),
-            "hostContext": context.host_context(self._profile, self._theme, tool_info),
+            "hostContext": context.host_context(self._profile, self.surroundings, tool_info)
+            | ({"viewState": self.view_state} if saves_state else {}),
         }
         return {"result": result}
 
@@ -105,11 +124,9 @@ class Bridge:
 
     def _switch_mode(self, wanted: str) -> str:
         declared = not isinstance(self._view_modes, list) or wanted in self._view_modes
-        if wanted != self._mode and declared and wanted in self._profile.display_modes:
-            self._mode = wanted
-            for notice in notices(self._profile, "host-context-changed", {"displayMode": wanted}):
-                self._post(notice)
-        return self._mode
+        if wanted != self.surroundings.display_mode and declared and wanted in self._profile.display_modes:
+            self.change(display_mode=wanted)
+        return self.surroundings.display_mode
 
     def _call_tool(
         self, params: JsonObject, moment: Moment, *, supported: bool, live: bool
@@ -130,6 +147,8 @@ class Bridge:
             call.outcome, answer = "hidden", refusal(INVALID_PARAMS, f'Tool "{name}" is not visible to apps')
         elif not known and not self._profile.routes_unlisted_tools:
             call.outcome, answer = "not-routed", refusal(INVALID_PARAMS, f'Tool "{name}" is not listed')
+        elif moment["visit"] is not None:
+            return self._server.call_without_writing(call, params.get("_meta"))
         else:
             return self._server.call_tool(call, params.get("_meta"), live=live)
         call.detail = "{code} {message}".format(**answer["error"])

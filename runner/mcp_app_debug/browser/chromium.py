@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from playwright.async_api import Browser, BrowserContext, Playwright
 from playwright.async_api import Error as PlaywrightError
@@ -19,6 +21,7 @@ from mcp_app_debug.browser.host_page import HEIGHT, WIDTH, HostPage, browser_los
 from mcp_app_debug.browser.origins import Origins, serving_origins
 from mcp_app_debug.browser.routes import routing
 from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.hosts.surroundings import Surroundings
 
 _FLAGS = (
     # A view in an endless loop must not take the host page with it.
@@ -51,24 +54,51 @@ class Launch:
     debugging_port: int | None = None
 
 
+class _Device(NamedTuple):
+    """What Chromium fixes for all tabs of a context."""
+
+    locale: str
+    time_zone: str
+    touch: bool
+
+
 class Chromium:
-    def __init__(self, browser: Browser, context: BrowserContext, origins: Origins) -> None:
+    def __init__(self, browser: Browser, origins: Origins, *, headed: bool) -> None:
         self.browser = browser
         self.origins = origins
-        self._context = context
+        self._headed = headed
+        self._contexts: dict[_Device, asyncio.Task[BrowserContext]] = {}
         self._sites = itertools.count(1)
-        self._free: list[HostPage] = []
+        self._free: dict[BrowserContext, list[HostPage]] = defaultdict(list)
 
-    async def take_page(self) -> HostPage:
-        while self._free:
-            if (host := self._free.pop()).reusable and not host.closed.done():
-                return host
-        url, socket = self.origins.new_host_page()
+    async def _new_context(self, device: _Device) -> BrowserContext:
+        return await self.browser.new_context(
+            viewport=None if self._headed else {"width": WIDTH, "height": HEIGHT},
+            no_viewport=self._headed,
+            locale=device.locale,
+            timezone_id=device.time_zone,
+            has_touch=device.touch,
+            color_scheme="light",
+            accept_downloads=False,
+            permissions=_PERMISSIONS,
+            geolocation={"latitude": 51.48, "longitude": 0},
+        )
+
+    async def take_page(self, around: Surroundings | None = None) -> HostPage:
+        around = around or Surroundings()
+        device = _Device(around.locale.replace("_", "-"), around.time_zone, around.touch)
+        if device not in self._contexts:
+            self._contexts[device] = asyncio.create_task(self._new_context(device))
         try:
             async with asyncio.timeout(_START_SECONDS):
-                page = await self._context.new_page()
+                context = await asyncio.shield(self._contexts[device])
+                while self._free[context]:
+                    if (host := self._free[context].pop()).reusable and not host.closed.done():
+                        return host
+                url, socket = self.origins.new_host_page()
+                page = await context.new_page()
                 devtools, _ = await asyncio.gather(
-                    self._context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
+                    context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
                 return HostPage(page, devtools, await socket, self.origins, site=self._new_site())
         except Exception as error:
@@ -82,7 +112,7 @@ class Chromium:
             host.site = self._new_site()
         if host.reusable and not host.closed.done():
             host.tell("close", instance=0)
-            self._free.append(host)
+            self._free[host.page.context].append(host)
         else:
             with suppress(Exception):  # The browser may be gone or stuck, which the next mount finds out.
                 await asyncio.wait_for(host.page.close(), _CLOSE_SECONDS)
@@ -91,8 +121,9 @@ class Chromium:
         return f"s{next(self._sites)}"
 
     async def close_idle_pages(self) -> None:
-        while self._free:
-            await self._free.pop().page.close()
+        for hosts in self._free.values():
+            while hosts:
+                await hosts.pop().page.close()
 
 
 @asynccontextmanager
@@ -105,17 +136,7 @@ async def open_chromium(launch: Launch) -> AsyncIterator[Chromium]:
         devtools = await browser.new_browser_cdp_session()
         stack.enter_context(routing(browser, devtools))
         await stack.enter_async_context(trusting_what_the_client_does(devtools))
-        context = await browser.new_context(
-            viewport=None if launch.headed else {"width": WIDTH, "height": HEIGHT},
-            no_viewport=launch.headed,
-            locale="en-US",
-            timezone_id="UTC",
-            color_scheme="light",
-            accept_downloads=False,
-            permissions=_PERMISSIONS,
-            geolocation={"latitude": 51.48, "longitude": 0},
-        )
-        chromium = Chromium(browser, context, origins)
+        chromium = Chromium(browser, origins, headed=launch.headed)
         await chromium.give_back(await chromium.take_page())
         yield chromium
 

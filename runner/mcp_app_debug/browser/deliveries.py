@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.scenarios import Scenario
+from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.survey import ModelCall
 from mcp_app_debug.hosts.context import as_delivered, is_too_large
 from mcp_app_debug.hosts.descriptor import HostMessage, Profile
@@ -26,6 +30,15 @@ def input_notices(profile: Profile, call: ModelCall, *, streamed: bool = False) 
         notice for part in partials for notice in notices(profile, "tool-input-partial", {"arguments": part})
     ]
     return first + notices(profile, "tool-input", {"arguments": call.arguments})
+
+
+def first_notices(plan: MountPlan) -> tuple[list[JsonObject], list[JsonObject]]:
+    """Those of the input, and those of the outcome."""
+    profile, call, scenario = plan.profile, plan.app.call, plan.scenario
+    given = input_notices(profile, call, streamed=scenario.delivery == "late") if scenario.sends_input else []
+    if plan.result is not None:
+        call = replace(call, reply=Reply(result=plan.result))
+    return given, outcome_notices(profile, call, scenario)
 
 
 def outcome_notices(

@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed
 
 from mcp_app_debug.browser.origins import Origins
 from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.hosts.surroundings import Theme
 from mcp_app_debug.protocol import JsonObject
 
 WIDTH, HEIGHT = 1280, 800
@@ -46,7 +47,8 @@ class HostPage:
         self.mounts = 0
         self.answers = 0
         self.heartbeats = 0
-        self.theme = "light"
+        self.theme: Theme = "light"
+        self._os_theme: Theme = "light"
         self._socket = socket
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
@@ -68,11 +70,13 @@ class HostPage:
         finally:
             del self._waiting[number]
 
-    async def set_theme(self, theme: str) -> None:
+    async def set_theme(self, theme: Theme, os_theme: Theme | None = None) -> None:
         if theme != self.theme:
             self.theme = theme
             self.tell("theme", theme=theme)
-            await self.page.emulate_media(color_scheme="dark" if theme == "dark" else "light")
+        if (os_theme := os_theme or theme) != self._os_theme:
+            self._os_theme = os_theme
+            await self.page.emulate_media(color_scheme=os_theme)
 
     async def set_height(self, height: int) -> bool:
         """Whether that changed the viewport."""

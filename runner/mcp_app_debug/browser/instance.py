@@ -16,8 +16,10 @@ from mcp_app_debug.browser.plan import MountPlan, ServerAccess
 from mcp_app_debug.browser.scenarios import MAIN
 from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
+from mcp_app_debug.hosts.descriptor import Container
 from mcp_app_debug.hosts.params import INITIALIZED, params_problem
 from mcp_app_debug.hosts.policy import FEATURES, granted_permissions
+from mcp_app_debug.hosts.surroundings import frame_width
 from mcp_app_debug.protocol import INTERNAL_ERROR, JsonObject, dig
 from mcp_app_debug.text import clip
 
@@ -41,9 +43,7 @@ class Instance:
         server: ServerAccess,
     ) -> None:
         self.number = number
-        self.bridge = Bridge(
-            plan, server, theme="dark" if host.theme == "dark" else "light", calls=seen.calls, post=self.post
-        )
+        self.bridge = Bridge(plan, server, calls=seen.calls, post=self.post, refit=self._refit)
         self.messages: list[JsonObject] = []
         """Both ways, in order. Kept only for a mount that stays open."""
         self.answering: dict[asyncio.Task[None], str] = {}
@@ -64,10 +64,13 @@ class Instance:
             name=f"{PROXY_FRAME}-{self.number + 1}" if self.number else PROXY_FRAME,
             sandbox=" ".join(dict.fromkeys([*_PROXY_TOKENS, *profile.sandbox_tokens])),
             allow=self._allowed_features(),
-            room=profile.container.model_dump() | {"width": context.frame_width(profile), "stopsRuns": True},
+            room=_frame_room(self.bridge.surroundings.room(profile)) | {"stopsRuns": True},
         )
 
-    async def write(self, queue: list[JsonObject], *, release_mark: str) -> None:
+    def _refit(self, room: Container) -> None:
+        self._host.tell("refit", instance=self.number, room=_frame_room(room))
+
+    async def write(self, queue: list[JsonObject], *, release_mark: str, holds_writes: bool) -> None:
         """`queue` goes to the view as soon as this host would send it."""
         plan, profile = self._plan, self._plan.profile
         self._queued = queue
@@ -81,6 +84,8 @@ class Instance:
                 options={
                     "attended": plan.settings.headed,
                     "openai": self._openai_globals(queue),
+                    "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
+                    "holdsWrites": holds_writes,
                     # A second instance may lie below the window, and a window may be behind another.
                     "longestFrameMs": 250 if self.number or plan.settings.headed else 2000,
                 },
@@ -187,8 +192,10 @@ class Instance:
         self._reply(method, number, answer, call)
 
     def _reply(self, method: str, number: object, answer: JsonObject, call: ViewCall | None) -> None:
-        if call and call.was_refused and self._plan.scenario.refusals == "left-pending":
+        is_control = self._plan.scenario.refusals == "left-pending"
+        if call and (call.outcome == "held" or (is_control and call.was_refused)):
             self._host.tell("stopAwaiting", instance=self.number, request=number)
+            self._host.tell("dropTimeLimits", instance=self.number)
         else:
             self.post({"jsonrpc": "2.0", "id": number, **answer}, method)
 
@@ -203,15 +210,24 @@ class Instance:
         profile = self._plan.profile
         if not profile.window_openai:
             return None
+        around = self.bridge.surroundings
+        room = around.room(profile)
         sent = {message["method"].rpartition("/")[2]: message["params"] for message in queue}
         return {
             "toolInput": dig(sent, "tool-input", "arguments") or {},
             "toolOutput": dig(sent, "tool-result", "structuredContent"),
             "toolResponseMetadata": dig(sent, "tool-result", "_meta"),
-            "theme": self._host.theme,
-            "locale": "en-US",
-            "displayMode": "inline",
-            "maxHeight": profile.container.height or profile.container.max_height,
-            "safeArea": {"insets": {"top": 0, "right": 0, "bottom": 0, "left": 0}},
-            "userAgent": {"device": {"type": "desktop"}, "capabilities": {"hover": True, "touch": False}},
+            "theme": around.theme,
+            "locale": around.locale,
+            "displayMode": around.display_mode,
+            "maxHeight": room.height or room.max_height,
+            "safeArea": {"insets": context.safe_area(around)},
+            "userAgent": {
+                "device": {"type": "mobile" if around.touch else "desktop"},
+                "capabilities": context.device_capabilities(around),
+            },
         }
+
+
+def _frame_room(room: Container) -> JsonObject:
+    return room.model_dump() | {"width": frame_width(room)}

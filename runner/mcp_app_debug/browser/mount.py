@@ -9,17 +9,21 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from playwright.async_api import Frame
+from playwright.async_api import Frame, Request
 
 from mcp_app_debug import limits
+from mcp_app_debug.browser.control_kinds import controls_of
+from mcp_app_debug.browser.deliveries import first_notices
+from mcp_app_debug.browser.held_requests import RequestHolder, blocked_origins
 from mcp_app_debug.browser.host_page import HEIGHT, HostPage
 from mcp_app_debug.browser.instance import PROXY_FRAME, Instance
-from mcp_app_debug.browser.left_pending import blocked_origins
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.page_events import PageEvents, steady_address
 from mcp_app_debug.browser.pictures import screen_of
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
+from mcp_app_debug.browser.pointer import Pointer
 from mcp_app_debug.browser.starvation import StarvationMeter
+from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.observation import (
     READY_DEADLINE_MS,
     ApiUse,
@@ -53,10 +57,15 @@ class Mount:
         self.plan = plan
         self.phase: Phase = "load"
         self.action = ""
+        self.visit: int | None = None
         self.seen = Observation(scenario=plan.scenario.name)
         self.log = Log(plan.privacy, plan.redactor.text)
         self.events = PageEvents(host.page, plan, self.seen, self.log, self.moment)
+        self.holder = RequestHolder(host.page, plan, self._on_held)
+        self.pointer = Pointer(host)
         self.instances: list[Instance] = []
+        self.failure: Exception | None = None
+        """Why the server could not answer an instance that is gone."""
         self.written = False
         self.marker = ""
         """What only the second instance was given."""
@@ -64,20 +73,19 @@ class Mount:
         self.on_idle = on_idle
         self._server = server
         origins = host.origins
-        policy = policy_header(
+        self._policy = policy_header(
             plan.profile,
             plan.resource.csp,
             host_origin=origins.host_origin,
             nonce=origins.nonce,
             also=blocked_origins(plan),
         )
-        self._policy = policy.replace(origins.nonce, "…")
-        self._url = origins.new_sandbox(host.site, policy)
+        self._url = origins.new_sandbox(host.site, self._policy)
         self._reply_delay_ms = 0.0
         host.on_event = self._on_event
 
     def moment(self) -> Moment:
-        return {"phase": self.phase, "action": self.action}
+        return {"phase": self.phase, "action": self.action, "visit": self.visit}
 
     @property
     def open_request(self) -> str | None:
@@ -112,24 +120,74 @@ class Mount:
     def note(self, label: str, payload: str = "", *, level: str = "info") -> None:
         self.log.add("harness", "event", label, payload, level=level)
 
-    async def open(self, queue: list[JsonObject]) -> Instance:
+    def _on_held(self, request: Request, may_write: bool) -> None:
+        self.events.note_held(request, may_write=may_write)
+        if self.instances:
+            self.host.tell("dropTimeLimits", instance=0)
+
+    async def begin_use(self, action: str) -> None:
+        """A control mount is ours, and must add no write to those of the main one."""
+        self.phase, self.action = "use", action
+        if self.plan.scenario.refusals == "left-pending":
+            await self.hold_writes()
+
+    async def hold_writes(self) -> None:
+        """From now on, nothing that may write leaves the view by the network."""
+        if not self.holder.holds_writes:
+            await self.holder.hold_writes()
+            await self.ask_view("holdWrites")
+            await self.events.silence_workers()
+
+    async def remount(self, *, afresh: bool = False, may_write: bool = True) -> bool:
+        """Replaces the view, and says whether it connected. Unless `afresh`, it keeps what it saved."""
+        state = None if afresh else self.view.bridge.view_state
+        await self._remove_view()
+        await self.holder.drop_held()
+        if not may_write:  # What it restores may be an action of ours.
+            await self.holder.hold_writes()
+        if afresh:
+            self._url = self.host.origins.new_sandbox(self.host.site, self._policy)
+        given, outcome = first_notices(self.plan)
+        instance = await self.open(given + outcome, view_state=state)
+        await self.settle()
+        return instance.bridge.handshake.connected
+
+    async def put_away(self) -> None:
+        """Leaves the tab as the next mount expects it."""
+        if self.holder.is_routing:
+            await self._remove_view()
+            await self.holder.stop()
+        await self.pointer.park()
+
+    async def _remove_view(self) -> None:
+        await self.pointer.park()
+        await self.host.ask("close", instance=0)
+        await self._stop_answering()
+        self.failure = self.failure or next((it.failure for it in self.instances if it.failure), None)
+        self.instances.clear()
+        self.events.forget_view()
+
+    async def open(self, queue: list[JsonObject], *, view_state: JsonObject | None = None) -> Instance:
         """Writes one more instance and waits for its handshake, or until that is past due."""
         instance = Instance(
             len(self.instances), self.host, self.plan, self.seen, self.log, self.moment, self._server
         )
         self.instances.append(instance)
-        handshake = instance.bridge.handshake
-        if not instance.number:
+        instance.bridge.view_state = view_state
+        handshake, is_first = instance.bridge.handshake, not self.written
+        if is_first:
             self.seen.handshake = handshake
         await instance.open(self._url)
-        meter = await self._start_meter() if self.plan.measures_starvation and not instance.number else None
-        await instance.write(queue, release_mark=self.events.release_mark)
+        meter = await self._start_meter() if self.plan.measures_starvation and is_first else None
+        await instance.write(
+            queue, release_mark=self.events.release_mark, holds_writes=self.holder.holds_writes
+        )
         longest_ms = READY_DEADLINE_MS + 1000 * max(self.plan.settings.timeout, 10)
         waited = await instance.ask("handshake", patienceMs=READY_DEADLINE_MS, longestMs=longest_ms)
         handshake.by_openai = waited["byOpenai"]
         if meter:
             handshake.starved_ms = max(0, await meter.starved_ms(waited["lagMs"]) - waited["blockedMs"])
-        if not instance.number:
+        if is_first:
             self.seen.lag_ms = max(0, waited["lagMs"] - waited["blockedMs"])
             handshake.excused_ms = self._reply_delay_ms
         return instance
@@ -214,6 +272,10 @@ class Mount:
         """The screen without the picture."""
         return screen_of(await self._description())
 
+    async def controls(self) -> Controls:
+        listed = self.plan.redactor.json(await self.ask_view("controls"))
+        return controls_of(listed, self.plan.app.call.result)
+
     async def _description(self) -> JsonObject:
         page: JsonObject = self.plan.redactor.json(await self.ask_view("snapshot"))
         return page | {"reported_heights": self.reported_heights}
@@ -221,6 +283,7 @@ class Mount:
     async def photograph(self) -> Screen:
         if self.host.theme == "dark":
             await self.view.ask("backdrop")
+        await self.pointer.scroll_back()
         place = await self.view.ask("place")
         needed = math.ceil(place["y"] + min(place["height"], _TALLEST_PICTURE)) + _MARGIN
         if needed > HEIGHT and await self.host.set_height(needed):
@@ -230,13 +293,16 @@ class Mount:
         shot = await self.host.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return screen_of(page, base64.b64decode(shot["data"]), place)
 
-    async def finish(self) -> Observation:
-        self.host.on_event = None
-        self.events.stop()
+    async def _stop_answering(self) -> None:
         for task in [task for instance in self.instances for task in instance.answering]:
             task.cancel()
             with suppress(asyncio.CancelledError):
                 await task
+
+    async def finish(self) -> Observation:
+        self.host.on_event = None
+        self.events.stop()
+        await self._stop_answering()
         self.seen.log, self.seen.log_dropped = (
             self.log.entries(),
             self.log.dropped + sum(self.seen.dropped.values()),
@@ -257,11 +323,11 @@ class Mount:
         event |= {key: steady_address(event[key]) for key in ("blocked", "target", "url") if key in event}
         match event["type"]:
             case "written" if first:
+                if not self.written:
+                    self.log.restart_clock()
                 self.written = True
-                self.log.restart_clock()
-                self.note(
-                    "view written", f"{len(self.plan.resource.html or ''):,} characters under {self._policy}"
-                )
+                policy = self._policy.replace(self.host.origins.nonce, "…")
+                self.note("view written", f"{len(self.plan.resource.html or ''):,} characters under {policy}")
             case "pulse" if first:
                 seen.dropped = event["dropped"]
             case "idle":
@@ -286,6 +352,11 @@ class Mount:
                 self.log.add(
                     "browser", "event", event["api"], self.plan.privacy.url(event["target"]), level="warn"
                 )
+            case "held" if event["what"] != "sendBeacon" and self.visit is not None:
+                seen.visits[self.visit].held = True
+                self.note(
+                    "held", "a WebSocket message" if event["what"] == "send" else "a request that may write"
+                )
             case "leak" if event["channel"] not in self.leaks:
                 self.leaks.append(event["channel"])
             case "oversized":
@@ -293,5 +364,5 @@ class Mount:
             case "sent-away":
                 seen.sent_to = event["url"]
             case "left" if first and not seen.lost:
-                seen.lost, seen.lost_in = "navigated", self.phase
+                seen.lost, seen.lost_in, seen.lost_at = "navigated", self.phase, self.visit
                 self.note("view navigated away", level="error")

@@ -13,15 +13,14 @@ from mcp_app_debug.browser.chromium import Chromium
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.host_page import HEIGHT, browser_lost, is_driver_lost
-from mcp_app_debug.browser.left_pending import hold_requests
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.mount_queue import MountQueue
 from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.play import play
 from mcp_app_debug.browser.renderers import Renderers
-from mcp_app_debug.browser.routes import add_routes, routes_of
+from mcp_app_debug.browser.routes import add_routes
 from mcp_app_debug.browser.starvation import cpu_share
-from mcp_app_debug.browser.video import Camera
+from mcp_app_debug.browser.video import Recorder
 from mcp_app_debug.browser.watchdog import SpoiltPageError, Watchdog
 from mcp_app_debug.browser.window import show_log
 from mcp_app_debug.errors import BrowserError
@@ -66,7 +65,7 @@ class MountRunner:
         """Takes another page if an earlier view spoilt this one, or if the page itself is killed."""
         retries = 0 if plan.stays_open else _PAGE_RETRIES  # A window is closed on purpose.
         while True:
-            host = await self.chromium.take_page()
+            host = await self.chromium.take_page(plan.surroundings)
             try:
                 return await self._play(Mount(host, plan, plan.reach_server(next(attempts) > 0), step_aside))
             except SpoiltPageError:
@@ -79,13 +78,12 @@ class MountRunner:
     async def _play(self, mount: Mount) -> Observation:
         host, plan = mount.host, mount.plan
         host.mounts += 1
-        camera = Camera(host)
+        recorder = Recorder(host)
         try:
-            await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, camera))
-            await camera.develop(mount.seen)
-            routed = routes_of(plan.settings) or plan.scenario.refusals == "left-pending"
-            if routed and host.reusable and not plan.stays_open:
-                await host.page.unroute_all(behavior="ignoreErrors")
+            await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, recorder))
+            await recorder.develop(mount.seen)
+            if host.reusable and not plan.stays_open:
+                await mount.put_away()
         except BaseException as error:
             host.reusable = False
             is_gone = host.closed.done() or not self.chromium.browser.is_connected()
@@ -100,9 +98,8 @@ class MountRunner:
                 await mount.finish()
                 host.reusable &= not self._renderers.swollen
                 await self.chromium.give_back(host)
-        for instance in mount.instances:
-            if instance.failure:
-                raise instance.failure
+        for failure in filter(None, [mount.failure, *(instance.failure for instance in mount.instances)]):
+            raise failure
         return replace(mount.seen, log=mount.log.entries()) if mount in self.open_mounts else mount.seen
 
 
@@ -120,19 +117,16 @@ def _may_have_lacked_time(seen: Observation) -> bool:
     )
 
 
-async def _dress_and_play(mount: Mount, camera: Camera) -> None:
+async def _dress_and_play(mount: Mount, recorder: Recorder) -> None:
     host, plan = mount.host, mount.plan
     has_panel = plan.video or (plan.stays_open and plan.settings.headed)
     host.tell("showPanel", title=plan.title if has_panel else None)
     if has_panel:
         mount.log.on_entry = lambda entry: show_log(host, [entry])
-    await host.set_theme(plan.scenario.theme)
+    await host.set_theme(plan.surroundings.theme, plan.surroundings.os_theme)
     await host.set_height(HEIGHT)
     await add_routes(host.page, plan.settings)
-    if plan.scenario.refusals == "left-pending":
-        await hold_requests(
-            host.page, plan, is_in_use=lambda: mount.phase == "use", on_held=mount.events.stop_awaiting
-        )
+    await mount.holder.start()
     if plan.video:
-        await camera.start()
-    await play(mount, camera)
+        await recorder.start()
+    await play(mount, recorder)

@@ -41,6 +41,7 @@ _NTH_VIOLATION = """(index) => new Promise((resolve) => {
   }, { types: ["csp-violation"], buffered: true });
   observer.observe();
 })"""
+_SEND_NOTHING = "void (WebSocket.prototype.send = () => {})"
 _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
 _BODY_SECONDS = 1.5
@@ -69,7 +70,7 @@ class PageEvents:
         self.bundles = BundleReader(plan.secret_search)
         self.changed = asyncio.Event()
         self._page, self._plan, self._seen, self._log, self._moment = page, plan, seen, log, moment
-        self._data_sent = False
+        self._data_sent = self._silent = False
         self._began_ms = time.time() * 1000
         self._barriers: dict[str, asyncio.Event] = {}
         self._requests: dict[playwright.Request, Request] = {}
@@ -120,6 +121,24 @@ class PageEvents:
 
     def _name_of(self, url: str) -> str:
         return f"its request for {self._plan.privacy.url(self._text(url.partition('?')[0]))}"
+
+    def forget_polling(self) -> None:
+        """After an action or a remount, a request that was made before is news again."""
+        self._times_requested.clear()
+
+    def forget_view(self) -> None:
+        self._silent = False
+        self._requests.clear()
+        self._awaited.clear()
+        self.forget_polling()
+
+    def note_held(self, request: playwright.Request, *, may_write: bool) -> None:
+        if may_write and (record := self._requests.get(request)):
+            record.held = request.method
+            self._log.add(
+                "harness", "event", "held", f"{request.method} {self._plan.privacy.url(record.url)}"
+            )
+        self.stop_awaiting(request)
 
     def stop_awaiting(self, request: playwright.Request) -> None:
         if request in self._awaited:
@@ -232,9 +251,18 @@ class PageEvents:
         if len(self._worker_watches) < _MOST_WORKERS:
             self._worker_watches.append(asyncio.create_task(self._watch(worker)))
 
+    async def silence_workers(self) -> None:
+        """A worker's WebSocket is out of the observer's reach, and of any route's."""
+        self._silent = True
+        for worker in self._page.workers:
+            with suppress(playwright.Error, TimeoutError):
+                await asyncio.wait_for(worker.evaluate(_SEND_NOTHING), _BODY_SECONDS)
+
     async def _watch(self, worker: playwright.Worker) -> None:
         """What the policy blocks in a worker is told to that worker alone."""
         with suppress(Exception):  # It ends when the worker, the page or the driver does.
+            if self._silent:
+                await worker.evaluate(_SEND_NOTHING)
             for index in range(_MOST_WORKER_VIOLATIONS):
                 directive, blocked, sample = map(self._text, await worker.evaluate(_NTH_VIOLATION, index))
                 self.add_violation(directive, steady_address(blocked), sample, in_worker=True)

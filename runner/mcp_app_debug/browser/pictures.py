@@ -30,6 +30,7 @@ def screen_of(page: JsonObject, shot: bytes | None = None, place: JsonObject | N
             # A canvas filled with one colour has drawn something.
             "flat": uniform and (not page["media"] or picture.getpixel((0, 0)) in _BACKDROPS),
             "digest": hashlib.sha1(png.getvalue(), usedforsecurity=False).hexdigest(),
+            "tone": _tone(picture),
             "drawings": _drawings(picture, page["canvases"]),
             "contrast": _contrast(picture, page["measured"]),
         }
@@ -53,6 +54,11 @@ def _cropped(shot: bytes, place: JsonObject) -> Image.Image | None:
 def _is_uniform(picture: Image.Image) -> bool:
     bands: Any = picture.getextrema()
     return all(high - low <= 2 for low, high in bands)
+
+
+def _tone(picture: Image.Image) -> int:
+    counts = picture.convert("L").histogram()
+    return counts.index(max(counts))
 
 
 def _drawings(picture: Image.Image, canvases: list[Any]) -> tuple[str, ...]:

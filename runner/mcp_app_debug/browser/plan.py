@@ -11,6 +11,7 @@ from mcp_app_debug.evidence.observation import Observation, ViewCall
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.surroundings import Surroundings
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.secret_search import SecretSearch
@@ -22,6 +23,9 @@ class ServerAccess(Protocol):
 
     async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
         """Also sets the call's outcome. Without `live`, only a recorded answer will do."""
+
+    async def call_without_writing(self, call: ViewCall, meta: JsonObject | None) -> JsonObject:
+        """For a call that we provoked. One that may write, and has no recorded answer, is `held`."""
 
     async def request(self, method: str, params: JsonObject) -> JsonObject: ...
 
@@ -42,6 +46,9 @@ class MountPlan:
     """Those that a check has named."""
     main: Observation | None = None
     """The main mount under this host, if this is a further one."""
+    explored: Observation | None = None
+    result: JsonObject | None = None
+    """To be delivered in place of the tool's own."""
     endless: set[str] = field(default_factory=set)
     """What outlasted --timeout in a mount of this app, such as a long poll. No other mount waits for it."""
     on_used: Callable[[Observation], None] = lambda _: None
@@ -58,6 +65,10 @@ class MountPlan:
     @property
     def privacy(self) -> Privacy:
         return Privacy.of(self.settings)
+
+    @property
+    def surroundings(self) -> Surroundings:
+        return Surroundings.of(self.app.case, self.scenario)
 
     @property
     def title(self) -> str:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import asyncio
 import math
 
-from mcp_app_debug.browser.deliveries import input_notices, outcome_notices
-from mcp_app_debug.browser.gatherers import RESULT_SENT, USE_ENDED, VIDEO_ENDED, all_gatherers
+from mcp_app_debug.browser.deliveries import first_notices
+from mcp_app_debug.browser.gatherers import RESULT_SENT, USE_ENDED, VIDEO_ENDED, gatherers_for
 from mcp_app_debug.browser.mount import Mount
-from mcp_app_debug.browser.scenarios import MAIN
-from mcp_app_debug.browser.video import Camera
+from mcp_app_debug.browser.scenarios import EXPLORE, MAIN
+from mcp_app_debug.browser.video import Recorder
 
 
-async def play(mount: Mount, camera: Camera) -> None:
+async def play(mount: Mount, recorder: Recorder) -> None:
     plan, scenario = mount.plan, mount.plan.scenario
     late = scenario.delivery == "late"
-    outcome = outcome_notices(plan.profile, plan.app.call, scenario)
-    await mount.open(input_notices(plan.profile, plan.app.call, streamed=late) + ([] if late else outcome))
+    given, outcome = first_notices(plan)
+    await mount.open(given + ([] if late else outcome))
     await mount.settle()
     await _gather(mount, 0, RESULT_SENT)
     if late:
@@ -34,15 +34,15 @@ async def play(mount: Mount, camera: Camera) -> None:
     if scenario is MAIN:
         await mount.events.explain_opaque_failures()
     await _gather(mount, USE_ENDED, VIDEO_ENDED)
-    await camera.stop()
+    await recorder.stop()
     await _gather(mount, VIDEO_ENDED, math.inf)
 
 
 async def _gather(mount: Mount, start: float, end: float) -> None:
-    plan = mount.plan
-    for each in all_gatherers():
-        wanted = each.always or (each.artifact in plan.artifacts and mount.seen.handshake.connected)
-        if start <= each.order < end and wanted and each.runs_in(plan.scenario):
+    for each in gatherers_for(mount.plan):
+        if start <= each.order < end and (each.always or mount.seen.handshake.connected):
+            if each.each_screen and mount.plan.scenario is EXPLORE:
+                continue  # The walk calls it.
             if each.phase:
                 mount.phase, mount.action = each.phase, ""
             if (artifact := await each.gather(mount)) is not None:

@@ -23,7 +23,7 @@ _SHORTEST_MS, _LONGEST_MS = 250, 1500
 _ENCODE_SECONDS = 60
 
 
-class Camera:
+class Recorder:
     def __init__(self, host: HostPage) -> None:
         self._host = host
         self._frames: list[tuple[float, str]] = []

@@ -144,7 +144,9 @@ class Watchdog:
             return False
         if self._host.crashed:
             return self._lose_to_crash()
-        return self._mount.written and await self._lose_to_tampering(within=self._most_frozen)
+        return bool(self._mount.written and self._mount.instances) and await self._lose_to_tampering(
+            within=self._most_frozen
+        )
 
     def _lose_to_flood(self) -> bool:
         if self._events.total() <= limits.VIEW_EVENTS.value:
@@ -163,7 +165,8 @@ class Watchdog:
 
     def _lose(self, loss: Loss, to: str = "") -> bool:
         seen = self._mount.seen
-        seen.lost, seen.lost_to, seen.lost_in = loss, to, self._mount.phase
+        seen.lost, seen.lost_to = loss, to
+        seen.lost_in, seen.lost_at = self._mount.phase, self._mount.visit
         self._mount.note(_LABELS[loss], to, level="error")
         self._host.reusable = False
         return True

@@ -11,8 +11,8 @@ from mcp_app_debug.judging.registry import checks_in
 _ORDER = (
     "resource-uri csp ui-domain ui-initialize ui-ready tool-call protocol-revision ui-extension-declared "
     "tool-result-redelivery multi-instance-isolation external-navigation aggregator-safe-tool-names "
-    "resource-csp-effective paints no-crash sizing theme-contrast delivery steps assets csp-declaration "
-    "bridge-messages browser-apis tool-result tool-visibility secrets "
+    "resource-csp-effective paints no-crash sizing theme-contrast delivery shows-result controls layout "
+    "conditions steps assets csp-declaration bridge-messages browser-apis tool-result tool-visibility secrets "
     "server-wiring tool-poisoning tool-drift coverage"
 )
 

@@ -6,6 +6,7 @@ from mcp_app_debug.evidence.addresses import is_local, steady
 from mcp_app_debug.evidence.observation import Request, own
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 from mcp_app_debug.judging.refusals import CODE_KINDS
 from mcp_app_debug.text import clip, count
@@ -22,7 +23,9 @@ _PUBLISH = "Publish it at that URL, inline it, or pass --route if it is publishe
 )
 def assets(e: Evidence) -> Outcome:
     """Every script and stylesheet loads, from an address that users can reach."""
-    requests = [request for request in own(e.main.requests) if "csp" not in (request.failure or "").lower()]
+    requests = [
+        request for request in own(in_use(e).requests) if "csp" not in (request.failure or "").lower()
+    ]
     failures: list[Problem] = []
     warnings: list[Problem] = []
     for request in requests:
@@ -67,7 +70,7 @@ def _fault(e: Evidence, request: Request) -> tuple[str, str] | None:
         return None
     if (request.status or 0) >= 400:
         return f"answered {request.status}", _PUBLISH
-    said = [line.text for line in e.main.console if line.from_browser and request.url in line.text]
+    said = [line.text for line in in_use(e).console if line.from_browser and request.url in line.text]
     if any("CORS" in text for text in said):
         return (
             "was refused by CORS",

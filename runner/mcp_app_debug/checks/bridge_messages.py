@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mcp_app_debug import limits
 from mcp_app_debug.evidence.observation import ViewMessage, own
 from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, host_capabilities
 from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
 from mcp_app_debug.judging.refusals import refusals
 from mcp_app_debug.text import clip, count
@@ -29,10 +31,10 @@ _OPENAI = re.compile(r"(window|globalThis|self)\??\.openai\b|\bopenai\??\.(toolO
 )
 def bridge_messages(e: Evidence) -> Outcome:
     """Every message has a known method and valid params, and no request comes before the handshake ends."""
-    messages = own(e.main.messages)
+    messages = own(in_use(e).messages)
     sent = {message.method for message in messages if message.framing == "ok"}
-    failures = [*_only_openai(e, sent), *(p for message in messages if (p := _fault(message, sent)))]
-    warnings = [*(p for message in messages if (p := _doubt(e, message))), *_excess(e)]
+    failures = [*_only_openai(e, sent), *(replace(p, about=it) for it in messages if (p := _fault(it, sent)))]
+    warnings = [*(replace(p, about=it) for it in messages if (p := _doubt(e, it))), *_excess(e)]
     if sum(m.method == INITIALIZE and not m.problem and m.framing == "ok" for m in messages) > 1:
         why = "A host may send the data to the first connection alone, or drop the view."
         warnings.append(

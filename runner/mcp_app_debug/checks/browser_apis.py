@@ -10,6 +10,7 @@ from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.policy import FEATURES, declared_permissions
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import is_about_permission
+from mcp_app_debug.judging.explored import at, in_use, visit_of
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 
 _OPEN_LINK = "Send ui/open-link (app.openLink) from the click handler, and call preventDefault()."
@@ -32,14 +33,22 @@ _WAYS = {
 )
 def browser_apis(e: Evidence) -> Outcome:
     """The view does not rely on a popup, new tab, download, dialog or permission that the sandbox blocks."""
-    asked_host = {m.phase for m in own(e.main.messages) if m.method in ("ui/open-link", "ui/download-file")}
-    tried = [use for use in own(e.main.api_uses) if use.api == "dialog" or use.phase not in asked_host]
-    failures = [_blocked(e, use, "The sandbox blocked the view's") for use in tried if _is_blocked(e, use)]
-    failures += [_refused(e, error) for error in own(e.main.errors) if is_about_permission(error)]
-    clicked = {use.target for use in own(e.main.api_uses)}
+    used = in_use(e)
+    asked_host = {
+        (m.phase, m.visit) for m in own(used.messages) if m.method in ("ui/open-link", "ui/download-file")
+    }
+    tried = [
+        use for use in own(used.api_uses) if use.api == "dialog" or (use.phase, use.visit) not in asked_host
+    ]
+    blocked = [_blocked(e, use, "The sandbox blocked the view's") for use in tried if _is_blocked(e, use)]
+    blocked += [_refused(e, error) for error in own(used.errors) if is_about_permission(error)]
+    # One dead link among many controls leaves the view of use.
+    failures = [problem for problem in blocked if not visit_of(e, problem.about)]
+    clicked = {use.target for use in own(used.api_uses)}
     bare = e.main.get(BareLinks) or BareLinks()
     links = [link for link in bare.links if link.target not in clicked and _is_blocked(e, link)]
     warnings = [_blocked(e, link, "The sandbox would block the view's") for link in links]
+    warnings += [problem for problem in blocked if problem not in failures]
     return worst(failures, warnings, "Nothing that the view tried or links to is blocked.").citing(
         *_WAYS, "exception"
     )
@@ -58,16 +67,23 @@ def _blocked(e: Evidence, use: ApiUse, opening: str) -> Problem:
         else "For the user, nothing happens."
     )
     key = f"{use.api} {steady(origin_of(use.target))}"
-    return Problem(f"{opening} {use.api} {target}".rstrip() + ".", why, _WAYS[use.api][1], key)
+    return Problem(
+        f"{opening} {use.api} {target}".rstrip() + ".",
+        why,
+        _WAYS[use.api][1],
+        key,
+        use if use.visit else None,
+    )
 
 
 def _refused(e: Evidence, error: PageError) -> Problem:
     said = " ".join(
-        [error.message, *(line.text for line in own(e.main.console) if line.from_browser)]
+        [error.message, *(line.text for line in own(in_use(e).console) if line.from_browser)]
     ).lower()
     name = next((name for name, feature in FEATURES.items() if feature.partition("-")[0] in said), None)
     seen = f"The view was refused {name or 'a permission'} and did not handle it: {crash_line(e, error)}."
     fix = "Catch the rejection: a host need not grant what is declared."
     if name and name not in declared_permissions(e.resource.ui):
         fix = f'Add "{name}": {{}} to the resource\'s _meta.ui.permissions. {fix}'
-    return Problem(seen, "The feature fails, and the user is not told.", fix, name or "permission")
+    problem = Problem(seen, "The feature fails, and the user is not told.", fix, name or "permission")
+    return at(e, visit, problem) if (visit := visit_of(e, error)) else problem

@@ -6,9 +6,11 @@ from mcp_app_debug.browser.gatherers.click import Click
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.errors import suggest
 from mcp_app_debug.evidence.observation import ViewCall, own
+from mcp_app_debug.evidence.paths import made_up_in
 from mcp_app_debug.evidence.survey import is_visible_to
 from mcp_app_debug.hosts.aggregator import advertised_name, reveals_names
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import at, in_use, visit_of
 from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
@@ -98,27 +100,29 @@ def _no_calls(e: Evidence) -> Outcome:
 )
 def tool_visibility(e: Evidence) -> Outcome:
     """Every tool that the view calls is in tools/list, and its visibility includes `app`."""
-    calls, tools = own(e.main.calls), e.survey.tools_by_name
+    calls, tools = own(in_use(e).calls), e.survey.tools_by_name
     if not calls:
         return not_applicable("The view made no call.")
     failures: list[Problem] = []
     warnings: list[Problem] = []
     for call in calls:
-        name = clip(call.upstream)
+        name, visit = clip(call.upstream), visit_of(e, call)
         if call.upstream not in tools:
             near = suggest(call.upstream, tools)
             fix = 'List it, with _meta.ui.visibility ["app"] if the model should not see it.'
             fix += f" {near}" if near.startswith("Did") else ""
             why = "Hosts that route only listed tools refuse the call."
             problem = Problem(f'The view calls "{name}", which is not in tools/list.', why, fix, name)
+            problem = at(e, visit, problem) if visit else problem
             routed = e.profile.routes_unlisted_tools and not call.failed_at_server
             (warnings if routed else failures).append(problem)
         elif not is_visible_to(tools[call.upstream], "app"):
             seen = f'The view calls "{name}", whose visibility lacks "app".'
-            failures.append(
-                Problem(seen, "A host must refuse that call.", 'Add "app" to its _meta.ui.visibility.', name)
+            problem = Problem(
+                seen, "A host must refuse that call.", 'Add "app" to its _meta.ui.visibility.', name
             )
-        elif call.failed_at_server:
+            failures.append(at(e, visit, problem) if visit else problem)
+        elif call.failed_at_server and not (visit and made_up_in(visit.path)):
             why = "Whatever the view wanted from it is missing."
             warnings.append(Problem(_how_it_ended(e, call), why, tool_call.fix, name, call))
     return worst(
@@ -146,22 +150,21 @@ def aggregator_safe_tool_names(e: Evidence) -> Outcome:
             "This host offers neither toolInfo nor tools/list, so a view cannot know the name.",
             by_design=True,
         )
-    calls = own(e.main.calls)
+    calls = own(in_use(e).calls)
     if not calls:
         return not_applicable("The view made no call.")
     why = "A gateway answers -32043 for the bare name, so every call fails while the model's still work."
-    if bare := [call.name for call in calls if advertised_name(e.profile, call.name) != call.name]:
+    if bare := [call for call in calls if advertised_name(e.profile, call.name) != call.name]:
         problems = [
             Problem(
-                (
-                    f'The view called "{clip(name)}", '
-                    f'which the host advertises as "{clip(advertised_name(e.profile, name))}".'
-                ),
+                f'The view called "{clip(call.name)}", which the host advertises as '
+                f'"{clip(advertised_name(e.profile, call.name))}".',
                 why,
                 aggregator_safe_tool_names.fix,
-                name,
+                call.name,
+                call if call.visit else None,
             )
-            for name in bare
+            for call in bare
         ]
         return failed(*problems).citing(_CALL)
     listed = any(message.method == "tools/list" for message in own(e.main.messages))

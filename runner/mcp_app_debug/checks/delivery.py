@@ -49,7 +49,7 @@ def delivery(e: Evidence) -> Outcome:
     pointless = {"no-meta": not own_meta(result), "no-structured": "structuredContent" not in result}
     mishaps = [scenario for scenario in _MISHAPS if not pointless.get(scenario)]
     tried = ", ".join(_MISHAPS[scenario][0] for scenario in mishaps)
-    fine = f"It copes with a result at once, a late one after partial input, teardown, {tried}."
+    fine = f"It copes with a result at once, a late one after partial input, {tried}."
     return worst(list(_failures(e)), filter(None, [trouble_after(e, it) for it in mishaps]), fine)
 
 

@@ -8,6 +8,7 @@ from mcp_app_debug import limits
 from mcp_app_debug.evidence.observation import Observation, PageError, Phase, own
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import error_key, is_about_device, wording
+from mcp_app_debug.judging.explored import at, explored, in_use
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 
 _STOPS = "The rest of that code did not run, and a host shows no error."
@@ -21,7 +22,7 @@ def crash_line(e: Evidence, error: PageError) -> str:
 
 def new_crashes(e: Evidence, seen: Observation, *phases: Phase) -> list[PageError]:
     """The errors of these phases that ordinary use did not already show."""
-    usual = {error_key(error) for error in own(e.main.errors)}
+    usual = {error_key(error) for error in own(in_use(e).errors)}
     new = (error for error in seen.errors if error.phase in phases and error_key(error) not in usual)
     return [error for error in new if not is_about_device(error)]
 
@@ -35,11 +36,17 @@ def new_crashes(e: Evidence, seen: Observation, *phases: Phase) -> list[PageErro
 )
 def no_crash(e: Evidence) -> Outcome:
     """The view throws nothing that it does not catch, stays responsive and stays in its frame."""
-    failures = [*_lost(e), *(_script_tag(e, error) or _uncaught(e, error) for error in own(e.main.errors))]
+    used, mount = in_use(e), explored(e)
+    failures = [
+        *_lost(e, e.main),
+        *(_script_tag(e, error) or _uncaught(e, error) for error in own(used.errors)),
+    ]
+    if mount and mount.lost_at and mount.lost_in == "use":
+        failures += [at(e, mount.visits[mount.lost_at], problem) for problem in _lost(e, mount)]
     why, fix = "The view itself says that something went wrong.", "Mend it, or log it at a lower level."
     warnings = [
         Problem(f"console.error: {e.privacy.quote(line.text, 300)}", why, fix, error_key(line), line)
-        for line in own(e.main.console)
+        for line in own(used.console)
         if line.level == "error" and not line.from_browser
     ]
     if flood := e.main.dropped.get("console"):
@@ -51,16 +58,16 @@ def no_crash(e: Evidence) -> Outcome:
 
 
 def _uncaught(e: Evidence, error: PageError) -> Problem:
-    seen = f"Uncaught {crash_line(e, error)}{f' after {error.action}' if error.action else ''}."
+    after = f" after {error.action}" if error.action and not error.visit else ""
+    seen = f"Uncaught {crash_line(e, error)}{after}."
     return Problem(seen + _stack(e, error), _STOPS, no_crash.fix, error_key(error), error)
 
 
-def _lost(e: Evidence) -> list[Problem]:
-    main = e.main
-    if main.lost == "frozen":
+def _lost(e: Evidence, mount: Observation) -> list[Problem]:
+    if mount.lost == "frozen":
         why = "An endless loop freezes the view, and in some hosts the chat."
         return [Problem("The view stopped responding.", why, "Find the loop that never yields.", "frozen")]
-    if main.lost == "memory":
+    if mount.lost == "memory":
         limit = limits.VIEW_MEMORY_MIB
         seen = f"The view took more than {limit.value:,} MiB of memory."
         return [
@@ -68,20 +75,20 @@ def _lost(e: Evidence) -> list[Problem]:
                 seen, "The browser ends such a page.", f"Find the leak, or raise {limit.setting}.", "memory"
             )
         ]
-    if main.lost == "crashed":
+    if mount.lost == "crashed":
         seen, why = "The view crashed its browser process, twice.", "The user is left with a dead frame."
         return [Problem(seen, why, "Look for a huge allocation, the usual cause.", "crashed")]
-    if main.lost == "flooded":
-        seen = f"The view flooded the browser with {main.lost_to}, and was ended."
+    if mount.lost == "flooded":
+        seen = f"The view flooded the browser with {mount.lost_to}, and was ended."
         fix = f"Find the loop that makes them, or raise {limits.VIEW_EVENTS.setting}."
         return [Problem(seen, "That slows the whole chat down.", fix, "flooded")]
-    if main.lost == "tampered":
-        seen = f"The view replaced built-ins ({main.lost_to}) with ones that do not work."
+    if mount.lost == "tampered":
+        seen = f"The view replaced built-ins ({mount.lost_to}) with ones that do not work."
         why = "Other scripts in its frame break, and the view could not be checked."
         return [Problem(seen, why, "Leave the built-in objects as they are.", "tampered")]
-    if main.lost == "navigated" and main.lost_in in ("load", "use"):
+    if mount.lost == "navigated" and mount.lost_in in ("load", "use"):
         seen = (
-            f"The view navigated itself away{f' to {e.privacy.url(main.sent_to)}' if main.sent_to else ''}."
+            f"The view navigated itself away{f' to {e.privacy.url(mount.sent_to)}' if mount.sent_to else ''}."
         )
         fix = "Open pages with ui/open-link, call preventDefault() on a form's submit, and never reload."
         return [Problem(seen, "The frame is left with an error page and no bridge.", fix, "navigated")]

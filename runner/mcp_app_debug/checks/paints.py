@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from mcp_app_debug.browser.gatherers.before_result import BeforeResult
+from mcp_app_debug.checks.slips import slips
 from mcp_app_debug.checks.unfinished import is_unchanged, lost_words, unfinished, waiting_sign
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import at, later_screens
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, worst
 from mcp_app_debug.judging.own_case import ERROR_WITH_DATA, GIVE_ARGUMENTS, RECORD_A_RESULT, case_to_paste
 from mcp_app_debug.judging.refusals import missing_result
 from mcp_app_debug.judging.result_values import data_values, own_meta, shows_result
 from mcp_app_debug.protocol import dig
-from mcp_app_debug.text import clip, compact_json, count
+from mcp_app_debug.text import clip, count
 
-# What JavaScript itself prints for a missing value.
-_SLIP = re.compile(r"(?<![\w-])(undefined|NaN)(?![A-Za-z-])|\[object Object\]")
 _CAPTION = "The settled view"
 
 
@@ -41,7 +40,11 @@ def paints(e: Evidence) -> Outcome:
     texts = count(len(screen.texts) - screen.texts_below, "piece")
     media = count(screen.media, "picture or control", "pictures or controls")
     doubts = (problem.showing(_CAPTION, screen.png) for problem in _doubts(e, screen))
-    outcome = worst([], doubts, f"{texts} of text and {media}, in {screen.width} by {screen.height:,} px.")
+    outcome = worst(
+        [],
+        [*doubts, *_after_use(e)],
+        f"{texts} of text and {media}, in {screen.width} by {screen.height:,} px.",
+    )
     return outcome.assuming("screen", "Its screen is not the one that users should get.")
 
 
@@ -55,18 +58,7 @@ def _way_to_a_result(e: Evidence) -> str:
 
 
 def _doubts(e: Evidence, screen: Screen) -> Iterator[Problem]:
-    sent = compact_json([e.app.call.result, e.app.call.arguments])
-    for text in screen.prose:
-        if (
-            (found := _SLIP.search(text))
-            and found[0] not in sent
-            and f">{text}<" not in (e.resource.html or "")
-        ):
-            why = "The view reads a value that is missing, or is not of the type that it expects."
-            fix = "Compare the keys that the view reads with the result in the log."
-            yield Problem(
-                f"{found[0]} is on screen: {e.privacy.quote(text, 80)}", why, fix, found[0], "doubtful"
-            )
+    yield from slips(e, screen)
     if screen.png and screen.canvases and not screen.drawings:
         why = "Unless it is there for the user to draw on, the result was not drawn."
         yield Problem("The view's canvas is all of one colour.", why, _fix_for_data(e), "canvas", "doubtful")
@@ -78,6 +70,18 @@ def _doubts(e: Evidence, screen: Screen) -> Iterator[Problem]:
     elif (sign := _sign_of_no_result(e, screen)) and is_unchanged(e, screen):
         seen = f"The settled view shows {sign}, and nothing that it does not show without the result."
         yield Problem(seen, "It may never have drawn its result.", _fix_for_data(e), "unchanged", "doubtful")
+
+
+def _after_use(e: Evidence) -> Iterator[Problem]:
+    """Only warnings: a view may have closed itself, or be waiting for a job that we began."""
+    for visit in later_screens(e):
+        if not visit.screen or visit.held:
+            continue
+        yield from (at(e, visit, problem) for problem in slips(e, visit.screen))
+        if visit.screen.blank or (visit.screen.bare and waiting_sign(e, visit.screen)):
+            seen = f"The view {'is blank' if visit.screen.blank else 'goes on waiting'}."
+            fix = "Draw every state that a control can lead to."
+            yield at(e, visit, Problem(seen, "The user has no way on.", fix, "dead end", "doubtful"))
 
 
 def _sign_of_no_result(e: Evidence, screen: Screen) -> str | None:

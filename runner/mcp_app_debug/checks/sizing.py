@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mcp_app_debug.browser.gatherers.narrow import NARROW_WIDTH, Narrow
+from mcp_app_debug.browser.gatherers.narrow import Narrow
 from mcp_app_debug.browser.gatherers.size_loop import SizeLoop
 from mcp_app_debug.checks.unfinished import is_squeezed
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.hosts.params import SIZE_CHANGED
+from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import at, screens
 from mcp_app_debug.judging.outcome import Outcome, Problem, failed, worst
 from mcp_app_debug.text import count
 
 _SLACK_PX = 4
-_HIDDEN_PX = 20
 # A view may cap its own height and scroll. None means to do so in a frame this low.
 _SLIT_PX = 150
 
@@ -30,7 +31,7 @@ _SLIT_PX = 150
 )
 def sizing(e: Evidence) -> Outcome:
     """Size reports settle at a height that shows the content, and nothing scrolls sideways at 320 px."""
-    screen, room = e.screen, e.profile.container
+    screen, room = e.screen, e.surroundings.room(e.profile)
     if not room.height:
         loop = e.main.get(SizeLoop)
         problem = _loop(loop) if loop else (misfit := _misfit(e, screen)) and replace(misfit, about="misfit")
@@ -41,7 +42,10 @@ def sizing(e: Evidence) -> Outcome:
         if room.height
         else f"after {count(len(screen.reported_heights), 'size report')}"
     )
-    warnings = [*([] if room.height else _cropped(e, screen)), *_too_wide(e)]
+    warnings = [*([] if room.height else _cropped(e, screen)), *_too_wide(e.main.get(Narrow))]
+    for visit in screens(e)[1:]:
+        misfit = None if room.height or not visit.screen else _misfit(e, visit.screen)
+        warnings += [at(e, visit, it) for it in (*_too_wide(visit.get(Narrow)), misfit) if it]
     return worst([], warnings, f"The frame is {screen.height:,} px tall, {how}.").citing(SIZE_CHANGED)
 
 
@@ -53,22 +57,14 @@ def _cropped(e: Evidence, screen: Screen) -> Iterator[Problem]:
         fix = "Keep within hostContext.containerDimensions.maxHeight: page the content, or offer fullscreen."
         problem = Problem(seen, "The rest is behind a scrollbar inside the chat.", fix, "too tall")
         yield problem.showing("The frame", screen.png)
-    elif screen.height == room.initial_height and screen.reach > screen.height + _HIDDEN_PX:
-        seen = (
-            f"The frame stays at its first {screen.height} px, and the content is {screen.reach:,} px tall."
-        )
-        why = "A page as tall as its frame can only report that height back, so users see a slit."
-        fix = "Give <html> and <body> a height from their content, or a min-height, not 100% or 100vh."
-        yield Problem(seen, why, fix, "echo", "misfit").showing("The frame", screen.png)
 
 
-def _too_wide(e: Evidence) -> Iterator[Problem]:
-    narrow = e.main.get(Narrow)
+def _too_wide(narrow: Narrow | None) -> Iterator[Problem]:
     if narrow and narrow.screen.scroll_width > narrow.screen.width + _SLACK_PX:
-        seen = f"In a frame {NARROW_WIDTH} px wide the content is {narrow.screen.scroll_width:,} px wide."
+        seen = f"In a frame {PHONE_WIDTH} px wide the content is {narrow.screen.scroll_width:,} px wide."
         fix = "Let wide parts wrap, shrink, or scroll by themselves."
         problem = Problem(seen, "On a phone the whole view scrolls sideways.", fix, "too wide")
-        yield problem.showing(f"At {NARROW_WIDTH} px", narrow.screen.png)
+        yield problem.showing(f"At {PHONE_WIDTH} px", narrow.screen.png)
 
 
 def _misfit(e: Evidence, screen: Screen) -> Problem | None:

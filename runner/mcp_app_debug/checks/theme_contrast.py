@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from mcp_app_debug.browser.gatherers.theme_switch import ThemeSwitch
+from mcp_app_debug.browser.scenarios import SCENARIOS
+from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.screen import FAINT_RATIO
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import at, later_screens
 from mcp_app_debug.judging.outcome import Outcome, Problem, not_applicable, worst
 
 
@@ -23,7 +28,7 @@ def theme_contrast(e: Evidence) -> Outcome:
     dark, late = (e.mount("dark"), e.mount("late")) if e.screen.texts else (None, None)
     switch = late and late.get(ThemeSwitch)
     looks = [
-        ("in the light host", e.screen, True),
+        (f"in the {e.surroundings.theme} host", e.screen, True),
         ("in the dark host", dark and dark.screen, True),
         ("after a live switch to the dark theme", switch and switch.screen, False),
     ]
@@ -53,6 +58,19 @@ def theme_contrast(e: Evidence) -> Outcome:
         (failures if can_fail and share > 0.5 else warnings).append(
             problem.showing(f"The view {when}", shown.png)
         )
+    if not (failures or warnings):
+        warnings += _on_later_screens(e, dark)
     return worst(
         failures, warnings, f"All text is above {FAINT_RATIO}:1 {', '.join(when for when, *_ in measured)}."
     )
+
+
+def _on_later_screens(e: Evidence, dark: Observation | None) -> Iterator[Problem]:
+    toured = [(SCENARIOS["dark"], visit) for visit in dark.visits] if dark else []
+    for scenario, visit in [*((None, visit) for visit in later_screens(e)), *toured]:
+        contrast = visit.screen and visit.screen.contrast
+        if contrast and contrast.faint_characters and not visit.held:
+            when = f"in the {'dark' if scenario else e.surroundings.theme} host"
+            seen = f"{e.privacy.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1 {when}."
+            problem = Problem(seen, "Users of that theme cannot read it.", theme_contrast.fix, when, "faint")
+            yield at(e, visit, problem, scenario)

@@ -45,6 +45,7 @@ class ScanOptions(Options, total=False):
     case_names: Sequence[str]
     click: str
     interact: bool
+    explore: int
     deadline: float
     checks: Mapping[str, CheckLevel]
     fail_on: Literal["blocking", "suspect", "warn"]

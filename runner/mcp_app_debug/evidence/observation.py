@@ -7,13 +7,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, TypeVar
 
+from mcp_app_debug.evidence.paths import Visit
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.run import LogEntry
 
 INITIALIZE_DEADLINE_MS = 3000
 READY_DEADLINE_MS = 5000
 
-Phase = Literal["load", "result", "use", "resize", "redelivery", "probe", "second", "switch", "teardown"]
+Phase = Literal[
+    "load",
+    "result",
+    "use",
+    "replay",
+    "resize",
+    "redelivery",
+    "probe",
+    "second",
+    "switch",
+    "update",
+    "fullscreen",
+    "remount",
+    "teardown",
+]
 """Up to `use`, the view as a user meets it. In the others we are trying something on it."""
 Loss = Literal["frozen", "memory", "crashed", "flooded", "tampered", "navigated"]
 
@@ -28,6 +43,7 @@ _TRIVIAL_CODE = re.compile(
 class Moment(TypedDict):
     phase: Phase
     action: str
+    visit: int | None
 
 
 @dataclass(kw_only=True)
@@ -35,6 +51,8 @@ class Event:
     phase: Phase = "load"
     action: str = ""
     """What it followed, such as "step 2". Empty if nobody had touched the view."""
+    visit: int | None = None
+    """Where exploration took that action: its index among the mount's visits."""
 
 
 _Event = TypeVar("_Event", bound=Event)
@@ -72,6 +90,7 @@ CallOutcome = Literal[
     "bare",
     "unsupported",
     "withheld",
+    "held",
     "unrecorded",
     "needs-client",
 ]
@@ -139,6 +158,8 @@ class Request(Event):
     failure: str | None = None
     relative: bool = False
     """It went to the sandbox's own origin, where a host serves nothing of the app's."""
+    held: str = ""
+    """The method of a request that may write, which we kept from leaving."""
     missed_route: str = ""
     """The folder or URL of the user's route that did not have it."""
 
@@ -212,6 +233,8 @@ class Observation:
     lost_to: str = ""
     """What the view flooded the browser with, or which built-ins it replaced."""
     lost_in: Phase | None = None
+    lost_at: int | None = None
+    """The index of the visit."""
     sent_to: str = ""
     """Where the view tried to navigate itself."""
 
@@ -230,6 +253,8 @@ class Observation:
     missing_devices: list[MissingDevice] = field(default_factory=list)
     artifacts: dict[type, Any] = field(default_factory=dict)
     """What each gatherer returned, by its type."""
+    visits: list[Visit] = field(default_factory=list)
+    """One for each action that was explored or toured."""
     log: tuple[LogEntry, ...] = field(default=(), repr=False)
     log_dropped: int = 0
     webm: bytes | None = field(default=None, repr=False)

@@ -55,6 +55,8 @@ class Screen:
     flat: bool = False
     """Every pixel has the colour of the page behind the content."""
     digest: str = ""
+    tone: int | None = None
+    """The commonest brightness, from 0 to 255."""
     contrast: Contrast | None = None
 
     @property

@@ -5,16 +5,13 @@ from __future__ import annotations
 import functools
 import json
 from pathlib import Path
-from typing import Literal
 
-from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.descriptor import Container, Profile
 from mcp_app_debug.hosts.policy import granted_origins, granted_permissions
+from mcp_app_debug.hosts.surroundings import Surroundings, Theme
 from mcp_app_debug.protocol import JsonObject, dig
 from mcp_app_debug.text import compact_json
 
-Theme = Literal["light", "dark"]
-
-DEFAULT_WIDTH = 720
 CAPABILITY_OF_METHOD = {
     "tools/call": "serverTools",
     "tools/list": "serverTools",
@@ -53,12 +50,7 @@ def host_capabilities(profile: Profile, mode: str, ui: object) -> JsonObject:
     return {name: _CAPABILITY_VALUES.get(name, {}) for name in names} | {"sandbox": sandbox}
 
 
-def frame_width(profile: Profile) -> int:
-    return profile.container.width or profile.container.max_width or DEFAULT_WIDTH
-
-
-def container_dimensions(profile: Profile) -> JsonObject:
-    room = profile.container
+def container_dimensions(room: Container) -> JsonObject:
     across = {"width": room.width} if room.width else {"maxWidth": room.max_width} if room.max_width else {}
     if room.height:
         return across | {"height": room.height}
@@ -77,20 +69,28 @@ def theme_context(profile: Profile, theme: Theme) -> JsonObject:
     return {"theme": theme, "styles": {"variables": variables}}
 
 
-def host_context(profile: Profile, theme: Theme, tool_info: JsonObject) -> JsonObject:
+def host_context(profile: Profile, around: Surroundings, tool_info: JsonObject) -> JsonObject:
     return {
         **({"toolInfo": tool_info} if profile.tool_info else {}),
-        **theme_context(profile, theme),
-        "displayMode": "inline",
+        **theme_context(profile, around.theme),
+        "displayMode": around.display_mode,
         "availableDisplayModes": list(profile.display_modes),
-        "containerDimensions": container_dimensions(profile),
-        "locale": "en-US",
-        "timeZone": "UTC",
+        "containerDimensions": container_dimensions(around.room(profile)),
+        "locale": around.locale,
+        "timeZone": around.time_zone,
         "userAgent": profile.host_name,
-        "platform": "web",
-        "deviceCapabilities": {"touch": False, "hover": True},
-        "safeAreaInsets": {"top": 0, "right": 0, "bottom": 0, "left": 0},
+        "platform": "mobile" if around.touch else "web",
+        "deviceCapabilities": device_capabilities(around),
+        "safeAreaInsets": safe_area(around),
     }
+
+
+def device_capabilities(around: Surroundings) -> JsonObject:
+    return {"touch": around.touch, "hover": not around.touch}
+
+
+def safe_area(around: Surroundings) -> JsonObject:
+    return {"top": 47 * around.touch, "right": 0, "bottom": 34 * around.touch, "left": 0}
 
 
 def is_too_large(profile: Profile, result: object) -> bool:

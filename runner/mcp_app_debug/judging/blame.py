@@ -20,10 +20,19 @@ from mcp_app_debug.evidence.observation import (
     Violation,
     own,
 )
+from mcp_app_debug.evidence.paths import made_up_in
 from mcp_app_debug.hosts.context import is_too_large
 from mcp_app_debug.judging import links
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.errors_seen import is_about_device, is_about_permission, is_about_policy, wording
+from mcp_app_debug.judging.errors_seen import (
+    is_about_device,
+    is_about_parsing,
+    is_about_permission,
+    is_about_policy,
+    is_about_waiting,
+    wording,
+)
+from mcp_app_debug.judging.explored import in_use, visit_of
 from mcp_app_debug.judging.outcome import Blame, Outcome, Problem, Symptom
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
 from mcp_app_debug.judging.refusals import (
@@ -33,9 +42,9 @@ from mcp_app_debug.judging.refusals import (
     by_the_run,
     missing_result,
     refusals,
-    spent_token,
 )
 from mcp_app_debug.judging.result_values import shows_result
+from mcp_app_debug.judging.spent_tokens import spent_token
 from mcp_app_debug.judging.violations import directive_of, is_declared, is_misdeclared
 from mcp_app_debug.run import Status
 
@@ -71,9 +80,18 @@ class Inquiry:
         """What came before the problem and is the run's doing, or is already held against the app."""
         return [
             refusal
-            for refusal in refusals(self.e, self.e.main, self.phase)
-            if (not kinds or refusal.kind in kinds) and (refusal.excuse or self.root(*refusal.checks))
+            for refusal in refusals(self.e, in_use(self.e), self.phase)
+            if self._came_after(refusal)
+            and (not kinds or refusal.kind in kinds)
+            and (refusal.excuse or self.root(*refusal.checks))
         ]
+
+    def _came_after(self, refusal: Refusal) -> bool:
+        """What was refused on one path explains nothing on another."""
+        path, there = self.problem.path, visit_of(self.e, refusal.event)
+        if there:
+            return there.path == path[: len(there.path)]
+        return not path or refusal.event.phase != "use"
 
     def due_to(
         self, refusal: Refusal | None, *, rooted: Status | None = SKIP, excused: Status = SKIP
@@ -177,7 +195,7 @@ def _named_by_browser(it: Inquiry) -> Blame | None:
         return it.root("browser-apis", status=SKIP)
     if is_about_policy(it.about):
         return it.root("csp", status=SKIP)
-    missing = own(it.e.main.missing_devices, it.phase)
+    missing = own(in_use(it.e).missing_devices, it.phase)
     if is_about_device(it.about):
         return excuse("it has no real devices and no user", status=WARN)
     named = (device.name for device in missing if device.name.lower() in wording(it.about).lower())
@@ -209,6 +227,16 @@ def _invented(it: Inquiry) -> Blame | None:
     status = None if not is_linked or it.about == "doubtful" else WARN if crashed else SKIP
     says = f"We invented the tool's arguments: {e.privacy.json(e.app.call.arguments)}."
     return Blame(status=status, says=says, next_step=GIVE_ARGUMENTS, paste=case_to_paste(e))
+
+
+def _of_exploration(it: Inquiry) -> Blame | None:
+    visit, text = visit_of(it.e, it.about), wording(it.about)
+    if visit and visit.held and is_about_waiting(it.about):
+        return excuse("we held a call or a request that may write, and the view gave up waiting")
+    typed = [value for value in made_up_in(it.problem.path) if value]
+    if typed and (is_about_parsing(it.about) or any(len(value) > 3 and value in text for value in typed)):
+        return excuse(f"we made up {it.e.privacy.quote(typed[-1])} for a field", status=WARN)
+    return None
 
 
 def _kept_from_connecting(it: Inquiry) -> Blame | None:
@@ -271,8 +299,12 @@ def _no_result(it: Inquiry) -> Blame | None:
 
 def _further_mount(it: Inquiry) -> Blame | None:
     """Only what the main mount was not refused too can explain a difference from it."""
-    usual = {refusal.excuse for refusal in refusals(it.e, it.e.main)}
-    new = (r for r in refusals(it.e, it.about) if r.excuse not in ("", *usual) and r.kind in DATA_KINDS)
+    usual = {refusal.excuse for refusal in refusals(it.e, in_use(it.e))}
+    new = (
+        r
+        for r in refusals(it.e, it.about)
+        if r.excuse not in ("", *usual) and r.kind in ("script", *DATA_KINDS)
+    )
     return it.due_to(next(new, None))
 
 
@@ -316,6 +348,7 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     ((ViewCall,), _call_lacked_data),
     # Errors.
     (_SAID, _named_by_browser),
+    (_SAID, _of_exploration),
     (_SAID, _error_of_refusal),
     ((PageError,), _error_without_result),
     ((PageError,), _invented),
@@ -348,11 +381,14 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     (("empty", "screen", "doubtful"), _invented),
     (("broken",), follows("paints")),
     # Using the view.
+    (("unreachable",), follows("sizing", "paints", "assets", status=SKIP)),
+    (("unreachable",), withheld_by_the_run(*CODE_KINDS)),
+    (("unreachable", "misfit"), _first_screen_not_judged),
     (("step", "dead-click"), _refused_meanwhile),
     (("step", "dead-click", "unhindered"), _first_screen_not_judged),
     (("step",), follows("tool-result")),
     (("step", "dead-click"), _no_result),
-    (("dead-click",), follows("no-crash", "paints")),
+    (("dead-click",), follows("no-crash", "paints", "controls")),
     (("step",), follows("paints", "tool-call")),
     (("drawn",), _not_drawn),
 )

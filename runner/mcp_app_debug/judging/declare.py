@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from mcp_app_debug.baseline import Baseline
+from mcp_app_debug.evidence.derived_results import Derived
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.catalog import SPEC, is_lenient
 from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.surroundings import Surroundings
 from mcp_app_debug.judging.outcome import Outcome
 from mcp_app_debug.protocol import APPS_SPEC_URL
 from mcp_app_debug.settings import Settings
@@ -52,6 +54,12 @@ class Evidence(ServerEvidence):
     """The tool with which this view has already been tried under each host and in each scenario."""
     wanted: set[str] = field(default_factory=set, compare=False)
     """The scenarios that were asked for and are not in `further`. The run mounts them and judges again."""
+    derived: dict[str, Derived | None] = field(default_factory=dict, repr=False, compare=False)
+    """The results that were derived so far, by kind."""
+
+    @property
+    def surroundings(self) -> Surroundings:
+        return Surroundings.of(self.app.case)
 
     @property
     def is_spec(self) -> bool:

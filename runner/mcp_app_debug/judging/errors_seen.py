@@ -17,6 +17,8 @@ _DEVICE = re.compile(
 _POLICY = re.compile(
     r"\b(EvalError|CompileError|SecurityError)\b.*Content Security Policy|^EvalError", re.I | re.S
 )
+_WAITING = re.compile(r"^(TimeoutError|AbortError)\b")
+_PARSING = re.compile(r"^(SyntaxError|URIError)\b|Invalid (URL|time value)")
 _UNDEFINED_NAME = re.compile(r"ReferenceError: [\w$]+ is not defined")
 _UNDEFINED_HOLDER = re.compile(r"Cannot read properties of undefined \(reading '([\w$]+)'\)")
 _GLOBAL = r"(?:window|globalThis|self)\??\.[A-Za-z_$][\w$]*"
@@ -48,6 +50,14 @@ def is_about_device(said: PageError | ConsoleMessage) -> bool:
 
 def is_about_policy(said: PageError | ConsoleMessage) -> bool:
     return _POLICY.search(wording(said)) is not None
+
+
+def is_about_waiting(said: PageError | ConsoleMessage) -> bool:
+    return _WAITING.search(wording(said)) is not None
+
+
+def is_about_parsing(said: PageError | ConsoleMessage) -> bool:
+    return _PARSING.search(wording(said)) is not None
 
 
 def lacks_a_global(said: PageError | ConsoleMessage, html: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from mcp_app_debug.judging.blame import blamed
 from mcp_app_debug.judging.declare import Check, Evidence, NotGatheredError
+from mcp_app_debug.judging.explored import at, visit_of
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable
 from mcp_app_debug.run import Status
 
@@ -63,6 +64,8 @@ def _run(check: Check, e: Evidence) -> Outcome:
         outcome = check.judge(e)
     except NotGatheredError:
         return could_not_run("The view was gone before this could be tried.", "gone")
+    placed = (at(e, visit, it) if (visit := visit_of(e, it.about)) else it for it in outcome.every_problem)
+    outcome = replace(outcome, every_problem=tuple(placed))
     return outcome.assuming("unhindered", "Only part of the view ran.") if check.watches_the_view else outcome
 
 

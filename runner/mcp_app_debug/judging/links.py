@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from mcp_app_debug.evidence.observation import ConsoleMessage, Observation, PageError, ViewCall, own
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.errors_seen import error_key, lacks_a_global, wording
+from mcp_app_debug.judging.explored import visit_of
 from mcp_app_debug.judging.refusals import DATA_KINDS, Refusal
 from mcp_app_debug.judging.result_values import data_values, shows_result, values_in
 
@@ -37,8 +38,13 @@ def behind_error(e: Evidence, said: PageError | ConsoleMessage, refused: Sequenc
     def shows_it(mount: Observation) -> bool:
         return key in [*map(error_key, own(mount.errors)), *map(error_key, own(mount.console))]
 
-    held = _likeliest(refused)
-    return held if held and vanishes_when_pending(e, shows_it) else None
+    if not (held := _likeliest(refused)):
+        return None
+    if visit := visit_of(e, said):
+        control = e.mount("retrace")
+        retraced = control and any(it.path == visit.path and it.was_reached for it in control.visits)
+        return held if control and retraced and not shows_it(control) else None
+    return held if vanishes_when_pending(e, shows_it) else None
 
 
 def behind_call(e: Evidence, call: ViewCall, refused: Sequence[Refusal]) -> Refusal | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mcp_app_debug.evidence.observation import Event, Observation
+from mcp_app_debug.evidence.paths import Path
 from mcp_app_debug.run import Status
 
 _MOST_LINES = 8
@@ -27,6 +28,7 @@ Symptom = Literal[
     "drawn",  # Assumed: the view was seen with its result.
     "misfit",  # The frame does not fit the content.
     "faint",  # Its text cannot be read.
+    "unreachable",  # A pointer cannot get to a control.
     "dead-click",  # The click that the user asked for led to no call.
     "step",  # A step of the case failed.
 ]
@@ -59,6 +61,10 @@ class Problem:
     paste: str = ""
     """Config that the user can paste as it is."""
     pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    element: str = ""
+    """A selector."""
+    path: Path = field(default=(), repr=False)
+    """The actions that lead to it."""
     blame: Blame | None = None
 
     @property

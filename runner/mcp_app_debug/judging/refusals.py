@@ -9,9 +9,8 @@ from mcp_app_debug.evidence.addresses import is_local
 from mcp_app_debug.evidence.observation import Observation, Phase, Request, ViewCall, Violation, own
 from mcp_app_debug.hosts.aggregator import reveals_names
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.result_values import tokens_of
+from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.violations import directive_of, violations_in
-from mcp_app_debug.text import compact_json
 
 _NO_NETWORK = (
     "NAME_NOT_RESOLVED",
@@ -118,26 +117,6 @@ def _of_policy(seen: Observation, by: Phase) -> Iterator[Refusal]:
         yield Refusal(event=violation, kind=kind, names=violation.blocked, checks=("csp",))
 
 
-def spent_token(e: Evidence, seen: Observation, by: Phase = "use") -> str | None:
-    """What failed here with a value from the result, after it had succeeded in the first mount."""
-    first = e.under_spec.main
-    if seen is first:
-        return None
-    tokens = tokens_of(e.app.call)
-    served = {call.upstream for call in first.calls if call.outcome == "ok"}
-    for call in own(seen.calls, by):
-        if call.failed_at_server and call.upstream in served:
-            sent = compact_json(call.arguments)
-            if any(token in sent for token in tokens):
-                return f'its call of "{call.upstream}"'
-    loaded = {r.url.partition("?")[0] for r in first.requests if not r.failure and (r.status or 0) < 400}
-    for request in own(seen.requests, by):
-        refused = 400 <= (request.status or 0) < 500 or (request.kind == "websocket" and request.failure)
-        if refused and tokens and request.url.partition("?")[0] in loaded:
-            return f"its request for {e.privacy.url(request.url.partition('?')[0])}"
-    return None
-
-
 def missing_result(e: Evidence) -> str | None:
     """Why the view got no successful result."""
     call = e.app.call
@@ -151,8 +130,13 @@ def missing_result(e: Evidence) -> str | None:
 
 
 def untested(e: Evidence) -> list[str]:
-    """What the run itself kept from being seen in the main mount, as clauses."""
-    gaps = [refusal.excuse for refusal in refusals(e, e.main) if refusal.excuse]
+    """What the run itself kept from being seen in ordinary use, as clauses."""
+    used = in_use(e)
+    gaps = [refusal.excuse for refusal in refusals(e, used) if refusal.excuse]
+    held = dict.fromkeys(call.upstream for call in used.calls if call.outcome == "held")
+    gaps += [f'exploration held its call of "{name}", which is not marked read-only' for name in held]
+    writes = (it for it in used.requests if it.held)
+    gaps += [f"exploration held its {it.held} to {e.privacy.url(it.url.partition('?')[0])}" for it in writes]
     pending = (call.upstream for call in own(e.main.calls) if call.outcome == "pending")
     gaps += [f'its call of "{name}" was still open when --timeout ran out' for name in pending]
     if e.app.call.origin == "invented" and e.app.call.reply and not e.app.call.canned:

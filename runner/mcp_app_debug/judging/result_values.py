@@ -53,6 +53,16 @@ def result_values(call: ModelCall) -> list[str]:
     return [*data_values(call), *(value for value in rest if value not in given)]
 
 
+def is_an_empty_list(call: ModelCall) -> bool:
+    """An honest "no matches": its data has lists, and nothing in any."""
+    data = dig(call.result, "structuredContent")
+    with suppress(ValueError, RecursionError):
+        data = data or json.loads(text_of(call.result))
+    parts = data.values() if isinstance(data, dict) else [data]
+    lists = [part for part in parts if isinstance(part, list)]
+    return bool(lists) and not any(lists)
+
+
 def tokens_of(call: ModelCall) -> list[str]:
     """Those that a view might hand back to its server."""
     words = (word for value in result_values(call) for word in re.findall(r"[\w.~-]+", value[:500]))

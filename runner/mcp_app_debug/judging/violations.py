@@ -10,6 +10,7 @@ from mcp_app_debug.hosts.descriptor import CspList
 from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE, permits
 from mcp_app_debug.hosts.sources import declared_sources, entries_in, parse_source
 from mcp_app_debug.judging.declare import Evidence
+from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.protocol import dig
 
 
@@ -18,7 +19,7 @@ def real_violations(e: Evidence) -> list[Violation]:
 
     One that comes as the view settles is seen by some mounts and missed by others.
     """
-    seen, spec = violations_in(e.main), e.under_spec
+    seen, spec = violations_in(in_use(e)), e.under_spec
     if not e.main.handshake.connected:
         return seen
     if spec is e and any(_missed(e, other.main, seen) for other in e.columns[1:]):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,9 +59,10 @@ class RecordedAnswers:
             self._replies[key] = asyncio.create_task(ask())
         return asyncio.shield(self._replies[key])
 
-    def recorded(self, key: _Key) -> asyncio.Future[Reply] | None:
+    def recorded(self, key: _Key, *, exactly: bool = False) -> asyncio.Future[Reply] | None:
         """The same call, else one with the same arguments, else any of that tool."""
-        nearest = (known for length in (3, 2, 1) for known in self._replies if known[:length] == key[:length])
+        lengths = (3,) if exactly else (3, 2, 1)
+        nearest = (known for length in lengths for known in self._replies if known[:length] == key[:length])
         found = next(nearest, None)
         return asyncio.shield(self._replies[found]) if found else None
 
@@ -89,41 +90,72 @@ class MountServer:
         except ServerTimeoutError as error:
             return _ours(error.cause)
 
+    async def call_without_writing(self, call: ViewCall, meta: JsonObject | None) -> JsonObject:
+        answers, caller, name = self._answers, self._answers.caller, call.upstream
+        if canned := self._canned(call):
+            return canned
+        writes = why_it_may_write(caller.survey, name, view_of=answers.app.name)
+        key = (*_same(call, writes=bool(writes)), 1)
+        if is_read_only(caller.survey, name):
+            return await _awaited(
+                call, answers.once(key, lambda: caller.call(name, call.arguments, _kept(meta)))
+            )
+        if reply := answers.recorded(key, exactly=True):
+            return await _awaited(call, reply)
+        call.outcome, call.detail = "held", "it is not marked read-only"
+        return _ours(f'"{name}" was not called, because {call.detail}')
+
+    def _canned(self, call: ViewCall) -> JsonObject | None:
+        app, hide = self._answers.app, self._answers.caller.redactor.json
+        results = [
+            answer.result
+            for answer in app.case.answers
+            if answer.tool == call.upstream and includes(call.arguments or {}, hide(answer.arguments) or {})
+        ]
+        if call.upstream == app.name and app.case.result is not None:
+            results.append(app.case.result)
+        call.canned = bool(results)
+        return _ended(call, Reply(result=hide(results[0]))) if results else None
+
     async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
         answers, caller, name = self._answers, self._answers.caller, call.upstream
-        for answer in answers.app.case.answers:
-            if answer.tool == name and includes(
-                call.arguments or {}, caller.redactor.json(answer.arguments) or {}
-            ):
-                call.canned = True
-                return _ended(call, Reply(result=caller.redactor.json(answer.result)))
-        if name == answers.app.name and answers.app.case.result is not None:
-            call.canned = True
-            return _ended(call, Reply(result=caller.redactor.json(answers.app.case.result)))
+        if canned := self._canned(call):
+            return canned
         writes = why_it_may_write(caller.survey, name, view_of=answers.app.name)
         if writes and not is_named(caller.settings, name, answers.app.case):
             call.outcome, call.detail = "withheld", writes
             return _ours(f'"{name}" was not called, because {writes}')
-        # A write may carry a fresh id or time under each profile, and must still happen only once.
-        same = (name, "" if writes else json.dumps(call.arguments or {}, sort_keys=True))
+        same = _same(call, writes=bool(writes))
         self._times[same] += 1
         key = (*same, self._times[same])
-        # Progress has no way back to the view, and two views may pick the same token.
-        kept = {field: value for field, value in (meta or {}).items() if field != "progressToken"}
         reads = is_read_only(caller.survey, name)
         # Only the first mount decides how often a write happens, and a retry adds no call that may be one.
         adds_a_write = self._times[same] > 1 and not self._leads if writes else self._is_repeat and not reads
         reply = answers.recorded(key) if adds_a_write or not live else None
         if reply is None and (live or reads):
-            reply = answers.once(key, lambda: caller.call(name, call.arguments, kept))
+            reply = answers.once(key, lambda: caller.call(name, call.arguments, _kept(meta)))
         if reply is None:
             call.outcome = "unrecorded"
             return _ours(f'there is no recorded answer of "{name}"')
-        try:
-            return _ended(call, await reply)
-        except ServerTimeoutError as error:
-            call.outcome, call.detail = "timeout", error.cause
-            return _ours(error.cause)
+        return await _awaited(call, reply)
+
+
+def _same(call: ViewCall, *, writes: bool) -> tuple[str, str]:
+    """A write may carry a fresh id or time under each profile, and must still happen only once."""
+    return call.upstream, "" if writes else json.dumps(call.arguments or {}, sort_keys=True)
+
+
+def _kept(meta: JsonObject | None) -> JsonObject:
+    """Progress has no way back to the view, and two views may pick the same token."""
+    return {field: value for field, value in (meta or {}).items() if field != "progressToken"}
+
+
+async def _awaited(call: ViewCall, reply: Awaitable[Reply]) -> JsonObject:
+    try:
+        return _ended(call, await reply)
+    except ServerTimeoutError as error:
+        call.outcome, call.detail = "timeout", error.cause
+        return _ours(error.cause)
 
 
 def _ended(call: ViewCall, reply: Reply) -> JsonObject:

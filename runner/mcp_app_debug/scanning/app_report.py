@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mcp_app_debug.judging.declare import Check, Evidence
+from mcp_app_debug.judging.explored import explored
 from mcp_app_debug.judging.judge import judge
 from mcp_app_debug.judging.outcome import Outcome
 from mcp_app_debug.judging.refusals import untested
@@ -37,6 +38,7 @@ def judged_app(
         drawn=judgements[0].drawn,
         untested=tuple(untested(spec)),
         tried_with=spec.tried_with,
+        explored=records.explored(mount, spec.privacy) if (mount := explored(spec)) else None,
         position=app.position,
         findings=tuple(
             records.finding(id, e.profile.name, outcome, e.main)

@@ -12,16 +12,18 @@ from mcp_app_debug.browser.gatherers.redelivery import Redelivery
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
-from mcp_app_debug.browser.scenarios import MAIN, SCENARIOS, Scenario
+from mcp_app_debug.browser.scenarios import EXPLORE, MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
 from mcp_app_debug.checks.secrets import bundles_of
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.judging.conditions import derived_result
 from mcp_app_debug.judging.declare import Check, Evidence
+from mcp_app_debug.judging.explored import explored
 from mcp_app_debug.judging.judge import judge
 from mcp_app_debug.judging.outcome import Outcome
-from mcp_app_debug.judging.refusals import spent_token
+from mcp_app_debug.judging.spent_tokens import spent_token
 from mcp_app_debug.protocol import view_uri
 from mcp_app_debug.run import AppRun, MountRecord
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers, ToolCaller
@@ -153,6 +155,8 @@ class AppRunner:
             ]
             if not wanted:
                 return
+            if any(scenario is EXPLORE for _, scenario in wanted):
+                wanted = [(index, it) for index, it in wanted if it.walk in (None, "explore")]
             made = await together(self._observe_with_usable_result(self._columns[i], it) for i, it in wanted)
             for (index, scenario), (_, seen) in zip(wanted, made, strict=True):
                 e = self._columns[index]
@@ -172,6 +176,7 @@ class AppRunner:
         run, settings, is_main = self._run, self._settings, scenario is MAIN
         leads = is_main and e.profile is run.hosts[0]
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
+        derived = derived_result(e, scenario.derived) if scenario.derived else None
         plan = MountPlan(
             settings=settings,
             profile=e.profile,
@@ -184,6 +189,8 @@ class AppRunner:
             scenario=scenario,
             artifacts=self._artifacts,
             main=None if is_main else e.main,
+            explored=explored(e) if scenario.walk in ("tour", "retrace") else None,
+            result=derived.result if derived else None,
             endless=self._endless,
             on_used=self._used if leads else lambda _: None,
             on_wait=self._tell_of_wait,

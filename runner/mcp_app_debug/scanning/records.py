@@ -6,15 +6,39 @@ import re
 from collections.abc import Iterable
 
 from mcp_app_debug.baseline import fingerprint_of
+from mcp_app_debug.browser.gatherers.explore import DEEPEST, Exploration
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS, Event, Observation
+from mcp_app_debug.evidence.paths import in_words
+from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.judging.outcome import Outcome, Problem
 from mcp_app_debug.redaction import Redactor
-from mcp_app_debug.run import Cause, Finding, FoundProblem, Milestone, MountRecord, Picture, Status, Video
+from mcp_app_debug.run import (
+    Cause,
+    Explored,
+    ExploredScreen,
+    Finding,
+    FoundProblem,
+    Milestone,
+    MountRecord,
+    Picture,
+    Status,
+    UnusedControl,
+    Video,
+)
 from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.text import clip
 
 _MOST_FRAMES = 12
+_WHY_UNUSED = {
+    "waiting": "exploration ended first; --explore sets its limit",
+    "too deep": f"more than {DEEPEST} actions deep",
+    "vanished": "not there when we came back",
+    "covered": "covered",
+    "cut off": "out of sight",
+    "picker": "it opens a picker or a program outside the page",
+    "disabled": "disabled",
+}
 
 
 class AppRecords:
@@ -40,7 +64,7 @@ class AppRecords:
             why=hide(_joined(problem.why for problem in problems if problem.status is not Status.SKIP))
             or None,
             fix=hide(_joined(step for problem in problems for step in _next_steps(problem))) or None,
-            paste=hide(max((problem.to_paste for problem in problems), default="")) or None,
+            paste=hide(next(filter(None, (problem.to_paste for problem in problems)), "")) or None,
             skip=outcome.skip,
             caused_by=outcome.caused_by,
             host_limit=outcome.host_limit,
@@ -63,7 +87,10 @@ class AppRecords:
                 fingerprint=fingerprint_of(hide(problem.key)),
                 status=problem.status,
                 seen=clip(hide(problem.seen).partition("\n")[0], 160),
-                action=(problem.about.action or None) if isinstance(problem.about, Event) else None,
+                action=in_words(problem.path)
+                or (problem.about.action if isinstance(problem.about, Event) else "")
+                or None,
+                element=(self._keeps_media and hide(problem.element)) or None,
                 caused_by=problem.root,
                 stands_alone=problem.severity is Status.FAIL
                 and (isinstance(problem.about, Event) or problem.about == "step"),
@@ -113,6 +140,27 @@ class AppRecords:
             picture=shown[0] if shown else None,
             more_pictures=self._pictures(f"{name}-step", (seen.get(Steps) or Steps()).pictures),
             video=self._video(name, seen),
+        )
+
+    def explored(self, mount: Observation, privacy: Privacy) -> Explored:
+        met = list((mount.get(Exploration) or Exploration()).controls.values())
+        unused = tuple(
+            UnusedControl(
+                name=privacy.text(it.control.name or it.control.selector, 80), why=_WHY_UNUSED[it.fate]
+            )
+            for it in met
+            if it.fate != "used"
+        )
+        screens = []
+        for number, visit in enumerate((visit for visit in mount.visits if visit.is_new), 1):
+            path = in_words(visit.path)
+            shown = [(path or "The first screen", visit.picture)] if visit.picture else []
+            screens.append(
+                ExploredScreen(path=path, picture=next(iter(self._pictures(f"screen-{number}", shown)), None))
+            )
+        paths = tuple(in_words(visit.path) for visit in mount.visits if visit.path and visit.was_reached)
+        return Explored(
+            found=len(met), used=len(met) - len(unused), unused=unused, paths=paths, screens=tuple(screens)
         )
 
     def _pictures(self, name: str, pictures: Iterable[tuple[str, bytes]]) -> tuple[Picture, ...]:

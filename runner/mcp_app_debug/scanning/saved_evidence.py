@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gzip
 import json
 import zlib
@@ -45,6 +46,7 @@ class _SavedMount:
     seen: Observation
     artifacts: dict[str, Any]
     """By the name of their type."""
+    of_visits: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +71,7 @@ class _SavedSettings:
     levels: Mapping[str, str]
     fail_on: str
     cases: Mapping[str, tuple[Case, ...]]
+    explore: int | None = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,18 +178,30 @@ def judge_saved(folder: Path) -> Run:
 
 
 def _packed(seen: Observation) -> _SavedMount:
-    artifacts = {
-        kind.__name__: TypeAdapter(kind).dump_python(value) for kind, value in seen.artifacts.items()
-    }
-    return _SavedMount(seen=replace(seen, artifacts={}, webm=None, frames=[]), artifacts=artifacts)
+    def plain(artifacts: dict[type, Any]) -> dict[str, Any]:
+        return {kind.__name__: _adapter(kind).dump_python(value) for kind, value in artifacts.items()}
+
+    visits = [replace(visit, artifacts={}) for visit in seen.visits]
+    return _SavedMount(
+        seen=replace(seen, artifacts={}, visits=visits, webm=None, frames=[]),
+        artifacts=plain(seen.artifacts),
+        of_visits=tuple(plain(visit.artifacts) for visit in seen.visits),
+    )
 
 
 def _unpacked(mount: _SavedMount) -> Observation:
-    kinds = [each.artifact for each in all_gatherers() if each.artifact.__name__ in mount.artifacts]
-    artifacts: dict[type, Any] = {
-        kind: TypeAdapter(kind).validate_python(mount.artifacts[kind.__name__]) for kind in kinds
-    }
-    return replace(mount.seen, artifacts=artifacts)
+    def typed(saved: dict[str, Any]) -> dict[type, Any]:
+        kinds = [each.artifact for each in all_gatherers() if each.artifact.__name__ in saved]
+        return {kind: _adapter(kind).validate_python(saved[kind.__name__]) for kind in kinds}
+
+    pairs = zip(mount.seen.visits, mount.of_visits, strict=True)
+    visits = [replace(visit, artifacts=typed(saved)) for visit, saved in pairs]
+    return replace(mount.seen, artifacts=typed(mount.artifacts), visits=visits)
+
+
+@functools.cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def _columns(saved: _SavedApp) -> list[Evidence]:

@@ -25,6 +25,14 @@ def case_text(tool: JsonObject, arguments: JsonObject) -> str:
     return "\n".join([f"[[cases.{toml_key(str(tool.get('name', '')))}]]", *lines])
 
 
+def case_with_steps(
+    tool: JsonObject, arguments: JsonObject, keys: JsonObject, steps: list[JsonObject]
+) -> str:
+    lines = [case_text(tool, arguments), *(f"{key} = {toml_value(value)}" for key, value in keys.items())]
+    listed = ["steps = [", *(f"  {toml_value(step)}," for step in steps), "]"]
+    return "\n".join([*lines, *(listed if steps else [])])
+
+
 def toml_value(value: object) -> str:
     if isinstance(value, Variable):
         return f'"${{{value}}}"'

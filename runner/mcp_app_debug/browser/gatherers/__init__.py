@@ -14,6 +14,7 @@ from mcp_app_debug.evidence.observation import Phase
 
 if TYPE_CHECKING:
     from mcp_app_debug.browser.mount import Mount
+    from mcp_app_debug.browser.plan import MountPlan
 
 # A gatherer's `order` puts it before or after each of these.
 RESULT_SENT, USE_ENDED, VIDEO_ENDED = 10, 50, 70
@@ -29,6 +30,8 @@ class Gatherer:
     runs_in: Callable[[Scenario], bool]
     always: bool
     """It runs whether or not a check names its artifact, and on a view that never connected too."""
+    each_screen: bool
+    """It also runs on each screen that a walk comes to, and must leave the view as it found it."""
 
 
 def gatherer(
@@ -38,9 +41,16 @@ def gatherer(
     phase: Phase | None = None,
     runs_in: Callable[[Scenario], bool] = lambda scenario: scenario is MAIN,
     always: bool = False,
+    each_screen: bool = False,
 ) -> Callable[[Callable[[Mount], Awaitable[Any]]], Gatherer]:
     return lambda gather: Gatherer(
-        artifact=artifact, gather=gather, order=order, phase=phase, runs_in=runs_in, always=always
+        artifact=artifact,
+        gather=gather,
+        order=order,
+        phase=phase,
+        runs_in=runs_in,
+        always=always,
+        each_screen=each_screen,
     )
 
 
@@ -51,3 +61,9 @@ def all_gatherers() -> tuple[Gatherer, ...]:
     )
     found = (value for module in modules for value in vars(module).values() if isinstance(value, Gatherer))
     return tuple(sorted(found, key=lambda each: each.order))
+
+
+def gatherers_for(plan: MountPlan) -> list[Gatherer]:
+    """Those that a check has asked for and that run in this scenario, in their order."""
+    wanted = (each for each in all_gatherers() if each.always or each.artifact in plan.artifacts)
+    return [each for each in wanted if each.runs_in(plan.scenario)]

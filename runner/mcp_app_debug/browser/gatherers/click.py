@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
-
-from playwright.async_api import Error as PlaywrightError
 
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.evidence.controls import Controls
 
 _CALL_GRACE_MS = 1000
 
@@ -19,6 +17,8 @@ class Click:
     label: str
     unfilled: bool = False
     """A form field was empty."""
+    after_cover: Controls | None = None
+    """The controls afterwards, if the click fell on something that covered its target."""
 
 
 @gatherer(Click, order=40, runs_in=lambda scenario: scenario.used, always=True)
@@ -26,12 +26,10 @@ async def click(mount: Mount) -> Click | None:
     plan, seen = mount.plan, mount.seen
     if not (seen.handshake.carried_on and plan.settings.interact) or Steps in seen.artifacts:
         return None
-    mount.phase, mount.action = "use", "the click"
-    with suppress(PlaywrightError):
-        await mount.frame.evaluate("0")  # Gives the view the user activation that a real click brings.
+    await mount.begin_use("the click")
     calls = len(seen.calls)
-    made = plan.redactor.json(await mount.ask_view("click", text=plan.settings.click))
-    if made["label"] is None:
+    made = plan.redactor.json(await mount.ask_view("clickTarget", text=plan.settings.click))
+    if made["label"] is None or not await mount.pointer.click(made["place"]):
         return None
     mount.note("clicked", plan.privacy.quote(made["label"]))
     await mount.settle()
@@ -39,4 +37,4 @@ async def click(mount: Mount) -> Click | None:
         await mount.ask_view("patience", waitMs=_CALL_GRACE_MS, horizonMs=0)
         await mount.settle()
     await mount.run_timers_early()
-    return Click(made["label"], made["emptyField"])
+    return Click(made["label"], made["emptyField"], await mount.controls() if made["obstacle"] else None)

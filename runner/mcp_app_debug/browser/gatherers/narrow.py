@@ -4,42 +4,43 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mcp_app_debug.browser.deliveries import notices
 from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.gatherers.layout import Layout, layout_now
 from mcp_app_debug.browser.gatherers.size_loop import SizeLoop
 from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.browser.scenarios import EXPLORE, MAIN
+from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.screen import Screen
-from mcp_app_debug.hosts.context import container_dimensions, frame_width
-
-NARROW_WIDTH = 320
+from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
 
 
 @dataclass(frozen=True)
 class Narrow:
     screen: Screen
+    layout: Layout | None = None
+    controls: Controls | None = None
 
 
-@gatherer(Narrow, order=70, phase="resize")
+@gatherer(Narrow, order=70, phase="resize", runs_in=lambda it: it in (MAIN, EXPLORE), each_screen=True)
 async def narrow(mount: Mount) -> Narrow | None:
     if mount.seen.get(SizeLoop):
         return None
-    await _set_width(mount, NARROW_WIDTH)
-    screen = await mount.describe()
-    if screen.scroll_width > screen.width:
+    explores = mount.plan.scenario is EXPLORE
+    await _set_width(mount, PHONE_WIDTH)
+    found = await _looked_at(mount, await mount.describe(), closely=explores)
+    stuck = found.controls and any(it.obstacle and not it.obstacle.is_meant for it in found.controls.controls)
+    if found.screen.scroll_width > found.screen.width or stuck or (found.layout and found.layout.flaws):
         await mount.settle(pulses=12)  # Charts redraw a little after a resize.
-        screen = await mount.photograph()
-    if mount.plan.stays_open:
-        await _set_width(mount, frame_width(mount.plan.profile))
-    return Narrow(screen)
+        found = await _looked_at(mount, await mount.photograph(), closely=explores)
+    if mount.plan.stays_open or explores:
+        await _set_width(mount, mount.plan.surroundings.width)
+    return found
 
 
-async def _set_width(mount: Mount, width: int) -> None:
-    profile = mount.plan.profile
-    room = {
-        key: width if key.lower().endswith("width") else size
-        for key, size in container_dimensions(profile).items()
-    }
-    await mount.view.ask("refit", room={"width": width})
-    for notice in notices(profile, "host-context-changed", {"containerDimensions": room}):
-        mount.view.post(notice)
+async def _looked_at(mount: Mount, screen: Screen, *, closely: bool) -> Narrow:
+    return Narrow(screen, await layout_now(mount), await mount.controls()) if closely else Narrow(screen)
+
+
+async def _set_width(mount: Mount, width: int | None) -> None:
+    mount.view.bridge.change(width=width)
     await mount.settle(pulses=2)

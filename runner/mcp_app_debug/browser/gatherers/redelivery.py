@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from mcp_app_debug.browser.deliveries import outcome_notices
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.evidence.screen import Screen
+from mcp_app_debug.hosts.catalog import SPEC
 
 
 @dataclass(frozen=True)
 class Redelivery:
     ms: float
+    screens: tuple[Screen, Screen] | None = None
+    """Before and after it, under `spec`."""
 
 
 @gatherer(Redelivery, order=55, phase="redelivery")
@@ -19,11 +23,13 @@ async def redelivery(mount: Mount) -> Redelivery | None:
     plan, second = mount.plan, mount.plan.app.second_call
     if not (second and second.succeeded and plan.profile.redelivers_tool_result):
         return None
+    notices = outcome_notices(plan.profile, second, plan.scenario)
+    if not notices:
+        return None
+    before = await mount.describe() if plan.profile.name == SPEC else None
     started = mount.log.now_ms
-    for notice in outcome_notices(plan.profile, second, plan.scenario):
-        mount.view.post(notice)
-        await mount.flush()
-        delivered = Redelivery(mount.log.now_ms - started)
-        await mount.settle(pulses=2)
-        return delivered
-    return None
+    mount.view.post(notices[0])
+    await mount.flush()
+    ms = mount.log.now_ms - started
+    await mount.settle(pulses=2)
+    return Redelivery(ms, (before, await mount.describe()) if before else None)

@@ -26,7 +26,8 @@ async def size_loop(mount: Mount) -> SizeLoop | None:
 
     An animation or a growing list also reports while the frame is left alone.
     """
-    if mount.plan.profile.container.height or not (heights := mount.reported_heights):
+    room = mount.view.bridge.surroundings.room(mount.plan.profile)
+    if room.height or not (heights := mount.reported_heights):
         return None
     last = heights[-_TRIALS:]
     in_a_run = len(set(last)) == _TRIALS and last in (sorted(last), sorted(last, reverse=True))
@@ -40,9 +41,10 @@ async def size_loop(mount: Mount) -> SizeLoop | None:
     else:
         await mount.view.ask("hold", height=applied)
     await mount.settle()
-    start = mount.plan.profile.container.initial_height
     return (
-        SizeLoop(start=start, end=round(heights[-1]), steps=len(heights), grows=heights[-1] > applied)
+        SizeLoop(
+            start=room.initial_height, end=round(heights[-1]), steps=len(heights), grows=heights[-1] > applied
+        )
         if looping
         else None
     )

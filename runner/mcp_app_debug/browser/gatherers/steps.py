@@ -41,12 +41,12 @@ async def steps(mount: Mount) -> Steps | None:
     for index, written in enumerate(mount.plan.app.case.steps):
         # The view only ever sees a secret's stand-in. The connection puts the secret back.
         step = Step(**mount.plan.redactor.json(written.model_dump()))
-        mount.action = f"step {index + 1}"
+        await mount.begin_use(f"step {index + 1}")
         mount.note(mount.action, step.do)
         if step.do == "screenshot":
             png = (await mount.photograph()).png
             pictures += [(step.name or f"Step {index + 1}", png)] if png else []
-        elif found := await _attempt(mount, step):
+        elif found := await attempt(mount, step):
             return Steps(await _failure(mount, step, index, found), tuple(pictures))
     if not mount.plan.app.case.steps:
         return None
@@ -74,7 +74,7 @@ async def _is_there(mount: Mount, step: Step) -> bool:
         return False
 
 
-async def _attempt(mount: Mount, step: Step) -> str | None:
+async def attempt(mount: Mount, step: Step) -> str | None:
     """What was there instead, if the step failed."""
     if step.tool:
         return await _expect_call(mount, step)

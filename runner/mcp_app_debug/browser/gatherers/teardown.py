@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.mount import Mount
 
-_REPLY_SECONDS = 1
-
 
 @dataclass(frozen=True)
 class Teardown:
-    """It was sent. What the view threw is among the errors of that phase."""
+    """What the view threw is among the errors of that phase."""
+
+    answered: bool = True
 
 
 @gatherer(Teardown, order=90, phase="teardown", runs_in=lambda it: it.name in ("main", "at-once-again"))
@@ -23,8 +21,5 @@ async def teardown(mount: Mount) -> Teardown | None:
     if plan.profile.name != "spec" or "resource-teardown" not in plan.profile.sends or plan.stays_open:
         return None
     reply = mount.view.request("ui/resource-teardown", {})
-    await mount.settle(pulses=2)
-    with suppress(TimeoutError):
-        await asyncio.wait_for(reply, _REPLY_SECONDS)
-    await mount.flush()
-    return Teardown()
+    await mount.settle()
+    return Teardown(reply.done())

@@ -47,9 +47,22 @@ export class Frame {
       const { x, y, width, height } = this.#element.getBoundingClientRect();
       return { x, y, width, height, scale: devicePixelRatio };
     }
+    if (op === "reveal") return this.#reveal(args);
     if (op === "hold") return this.#hold(args);
     if (op === "refit") return this.#refit(args);
     return this.#ask(op, args);
+  }
+
+  // Scrolls the host's page until a point of the view is in the window, and says where it then is.
+  #reveal({ x, y }) {
+    const stage = this.#element.parentElement;
+    const scroller = getComputedStyle(stage).overflowY === "auto" ? stage : document.scrollingElement;
+    const top = scroller === stage ? stage.getBoundingClientRect().top : 0;
+    const at = this.#element.getBoundingClientRect().y + y;
+    const scrolled = at < top + 2 || at > innerHeight - 2;
+    if (scrolled) scroller.scrollBy(0, at - (top + innerHeight) / 2);
+    const frame = this.#element.getBoundingClientRect();
+    return { x: frame.x + x, y: frame.y + y, scrolled };
   }
 
   #ask(op, args) {

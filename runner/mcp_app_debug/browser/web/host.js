@@ -19,6 +19,9 @@ const operations = {
   close({ instance }) {
     for (const frame of frames.splice(instance)) frame?.remove();
   },
+  scrollBack() {
+    for (const scroller of [document.getElementById("stage"), document.scrollingElement]) scroller.scrollTo(0, 0);
+  },
   theme({ theme }) {
     document.documentElement.dataset.theme = theme;
   },

@@ -282,6 +282,8 @@ const operations = {
 
   // The request stays open, and the view may settle without its answer.
   stopAwaiting: ({ request }) => void unanswered.delete(request),
+  // After an action, a request that was made before is news again.
+  forgetPolling: () => timesAsked.clear(),
   post: ({ message }) => toView(message),
   sized: (applied) => void (size = applied),
   sandboxTheme: applyTheme,

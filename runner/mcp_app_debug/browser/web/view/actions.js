@@ -63,10 +63,14 @@ function watchEscapes() {
 const labelOf = (element) =>
   (element.innerText || element.value || element.ariaLabel || element.title || "").trim().replace(/\s+/g, " ");
 
+// The first that a pointer can reach. Failing that, the first that it can be aimed at.
 function chooseTarget(text) {
   const usable = (element) => !matches(element, ':disabled, [aria-disabled="true"]');
   const controls = [...visibleElements(BUTTONS), ...visibleElements("a[href]")].filter(usable);
-  if (text == null) return controls[0];
+  if (text == null) {
+    const first = controls.slice(0, MOST_CONTROLS);
+    return first.find((it) => !obstacleTo(it)) ?? first.find((it) => obstacleTo(it).kind === "cover");
+  }
   const wanted = text.toLowerCase();
   const names = (element) => [labelOf(element), element.ariaLabel ?? ""].map((name) => name.toLowerCase());
   const exact = (element) => names(element).includes(wanted);
@@ -80,20 +84,11 @@ function requestOrigin(kind, url) {
 }
 
 const actions = {
-  click({ text }) {
+  clickTarget({ text }) {
     const target = chooseTarget(text);
     if (!target) return { label: null };
-    const label = labelOf(target).slice(0, 80);
     const emptyField = visibleElements(FIELDS).some(({ value }) => !value);
-    const { left, top, width, height } = target.getBoundingClientRect();
-    const init = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
-    Object.assign(init, { clientX: left + width / 2, clientY: top + height / 2 });
-    Object.assign(init, { pointerId: 1, pointerType: "mouse", isPrimary: true });
-    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-      if (type === "pointerup") target.focus?.({ preventScroll: true });
-      target.dispatchEvent(new PointerEvent(type, init));
-    }
-    return { label, emptyField };
+    return { label: labelOf(target).slice(0, 80), place: placeInPage(target), emptyField, obstacle: obstacleTo(target) };
   },
 
   // The links that no handler takes over. Without `trying`, all that might be such.

@@ -45,7 +45,7 @@ function watchTimers() {
         if (ms > 0) markTimedMessages();
         callback.apply(window, rest);
       };
-      const timer = { holds, due: native.now() + ms, run, place: fresh ? place : null };
+      const timer = { holds, delay: repeats ? 0 : ms, due: native.now() + ms, run, place: fresh ? place : null };
       const id = arm(run, delay);
       timers.set(id, timer);
       return id;

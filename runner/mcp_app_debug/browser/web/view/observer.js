@@ -110,7 +110,8 @@ window.__observe = (port, given) => {
     const key = fields && `${fields.directive} ${fields.blocked} ${fields.sample} ${fields.api} ${fields.target}`;
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
-  const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, ...actions };
+  const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, layout };
+  Object.assign(operations, actions, pointing, writing, valueWatch);
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
@@ -130,5 +131,7 @@ window.__observe = (port, given) => {
   watchDevices();
   watchEscapes();
   watchShadowRoots();
+  watchPointer();
+  if (options.mayHoldWrites) watchWrites();
   if (options.openai) offerOpenai(options.openai);
 };

@@ -1,0 +1,55 @@
+"""Sorts the controls that a page lists into kinds, so that one row of a list stands for all."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+
+from mcp_app_debug.evidence.controls import Control, Controls, Obstacle
+from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.text import compact_json
+
+_MANY_ALIKE = 8
+
+
+def controls_of(listed: JsonObject, result: object) -> Controls:
+    data = compact_json(result) if listed["controls"] else ""
+    times: Counter[tuple[str, str]] = Counter()
+    controls = []
+    for found in listed["controls"]:
+        row, obstacle = found.pop("row"), found.pop("obstacle")
+        named = (found["role"], found["name"].casefold())
+        times[named] += 1
+        kind = _kind_in_row(found["name"], row, data) if row else None
+        # Two buttons of one name, outside a list, are two controls.
+        key = (
+            kind
+            or f"{found['role']} {_without_figures(found['name'])} {_shape(found['place'])} {times[named]}"
+        )
+        controls.append(
+            Control(
+                **found,
+                key=key,
+                in_row=kind is not None,
+                is_named_once=bool(found["role"] and found["name"]) and times[named] == 1,
+                obstacle=obstacle and Obstacle(**obstacle),
+            )
+        )
+    return Controls(tuple(controls), hashlib.sha256(ascii(listed["outline"]).encode()).hexdigest()[:16])
+
+
+def _kind_in_row(name: str, row: JsonObject, data: str) -> str | None:
+    """A toolbar and a column of settings repeat their markup too, but each control has a name of its own."""
+    is_data = row["is_whole"] or (len(name) > 1 and f'"{name}"' in data)
+    if row["count"] > _MANY_ALIKE or is_data:
+        return str(row["kind"])
+    return f"{row['kind']} {_without_figures(name).partition(' ')[0]}" if row["has_text"] else None
+
+
+def _without_figures(name: str) -> str:
+    return re.sub(r"\S*\d\S*", "0", name.casefold())
+
+
+def _shape(place: str) -> str:
+    return re.sub(r":\d+", "", place)

@@ -1,0 +1,139 @@
+"""Uses each kind of control once, nearest screens first, in the order of the document."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+from mcp_app_debug.browser.choosing_actions import action_of, action_on, action_on_cover
+from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.browser.scenarios import EXPLORE
+from mcp_app_debug.browser.walker import Walker
+from mcp_app_debug.evidence.controls import Control, Controls
+from mcp_app_debug.evidence.paths import Path, Visit
+
+DEEPEST = 4
+_MOST_SCREENS = 16
+
+Fate = Literal["used", "waiting", "too deep", "vanished", "covered", "cut off", "picker", "disabled"]
+_BEST_FIRST: tuple[Fate, ...] = get_args(Fate)
+
+
+@dataclass(frozen=True)
+class Met:
+    control: Control
+    fate: Fate
+
+
+@dataclass(frozen=True)
+class Exploration:
+    controls: dict[str, Met] = field(default_factory=dict)
+    """By kind. It fills as we go, so that a view which freezes leaves what was done."""
+
+
+@gatherer(Exploration, order=40, runs_in=lambda scenario: scenario is EXPLORE, always=True)
+async def explore(mount: Mount) -> None:
+    if mount.seen.handshake.connected:
+        await _Explorer(mount, Walker(mount, await mount.controls())).run()
+
+
+class _Explorer:
+    def __init__(self, mount: Mount, walker: Walker) -> None:
+        self._mount, self._walker = mount, walker
+        self._met = mount.seen.artifacts.setdefault(Exploration, Exploration()).controls
+        self._paths: deque[tuple[Path, str | None]] = deque()
+        """What is still to try, and the kind of control that it would use."""
+        self._covers: set[str] = set()
+        self._screens: set[object] = set()
+
+    async def run(self) -> None:
+        first = Visit(artifacts={Controls: self._walker.now})
+        self._mount.seen.visits.append(first)
+        self._mount.visit = 0
+        await self._arrive(first, depth=0)
+        await self._follow_steps()
+        for _ in range(self._mount.plan.settings.most_actions):
+            if not self._paths:
+                break
+            path, key = self._paths.popleft()
+            visit = await self._walker.take(path, shortcut=True)
+            if key:
+                self._met[key] = replace(self._met[key], fate="used" if visit else "vanished")
+            if visit:
+                trail = self._walker.trail
+                await self._arrive(visit, depth=sum(bool(action.control) for action in path))
+                await self._confirm(visit, trail)
+
+    async def _follow_steps(self) -> None:
+        """A case's steps may lead where we would never get, such as past a sign-in."""
+        path: Path = ()
+        for number, step in enumerate(self._mount.plan.app.case.steps, 1):
+            if step.do in ("expect", "screenshot"):
+                continue
+            path += (action_of(step, number),)
+            if not (visit := await self._walker.take(path)):
+                return
+            await self._arrive(visit, depth=0)
+            if self._walker.is_spent:
+                return
+
+    async def _arrive(self, visit: Visit, *, depth: int) -> None:
+        screen, mount = self._walker.now, self._mount
+        visit.saved = await _saved(mount)
+        looks = (screen.outline, screen.keys, mount.view.bridge.surroundings.display_mode)
+        if looks not in self._screens and len(self._screens) < _MOST_SCREENS:
+            self._screens.add(looks)
+            await self._walker.inspect(visit)
+        elif self._troubles(visit):
+            await self._walker.photograph(visit)
+        for control in screen.controls:
+            self._meet(control, screen, visit, depth)
+
+    def _meet(self, control: Control, screen: Controls, visit: Visit, depth: int) -> None:
+        privacy, known, fate = self._mount.plan.privacy, self._met.get(control.key), _fate(control, depth)
+        if known and (known.fate == "vanished" or _BEST_FIRST.index(known.fate) <= _BEST_FIRST.index(fate)):
+            return
+        self._met[control.key] = Met(control, fate)
+        if fate == "waiting":
+            self._paths.append(((*visit.path, action_on(control, screen, privacy)), control.key))
+        elif fate == "covered" and (cover := control.obstacle) and cover.element not in self._covers:
+            self._covers.add(cover.element)
+            if not (cover.is_meant or visit.held):
+                self._paths.appendleft(((*visit.path, action_on_cover(control, privacy)), None))
+
+    def _troubles(self, visit: Visit) -> bool:
+        seen = self._mount.seen
+        failed = [it for it in seen.requests if it.failure or (it.status or 0) >= 400]
+        failed_calls = [call for call in seen.calls if call.outcome not in ("ok", "held")]
+        events = (*seen.errors, *seen.violations, *seen.api_uses, *failed, *failed_calls)
+        return any(
+            it.phase == "use" and it.visit is not None and seen.visits[it.visit] is visit for it in events
+        )
+
+    async def _confirm(self, visit: Visit, trail: Path) -> None:
+        """After a shortcut, a crash may need all that was done before it, and then that is its path."""
+        seen = self._mount.seen
+        if trail == visit.path or not any(error.visit == len(seen.visits) - 1 for error in seen.errors):
+            return
+        again = await self._walker.take(visit.path)
+        if not (again and any(error.visit == len(seen.visits) - 1 for error in seen.errors)):
+            visit.path = trail
+
+
+def _fate(control: Control, depth: int) -> Fate:
+    if not control.enabled:
+        return "disabled"
+    if control.obstacle:
+        return "covered" if control.obstacle.kind == "cover" else "cut off"
+    return "picker" if control.use == "none" else "too deep" if depth >= DEEPEST else "waiting"
+
+
+async def _saved(mount: Mount) -> Literal["view state", "storage"] | None:
+    """Where the view put something since this was last asked."""
+    in_storage = (await mount.ask_view("takeStorageWrites"))["count"]
+    messages = (it for it in mount.seen.messages if it.visit == mount.visit and it.phase == "use")
+    if any(message.method == "ui/set-view-state" for message in messages):
+        return "view state"
+    return "storage" if in_storage else None

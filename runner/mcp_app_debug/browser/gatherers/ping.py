@@ -1,0 +1,20 @@
+"""Pings the view, as a host may at any time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.mount import Mount
+
+
+@dataclass(frozen=True)
+class Ping:
+    answered: bool
+
+
+@gatherer(Ping, order=30, phase="update", runs_in=lambda scenario: scenario.prodded)
+async def ping(mount: Mount) -> Ping:
+    reply = mount.view.request("ping", {})
+    await mount.settle(pulses=2)
+    return Ping(reply.done())

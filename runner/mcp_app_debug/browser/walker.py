@@ -1,0 +1,129 @@
+"""Takes a mounted view along paths of actions, with a real pointer and keyboard, and never lets it write."""
+
+from __future__ import annotations
+
+from mcp_app_debug.browser.gatherers import gatherers_for
+from mcp_app_debug.browser.gatherers.first_screen import steady_picture
+from mcp_app_debug.browser.gatherers.steps import attempt
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.evidence.controls import Control, Controls
+from mcp_app_debug.evidence.paths import Action, Move, Path, Visit, in_words
+from mcp_app_debug.evidence.screen import Screen
+
+
+class Walker:
+    def __init__(self, mount: Mount, first: Controls) -> None:
+        self.now = first
+        self.trail: Path = ()
+        """Every action since the view was last mounted."""
+        self.is_spent = False
+        """The view threw, or waits for something that we hold, so the next path starts afresh."""
+        self._mount = mount
+
+    async def take(self, path: Path, *, shortcut: bool = False) -> Visit | None:
+        """None if a control was not there. With `shortcut`, the last is used at once if it is at hand."""
+        mount, visits = self._mount, self._mount.seen.visits
+        visit = Visit(path=path)
+        visits.append(visit)
+        mount.visit, mount.action = len(visits) - 1, in_words(path)
+        errors = len(mount.seen.errors)
+        is_ready = not self.is_spent and (
+            self.trail == path[:-1] or (shortcut and self._is_at_hand(path[-1]))
+        )
+        if is_ready or await self.go(path[:-1]):
+            mount.phase = "use"
+            if await self._act(path[-1]):
+                visit.artifacts[Controls] = self.now
+                visit.held |= self._has_held()
+                self.is_spent = visit.held or len(mount.seen.errors) > errors
+                return visit
+        visit.was_reached, self.is_spent = False, True
+        return None
+
+    async def go(self, path: Path) -> bool:
+        """Mounts the view afresh and repeats a path. What it does on the way has been judged before."""
+        mount, visit = self._mount, self._mount.visit
+        mount.phase, mount.visit = "replay", None
+        connected = await mount.remount(afresh=True)
+        mount.visit, self.trail, self.is_spent = visit, (), False
+        if not connected:
+            return False
+        await mount.run_timers_early()
+        self.now = await mount.controls()
+        for action in path:
+            if not await self._act(action):
+                return False
+        return True
+
+    async def photograph(self, visit: Visit) -> None:
+        visit.artifacts[Screen] = await steady_picture(self._mount)
+
+    async def inspect(self, visit: Visit) -> None:
+        """Has every gatherer that looks at each screen look at this one."""
+        mount = self._mount
+        visit.is_new = True
+        await self.photograph(visit)
+        for each in gatherers_for(mount.plan):
+            if each.each_screen and each.artifact not in visit.artifacts:
+                mount.phase = each.phase or "use"
+                if (artifact := await each.gather(mount)) is not None:
+                    visit.artifacts[each.artifact] = artifact
+        self.now = await mount.controls()
+
+    def _has_held(self) -> bool:
+        seen, visit = self._mount.seen, self._mount.visit
+        calls = (call.outcome == "held" for call in seen.calls if call.visit == visit)
+        return any(calls) or any(it.held and it.kind != "ping" for it in seen.requests if it.visit == visit)
+
+    def _is_at_hand(self, action: Action) -> bool:
+        found = [move.control and self._found(move.control) for move in action.moves]
+        return all(it and not it.obstacle for it in found)
+
+    def _found(self, wanted: Control) -> Control | None:
+        """In another language a control has another name, and after a change of order another place."""
+        alike = [it for it in self.now.enabled if it.key == wanted.key]
+        placed = (
+            it for it in alike or self.now.enabled if it.place == wanted.place and it.role == wanted.role
+        )
+        if not alike and self._mount.plan.scenario.walk != "tour":
+            return None
+        return next(placed, None) or next(iter(alike), None)
+
+    async def _act(self, action: Action) -> bool:
+        mount = self._mount
+        await mount.hold_writes()
+        mount.note("exploring", action.says)
+        mount.events.forget_polling()
+        await mount.view.ask("forgetPolling")
+        for move in action.moves:
+            made = await self._move(move)
+            if not made and move is action.moves[0]:
+                return False
+            await mount.settle(pulses=2)
+            if move is action.moves[-1]:
+                await mount.run_timers_early()
+            self.now = await mount.controls()
+        self.trail += (action,)
+        return True
+
+    async def _move(self, move: Move) -> bool:
+        mount, step = self._mount, move.step
+        if move.control is None:
+            return await attempt(mount, step) is None
+        if not (control := self._found(move.control)):
+            return False
+        place, keyboard = control.place, mount.host.page.keyboard
+        if step.do == "press":
+            if focused := (await mount.ask_view("focus", place=place))["done"]:
+                await keyboard.press(step.key or "")
+            return bool(focused)
+        if step.do == "select" or (step.do == "fill" and control.use == "set"):
+            return bool((await mount.ask_view("choose", place=place, value=step.value))["done"])
+        if not await mount.pointer.click(place, touch=mount.plan.surroundings.touch):
+            return False
+        if step.do == "fill" and (await mount.ask_view("focus", place=place))["done"]:
+            await keyboard.press("ControlOrMeta+a")
+            # One real key is enough for a handler to see, and much cheaper than one for each letter.
+            await keyboard.insert_text((step.value or "")[:-1])
+            await keyboard.type((step.value or "")[-1:])
+        return True

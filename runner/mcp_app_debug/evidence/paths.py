@@ -1,0 +1,73 @@
+"""The actions that lead from a view's first screen to another, and what was seen there."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from mcp_app_debug.cases import Step
+from mcp_app_debug.evidence.controls import Control
+from mcp_app_debug.evidence.screen import Screen
+
+_Artifact = TypeVar("_Artifact")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    """One step, with what finds its control again."""
+
+    step: Step
+    control: Control | None = None
+    """None for a step that the user wrote."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    moves: tuple[Move, ...]
+    """The last is the action itself. Those before it fill in its form."""
+    says: str
+
+    @property
+    def control(self) -> Control | None:
+        return self.moves[-1].control
+
+
+Path = tuple[Action, ...]
+
+
+def in_words(path: Path) -> str:
+    """As in "Open A-1, then Refund"."""
+    return ", then ".join(action.says for action in path)
+
+
+def made_up_in(path: Path) -> list[str]:
+    """What we typed on the way."""
+    moves = (move for action in path for move in action.moves if move.control and move.step.do == "fill")
+    return [move.step.value or "" for move in moves]
+
+
+@dataclass(kw_only=True)
+class Visit:
+    """The view at the end of a path."""
+
+    path: Path = ()
+    was_reached: bool = True
+    is_new: bool = False
+    """No earlier visit of this mount had such a screen."""
+    held: bool = False
+    """On the way we held a call or a request, so the view may be waiting for it."""
+    saved: Literal["view state", "storage"] | None = None
+    """Where the view saved something after the last action."""
+    artifacts: dict[type, Any] = field(default_factory=dict)
+
+    def get(self, kind: type[_Artifact]) -> _Artifact | None:
+        return self.artifacts.get(kind)
+
+    @property
+    def screen(self) -> Screen | None:
+        """Only a new screen, or one with a problem, is described."""
+        return self.get(Screen)
+
+    @property
+    def picture(self) -> bytes | None:
+        return self.screen.png if self.screen else None
