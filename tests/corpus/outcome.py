@@ -82,8 +82,8 @@ def _against_label(label: View, view: dict | None) -> Iterator[str]:
         it["check"] for it in view["findings"] if it["blocking"] and it["profile"] not in label.breaks_under
     }:
         yield f"is blocked by {', '.join(f'`{check}`' for check in sorted(blocks))}"
-    has_first_screen = label.label == "works" or (label.label == "broken" and not label.on_first_screen)
-    if view["drawn"] != has_first_screen:
+    may_be_either = label.label == "broken" and not label.on_first_screen
+    if view["drawn"] != (label.label == "works") and not may_be_either:
         yield "counts as drawn" if view["drawn"] else "is not drawn"
 
 

@@ -31,6 +31,7 @@ def test_every_app_has_a_label_and_pins_its_version_without_a_host():
         (BROKEN, 1, True, ("csp", "spec"), ["show counts as drawn"]),
         (BROKEN, 1, False, ("sizing", "spec"), ["show does not fail `csp`"]),
         ({**BROKEN, "on_first_screen": False}, 1, True, ("csp", "spec"), []),
+        ({**BROKEN, "on_first_screen": False}, 1, False, ("csp", "spec"), []),
         (UNSEEN, 2, False, None, []),
         (UNSEEN, 0, True, None, ["the exit code should be 2", "show counts as drawn"]),
     ],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -28,6 +29,7 @@ PROXY_FRAME = "sandbox"
 _PROXY_TOKENS = ("allow-scripts", "allow-same-origin")
 _OPENAI_ID = "window.openai:"
 _MOST_KEPT = 5000
+_MOST_POLLS = 5
 _RECORDED_SECONDS = 0.2
 
 
@@ -51,6 +53,7 @@ class Instance:
         self.failure: Exception | None = None
         self._host, self._plan, self._seen, self._log, self._moment = host, plan, seen, log, moment
         self._released = False
+        self._times_answered: Counter[str] = Counter()
         self._queued: list[JsonObject] = []
         self._awaited: dict[object, tuple[str, asyncio.Future[JsonObject]]] = {}
 
@@ -189,7 +192,16 @@ class Instance:
             answer = refusal(INTERNAL_ERROR, "The server cannot be reached")
         finally:
             timer.cancel()
-        self._reply(method, number, answer, call)
+        self._times_answered[name] += 1
+        # Replayed at once, the answer to a long poll would make the view ask without end.
+        if (
+            name in self._plan.endless
+            and self._times_answered[name] > _MOST_POLLS
+            and not self._plan.stays_open
+        ):
+            self._host.tell("stopAwaiting", instance=self.number, request=number)
+        else:
+            self._reply(method, number, answer, call)
 
     def _reply(self, method: str, number: object, answer: JsonObject, call: ViewCall | None) -> None:
         is_control = self._plan.scenario.refusals == "left-pending"

@@ -79,6 +79,7 @@ class Mount:
             host_origin=origins.host_origin,
             nonce=origins.nonce,
             also=blocked_origins(plan),
+            allows_eval=plan.scenario.allows_eval,
         )
         self._url = origins.new_sandbox(host.site, self._policy)
         self._reply_delay_ms = 0.0
@@ -281,15 +282,14 @@ class Mount:
         return page | {"reported_heights": self.reported_heights}
 
     async def photograph(self) -> Screen:
-        if self.host.theme == "dark":
-            await self.view.ask("backdrop")
+        lost_backdrop = self.host.theme == "dark" and await self.view.ask("backdrop")
         await self.pointer.scroll_back()
         place = await self.view.ask("place")
         needed = math.ceil(place["y"] + min(place["height"], _TALLEST_PICTURE)) + _MARGIN
         if needed > HEIGHT and await self.host.set_height(needed):
             await self.settle()
             place = await self.view.ask("place")
-        page = await self._description()
+        page = await self._description() | {"lost_backdrop": lost_backdrop}
         shot = await self.host.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return screen_of(page, base64.b64decode(shot["data"]), place)
 
@@ -338,9 +338,13 @@ class Mount:
                 instance.note_released()
                 seen.data_ms = seen.data_ms or event["at"]
             case "violation":
-                self.events.add_violation(event["directive"], event["blocked"], event["sample"])
+                self.events.add_violation(
+                    event["directive"], event["blocked"], event["sample"], event["source"]
+                )
             case "missing-device" if len(seen.missing_devices) < _MOST_KEPT:
                 seen.missing_devices.append(MissingDevice(name=event["name"], **self.moment()))
+            case "gpu":
+                seen.uses_gpu = True
             case "handled":
                 late = next((error for error in seen.errors if error.message == event["message"]), None)
                 if late:

@@ -52,7 +52,8 @@ class MountRunner:
                 return seen
 
         seen = await attempt(plan, alone=False)
-        if seen.lost == "crashed":  # The system may have ended the process for reasons of its own.
+        # The system may have ended the process for reasons of its own, and all mounts share one GPU process.
+        if seen.lost == "crashed" or (seen.lost == "frozen" and seen.uses_gpu):
             return await attempt(plan, alone=True)
         stalled = 0 < seen.handshake.overdue_ms <= seen.lag_ms
         if not plan.stays_open and (stalled or (_may_have_lacked_time(seen) and cpu_share() < _BUSY_SHARE)):

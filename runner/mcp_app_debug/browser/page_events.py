@@ -265,13 +265,13 @@ class PageEvents:
                 await worker.evaluate(_SEND_NOTHING)
             for index in range(_MOST_WORKER_VIOLATIONS):
                 directive, blocked, sample = map(self._text, await worker.evaluate(_NTH_VIOLATION, index))
-                self.add_violation(directive, steady_address(blocked), sample, in_worker=True)
+                self.add_violation(directive, steady_address(blocked), sample, "worker")
 
-    def add_violation(self, directive: str, blocked: str, sample: str, *, in_worker: bool = False) -> None:
+    def add_violation(self, directive: str, blocked: str, sample: str, source: Any) -> None:
         if len(self._seen.violations) >= _MOST_KEPT:
             return
         violation = Violation(
-            directive=directive, blocked=blocked, sample=sample, in_worker=in_worker, **self._moment()
+            directive=directive, blocked=blocked, sample=sample, source=source, **self._moment()
         )
         self._seen.violations.append(violation)
         privacy, harmless = self._plan.privacy, violation.is_feature_test

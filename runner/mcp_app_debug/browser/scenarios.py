@@ -43,6 +43,7 @@ class Scenario:
     """The host pings the view, updates its context, and switches it to fullscreen and back."""
     refusals: Literal["made", "left-pending"] = "made"
     """`left-pending`: what failed or was refused before gets no answer at all."""
+    allows_eval: bool = False
     full_window: bool = False
     parts: tuple[Scenario, ...] = ()
     """The conditions that share this mount. Each is mounted alone only to name the cause of a problem."""
@@ -107,6 +108,7 @@ SCENARIOS = {
         Scenario("at-once-again"),
         Scenario("left-pending", used=True, refusals="left-pending"),
         Scenario("retrace", walk="retrace", refusals="left-pending"),
+        Scenario("eval-allowed", allows_eval=True),
         Scenario("full-window", full_window=True),
     )
 }

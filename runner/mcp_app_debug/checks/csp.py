@@ -44,12 +44,15 @@ def csp(e: Evidence) -> Outcome:
     failures, warnings = _forbids_embedding(e.resource.html or ""), []
     for violation in real_violations(e):
         problem = replace(_blocked(e, violation), about=violation)
-        if violation.in_worker:
+        if violation.source == "worker":
             why = "It was in a worker, which may or may not do without it."
             warnings.append(replace(problem, seen=f"In a worker, {problem.seen}", why=why))
         elif _does_without_worker(e, violation):
             why = "The view draws the same without it, but its work may slow the chat down."
             warnings.append(replace(problem, why=why, fix="Nothing, if the fallback is fast enough."))
+        elif _does_without_eval(e, violation):
+            why = "A library in the view tries it, and the view draws the same without it."
+            warnings.append(replace(problem, why=why))
         else:
             failures.append(problem)
     declared = (
@@ -65,6 +68,18 @@ def _does_without_worker(e: Evidence, violation: Violation) -> bool:
     if e.under_spec is e or directive_of(violation) != "worker-src" or violation.phase == "use":
         return False
     return bool(screen and usual and screen.looks_like(usual) and not own(e.main.errors))
+
+
+def _does_without_eval(e: Evidence, violation: Violation) -> bool:
+    """The experiment: mount it once more where eval is allowed."""
+    screen, spec = e.main.screen, e.under_spec
+    is_a_librarys = violation.blocked in ("eval", "wasm-eval") and violation.source == "bundle"
+    if not (is_a_librarys and violation.phase == "load" and screen and e.main.handshake.connected):
+        return False
+    if own(e.main.errors, "result") or screen.may_be_unfinished or screen.alerts:
+        return False
+    allowed = spec.mount("eval-allowed")
+    return bool(allowed and allowed.screen and allowed.screen.looks_like(screen))
 
 
 def _blocked(e: Evidence, violation: Violation) -> Problem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.theme_switch import ThemeSwitch
 from mcp_app_debug.browser.scenarios import SCENARIOS
@@ -55,6 +56,9 @@ def theme_contrast(e: Evidence) -> Outcome:
             else "Apply the theme and style variables on host-context-changed too."
         )
         problem = Problem(seen, "Users of that theme cannot read it.", fix, when, "faint")
+        if shown.lost_backdrop:
+            why = "It asks for a transparent background. Where a host grants that, users cannot read it."
+            problem, can_fail = replace(problem, why=why), False
         (failures if can_fail and share > 0.5 else warnings).append(
             problem.showing(f"The view {when}", shown.png)
         )

@@ -124,7 +124,8 @@ class Violation(Event):
     directive: str
     blocked: str
     sample: str = ""
-    in_worker: bool = False
+    source: Literal["page", "bundle", "worker"] = "page"
+    """`bundle`: a script that was loaded by URL, or minified."""
 
     @property
     def is_feature_test(self) -> bool:
@@ -229,6 +230,7 @@ class Observation:
     """What was still going on when --timeout ran out."""
     starved: bool = False
     """It missed a deadline, also when it ran alone, on a machine too busy for that to mean anything."""
+    uses_gpu: bool = False
     lost: Loss | None = None
     lost_to: str = ""
     """What the view flooded the browser with, or which built-ins it replaced."""

@@ -55,6 +55,8 @@ class Screen:
     flat: bool = False
     """Every pixel has the colour of the page behind the content."""
     digest: str = ""
+    lost_backdrop: bool = False
+    """It is a light page on a transparent background, and we took away the white that a browser adds."""
     tone: int | None = None
     """The commonest brightness, from 0 to 255."""
     contrast: Contrast | None = None

@@ -69,11 +69,17 @@ def permits(profile: Profile, csp: object, directive: str, blocked: str) -> bool
 
 
 def policy_header(
-    profile: Profile, csp: object, *, host_origin: str, nonce: str, also: Sequence[str] = ()
+    profile: Profile,
+    csp: object,
+    *,
+    host_origin: str,
+    nonce: str,
+    also: Sequence[str] = (),
+    allows_eval: bool = False,
 ) -> str:
     """The host's policy, plus the least that our own page and observers need to work under it.
 
-    `also` are origins that a control mount lets through.
+    A control mount may also let through some origins, or eval.
     """
     policy = directives(profile, csp)
     for name in policy.keys() & {"connect-src", "script-src", "img-src", "media-src"}:
@@ -84,7 +90,7 @@ def policy_header(
     if scripts is not None:
         ours = [] if "'unsafe-inline'" in scripts else [f"'nonce-{nonce}'"]
         # The sample tells a test of whether eval exists from a real use of it.
-        policy["script-src"] = [*scripts, *ours, "'report-sample'"]
+        policy["script-src"] = [*scripts, *ours, *["'unsafe-eval'"] * allows_eval, "'report-sample'"]
     return "; ".join(" ".join([name, *(sources or ["'none'"])]) for name, sources in policy.items())
 
 

@@ -21,7 +21,7 @@ from mcp_app_debug.evidence.observation import (
     own,
 )
 from mcp_app_debug.evidence.paths import made_up_in
-from mcp_app_debug.hosts.context import is_too_large
+from mcp_app_debug.hosts.context import answered_methods, is_too_large
 from mcp_app_debug.judging import links
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.errors_seen import (
@@ -209,6 +209,21 @@ def _error_of_refusal(it: Inquiry) -> Blame | None:
     return it.due_to(refusal, excused=WARN if on_the_web else SKIP)
 
 
+def _of_missing_method(it: Inquiry) -> Blame | None:
+    """A view that tells the host something, and does not catch its refusal, goes on working."""
+    e, screen, usual = it.e, it.e.main.screen, it.e.under_spec.main.screen
+    offered = answered_methods(e.profile, e.settings.mode)
+    refused = [
+        m.method for m in own(e.main.messages) if m.method in _ONLY_TELLING and m.method not in offered
+    ]
+    is_as_usual = not e.is_spec and screen and usual and screen.looks_like(usual)
+    if refused and is_as_usual and "Method not found" in wording(it.about):
+        return Blame(
+            status=WARN, says=f"It is this host's refusal of {refused[0]}, and the view draws as usual."
+        )
+    return None
+
+
 def _error_without_result(it: Inquiry) -> Blame | None:
     e, lack = it.e, missing_result(it.e)
     if not it.about.after_data or not (lack or is_too_large(e.profile, e.app.call.result)):
@@ -265,7 +280,7 @@ def _unseen_for_its_looks(it: Inquiry) -> Blame | None:
 def _shows_a_failure(it: Inquiry) -> Blame | None:
     """The screen is not blank, but it stands in for the one that the view meant to draw."""
     e, screen = it.e, it.e.screen
-    if links.lacks_content(e):
+    if links.lacks_content(e) or (links.error_on_screen(e) and not screen.drawings):
         threw = own(e.main.errors, "result") and it.outcomes.get("no-crash")
         if threw and (crash := next((p for p in threw.problems if isinstance(p.about, PageError)), None)):
             return it.root("no-crash", status=SKIP) or (crash.blame and replace(crash.blame, status=SKIP))
@@ -331,6 +346,7 @@ def _not_drawn(it: Inquiry) -> Blame | None:
 
 
 _HANDSHAKE: tuple[Symptom, ...] = ("silent", "unready")
+_ONLY_TELLING = ("ui/update-model-context", "ui/set-view-state", "ui/request-display-mode")
 _SAID = (PageError, ConsoleMessage)
 _EMPTYING = ("script-src", "worker-src", "connect-src", "style-src", "img-src", "media-src", "frame-src")
 _CALLS = ("tool-visibility", "aggregator-safe-tool-names")
@@ -350,6 +366,7 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     (_SAID, _named_by_browser),
     (_SAID, _of_exploration),
     (_SAID, _error_of_refusal),
+    ((PageError,), _of_missing_method),
     ((PageError,), _error_without_result),
     ((PageError,), _invented),
     (("gone", "broken"), follows("no-crash")),

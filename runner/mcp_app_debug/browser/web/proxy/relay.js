@@ -278,6 +278,7 @@ const operations = {
   // A browser paints white behind a light view in a dark page. Hosts undo that for views that ask.
   async backdrop() {
     innerStyle.colorScheme = (await ask("wantsTransparency")) ? "light" : "";
+    return Boolean(innerStyle.colorScheme);
   },
 
   // The request stays open, and the view may settle without its answer.

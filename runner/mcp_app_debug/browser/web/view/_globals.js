@@ -4,7 +4,7 @@
 const { Array, Boolean, Error, Function, JSON, Map, Math, Number, Object, Promise, Proxy, Set, String } = window;
 const { AbortController, BroadcastChannel, CustomEvent, HTMLAnchorElement, HTMLElement, Image } = window;
 const { MessageEvent, MutationObserver, Node, NodeFilter, StorageEvent, WeakSet } = window;
-const { CSS, Event, HTMLInputElement, HTMLSelectElement, Reflect, parent, parseFloat } = window;
+const { CSS, Event, HTMLInputElement, HTMLSelectElement, Reflect, parent, parseFloat, reportError } = window;
 const dispatchEvent = window.dispatchEvent.bind(window);
 const fetch = window.fetch.bind(window);
 const getComputedStyle = window.getComputedStyle.bind(window);

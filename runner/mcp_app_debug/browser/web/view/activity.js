@@ -8,7 +8,10 @@ const timeSpentBy = new Map();
 const hurried = new Set();
 const busyWorkers = new Set();
 const endedWorkers = new WeakSet();
+const FREE_GPU_FRAMES = 12;
+const GPU_REST_MS = 200;
 let framesAsked = 0;
+let usesGpu = false;
 
 function placeOf(callback) {
   const source = Function.prototype.toString.call(callback).slice(0, 120);
@@ -102,11 +105,39 @@ function watchWorkers() {
   });
 }
 
+// Without a graphics card, a WebGL view that draws all the time takes every core, and starves all other mounts.
 function watchFrames() {
+  const cancel = cancelAnimationFrame.bind(window);
+  const delayed = new Map();
+  let [lastId, gpuFrames, lastFrameAt, lastCostMs, resumes] = [2 ** 30, 0, 0, 0, null];
+  const resume = () => {
+    const asked = native.now();
+    native.requestAnimationFrame((time) => {
+      const due = [...delayed.keys()];
+      resumes = null;
+      for (const id of due) {
+        const callback = delayed.get(id);
+        try {
+          if (delayed.delete(id)) callback(time);
+        } catch (error) {
+          reportError(error);
+        }
+      }
+      lastCostMs = native.now() - asked;
+    });
+  };
   window.requestAnimationFrame = (callback) => {
     framesAsked++;
-    return native.requestAnimationFrame(callback);
+    if (usesGpu && native.now() - lastFrameAt > 8) [gpuFrames, lastFrameAt] = [gpuFrames + 1, native.now()];
+    if (gpuFrames <= FREE_GPU_FRAMES || options.attended) return native.requestAnimationFrame(callback);
+    delayed.set(++lastId, callback);
+    resumes ??= native.setTimeout(resume, Math.min(Math.max(GPU_REST_MS, 2 * lastCostMs), 5 * GPU_REST_MS));
+    return lastId;
   };
+  // What follows new input is drawn at full speed.
+  for (const type of ["click", "resize"]) addEventListener(type, () => (gpuFrames = 0), true);
+  addEventListener("message", (event) => dataOf(event)?.method && (gpuFrames = 0), true);
+  window.cancelAnimationFrame = (id) => void (delayed.delete(id) || cancel(id));
 }
 
 // Waits until a script's animation, such as a chart's, asks for no more frames.

@@ -8,6 +8,7 @@ const native = {
   open: open.bind(window),
 };
 const MOST_CONSOLE_LINES = 300;
+const MINIFIED_COLUMN = 1000;
 const MOST_REPEATS = 20;
 const MOST_DIFFERENT = 200;
 const dataOf = getterOf(MessageEvent.prototype, "data");
@@ -40,9 +41,11 @@ function wordingOf(reason) {
 }
 
 function watchViolations() {
-  const record = ({ isTrusted, disposition, effectiveDirective, blockedURI, sample }) => {
+  const record = ({ isTrusted, disposition, effectiveDirective, blockedURI, sample, sourceFile, columnNumber }) => {
     if (!isTrusted || disposition !== "enforce") return;
-    emit("violation", { directive: effectiveDirective, blocked: blockedURI, sample });
+    const isLoaded = /^https?:/.test(sourceFile) && !sourceFile.startsWith(window.origin);
+    const source = isLoaded || columnNumber > MINIFIED_COLUMN ? "bundle" : "page";
+    emit("violation", { directive: effectiveDirective, blocked: blockedURI, sample, source });
   };
   addEventListener("securitypolicyviolation", record, true);
 }
@@ -89,6 +92,7 @@ function watchDevices() {
   const inUse = new WeakSet();
   HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
     const context = getContext.call(this, kind, ...rest);
+    if (context && !usesGpu && (usesGpu = /^webg/.test(kind))) emit("gpu");
     if (context) inUse.add(this);
     else if (/^webg/.test(kind) && !inUse.has(this)) emit("missing-device", { name: "WebGL" });
     return context;
