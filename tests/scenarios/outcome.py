@@ -8,7 +8,7 @@ from mcp_app_debug.scanning.lifecycle import scan
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 
-MORE_MOUNTS = ("delivery", "theme-contrast", "paints", "shows-result", "conditions")
+MORE_MOUNTS = ("delivery", "theme-contrast", "paints", "shows-result", "conditions", "accessibility")
 """The checks that mount a view again under --profile."""
 ORIGINAL_CHECKS = (
     *("resource-uri", "csp", "ui-domain", "ui-initialize", "ui-ready", "tool-call", "protocol-revision"),

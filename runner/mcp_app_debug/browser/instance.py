@@ -14,7 +14,7 @@ from mcp_app_debug.browser.host_page import HostPage
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.origins import observer_source
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
-from mcp_app_debug.browser.scenarios import MAIN
+from mcp_app_debug.browser.scenarios import MAIN, is_audited
 from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.descriptor import Container
@@ -88,6 +88,7 @@ class Instance:
                     "attended": plan.settings.headed,
                     "openai": self._openai_globals(queue),
                     "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
+                    "audited": is_audited(plan.scenario),
                     "holdsWrites": holds_writes,
                     # A second instance may lie below the window, and a window may be behind another.
                     "longestFrameMs": 250 if self.number or plan.settings.headed else 2000,

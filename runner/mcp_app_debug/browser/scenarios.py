@@ -67,6 +67,7 @@ def _touring(*conditions: Scenario) -> Scenario:
 
 MAIN = Scenario("main", used=True)
 EXPLORE = Scenario("explore", walk="explore")
+AUDIT = Scenario("audit")
 # Parts must not hide each other: an empty list shows no date in any language. The likeliest cause is first.
 CONDITIONS = (
     _touring(
@@ -95,6 +96,7 @@ SCENARIOS = {
     for scenario in (
         MAIN,
         EXPLORE,
+        AUDIT,
         Scenario("late", delivery="late"),
         Scenario("dark", "In the dark host", theme="dark", prodded=True, walk="tour"),
         Scenario("error", result="error"),
@@ -112,6 +114,10 @@ SCENARIOS = {
         Scenario("full-window", full_window=True),
     )
 }
+
+
+def is_audited(scenario: Scenario) -> bool:
+    return scenario in (EXPLORE, AUDIT)
 
 
 def is_laid_out(scenario: Scenario) -> bool:

@@ -115,7 +115,7 @@ window.__observe = (port, given) => {
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
   const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, layout };
-  Object.assign(operations, actions, pointing, writing, valueWatch);
+  Object.assign(operations, actions, pointing, writing, valueWatch, keyboard);
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
@@ -136,6 +136,7 @@ window.__observe = (port, given) => {
   watchEscapes();
   watchShadowRoots();
   watchPointer();
+  if (options.audited) watchListeners();
   if (options.mayHoldWrites) watchWrites();
   if (options.openai) offerOpenai(options.openai);
 };

@@ -1,0 +1,53 @@
+"""Finds what a keyboard cannot use: on each screen by the listeners, and once by pressing Tab."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.gatherers.axe import Element
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.browser.scenarios import EXPLORE, is_audited
+
+_MOST_TABS = 30
+
+
+@dataclass(frozen=True)
+class Keyless:
+    unreachable: tuple[Element, ...] = ()
+    inoperable: tuple[Element, ...] = ()
+    """Tab reaches them, and nothing listens for a key."""
+
+
+@dataclass(frozen=True)
+class TabTrap:
+    holder: Element
+    missed: tuple[Element, ...]
+
+
+@gatherer(Keyless, order=26, runs_in=is_audited, each_screen=True)
+async def keyless(mount: Mount) -> Keyless:
+    found = mount.plan.redactor.json(await mount.ask_view("keyless"))["found"]
+
+    def having(fault: str) -> tuple[Element, ...]:
+        return tuple(Element(it["selector"], it["name"]) for it in found if it["fault"] == fault)
+
+    return Keyless(having("unreachable"), having("inoperable"))
+
+
+@gatherer(TabTrap, order=60, phase="probe", runs_in=lambda scenario: scenario is EXPLORE)
+async def tab_trap(mount: Mount) -> TabTrap | None:
+    """Leaving a field may save it, so this waits for the end of the mount in which writes are held."""
+    mount.visit = None
+    if len(mount.seen.visits) > 1 and not await mount.remount(afresh=True):
+        return None
+    await mount.hold_writes()
+    stops = (await mount.ask_view("startTabbing"))["stops"]
+    for _ in range(_MOST_TABS if stops else 0):
+        await mount.host.page.keyboard.press("Tab")
+        state = mount.plan.redactor.json(await mount.ask_view("afterTab"))
+        if state.get("trap"):
+            return TabTrap(Element(**state["trap"]), tuple(Element(**it) for it in state["missed"]))
+        if state["ended"]:
+            break
+    return None
