@@ -4,11 +4,13 @@ import functools
 from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.before_result import BeforeResult
+from mcp_app_debug.browser.gatherers.layout import Layout
 from mcp_app_debug.browser.gatherers.popups import Popups
 from mcp_app_debug.browser.gatherers.redelivery import Redelivery
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.cases import Case
 from mcp_app_debug.checks import all_checks
+from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.observation import Handshake, Observation, ViewCall, ViewMessage
 from mcp_app_debug.evidence.screen import Contrast, Screen
 from mcp_app_debug.evidence.server import Negotiation, Reply
@@ -68,6 +70,8 @@ def mount(*artifacts, screen=HEALTHY, **changes):
     """`artifacts` are added to those of a healthy mount, or take the place of one."""
     usual = [
         Redelivery(5),
+        Controls(),
+        Layout(),
         Popups({"window.open": "sandbox", "a new-tab link": "sandbox"}),
         SecondInstance(handshake()),
     ]

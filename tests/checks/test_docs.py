@@ -24,7 +24,8 @@ def test_every_check_has_a_heading_whose_anchor_is_its_id():
 
 
 def test_every_further_mount_is_documented():
-    assert undocumented(set(SCENARIOS) - {"main"}, CHECKS) == []
+    alone = {name for name, scenario in SCENARIOS.items() if not scenario.parts}
+    assert undocumented(alone - {"main"}, CHECKS + (DOCS / "exploration.md").read_text()) == []
 
 
 def test_every_descriptor_key_and_method_is_documented():

@@ -35,6 +35,7 @@ def test_a_plain_run_leaves_out_the_checks_that_need_an_option():
             "resource-csp-effective",
         ),
         *("delivery", "theme-contrast", "aggregator-safe-tool-names", "steps", "tool-drift"),
+        *("shows-result", "conditions"),
     }
 
 

@@ -5,6 +5,7 @@ import pytest
 from mcp_app_debug.browser.gatherers.click import Click
 from mcp_app_debug.browser.gatherers.narrow import Narrow
 from mcp_app_debug.browser.gatherers.theme_switch import ThemeSwitch
+from mcp_app_debug.browser.scenarios import CONDITIONS
 from mcp_app_debug.evidence.observation import (
     ApiUse,
     ConsoleMessage,
@@ -106,9 +107,6 @@ def test_a_test_of_whether_eval_works_is_no_use_of_it(sample, status):
         (sized(400, 2000, 400), "spec", "PASS"),
         (sized(800, 800, 800), "cursor", "PASS"),
         (sized(800, 801, 801), "cursor", "WARN"),
-        (sized(150, 150, 150, reach=170), "spec", "PASS"),
-        (sized(150, 150, 150, reach=171), "spec", "WARN"),
-        (sized(400, 400, 400, reach=2000), "spec", "PASS"),
         (Narrow(picture("a", width=320, scroll_width=324)), "spec", "PASS"),
         (Narrow(picture("a", width=320, scroll_width=325)), "spec", "WARN"),
     ],
@@ -154,13 +152,22 @@ def test_a_late_delivery_fails_only_twice_in_a_row():
     assert troubles(further={"late": broken, "late-again": broken}) == {"delivery": "FAIL"}
 
 
+@pytest.mark.parametrize(
+    ("height", "reach", "status"), [(150, 170, "PASS"), (150, 171, "WARN"), (400, 2000, "PASS")]
+)
+def test_a_frame_that_keeps_its_first_height_over_hidden_content_is_a_warning(height, reach, status):
+    assert outcome("layout", main=mount(sized(height, height, height, reach=reach))).status == status
+
+
 def test_only_the_mounts_that_the_chosen_checks_need_are_asked_for():
     def without(*skipped):
         return wanted(evidence(settings=settings(levels=dict.fromkeys(skipped, "skip"))))
 
-    assert without() == {"dark", "late", "error", "cancelled", "no-structured"}
-    assert without("delivery") == {"dark", "late"}
-    assert without("delivery", "theme-contrast") == set()
+    shared = {scenario.name for scenario in CONDITIONS}
+    assert without() == {"dark", "late", "error", "cancelled", "no-structured", *shared}
+    assert without("conditions") == {"dark", "late", "error", "cancelled", "no-structured"}
+    assert without("conditions", "delivery") == {"dark", "late"}
+    assert without("conditions", "delivery", "theme-contrast") == set()
     assert wanted(evidence(settings=settings(profiles=()))) == set()
 
 

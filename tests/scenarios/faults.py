@@ -1,5 +1,6 @@
 """Apps that complete a handshake, or could, and are still broken; each beside a healthy look-alike."""
 
+from tests.scenarios import in_use
 from tests.scenarios.fixture import NEVER_CONNECTED, ORIGIN, Fixture, declares, refusal
 from tests.support.app_server import NO_ARGUMENTS, text_result
 
@@ -75,7 +76,6 @@ SIZING = (
     Fixture("tall", "sizing/box", {"style": "height: 2500px"}),
     Fixture("inner-scroller", "sizing/inner-scroller"),
     Fixture("clipped", "sizing/clipped", fails="sizing", says="report"),
-    Fixture("echoes-its-frame", "sizing/echoes-its-frame", warns="sizing", says="150 px"),
     Fixture("fills-its-frame", "sizing/fills-its-frame"),
     Fixture("unfolds", "sizing/unfolds"),
 )
@@ -379,4 +379,8 @@ BY_CHECK = {
     "browser-apis": BROWSER_APIS,
     "assets": ASSETS,
     "theme-contrast": THEME_CONTRAST,
+    "controls": in_use.CONTROLS,
+    "layout": in_use.LAYOUT,
+    "shows-result": in_use.SHOWS_RESULT,
+    "conditions": in_use.CONDITIONS,
 }

@@ -27,11 +27,11 @@ def gate(server, **options):
 def scanned(
     server, *, progress=None, skip=(), baseline=None, headers=(), public_url=None, protocol="auto", **settings
 ):
-    """Scans a URL or a stdio command. No view reaches past this machine."""
+    """Scans a URL or a stdio command. No view reaches past this machine, or is explored unasked."""
     where = {"url": server} if isinstance(server, str) else {"command": tuple(server)}
     target = Target(**where, headers=headers, public_url=public_url, protocol=protocol)
     levels = dict.fromkeys(skip, "skip")
-    chosen = Settings(target=target, levels=levels, offline=True, no_video=True, **settings)
+    chosen = Settings(target=target, levels=levels, offline=True, no_video=True, **{"explore": 0} | settings)
     return scan(chosen, baseline=baseline, progress=progress)
 
 

@@ -27,11 +27,13 @@ TRIPPED_BY = {
     "server-wiring": release.test_a_refused_ping_is_a_warning,
     "steps": steps.test_a_failed_step_shows_what_was_there_instead,
 }
+ONLY_WARN = {"layout", "shows-result"}
 TESTED_WITH_INSPECTION = {"tool-poisoning", "tool-drift"}
 
 
 def test_every_registered_check_has_a_fixture_that_trips_it():
     tripped = {fixture.fails for fixture in FIXTURES if fixture.fails} | set(TRIPPED_BY)
+    tripped |= {fixture.warns for fixture in FIXTURES} & ONLY_WARN
     assert {check.id for check in all_checks()} - TESTED_WITH_INSPECTION == tripped
 
 

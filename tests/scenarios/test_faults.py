@@ -8,7 +8,7 @@ from tests.scenarios import faults
 from tests.scenarios.fixture import serving
 from tests.scenarios.outcome import MORE_MOUNTS, assert_judged, each, finding, gate
 
-ABOUT_THE_PICTURE = ("paints", "theme-contrast", "delivery")
+ABOUT_THE_PICTURE = ("paints", "theme-contrast", "delivery", "layout", "shows-result", "conditions")
 EVERY_FIXTURE = [fixture for fixtures in faults.BY_CHECK.values() for fixture in fixtures]
 NEED_ONE_MOUNT = [
     fixture for check, fixtures in faults.BY_CHECK.items() if check not in MORE_MOUNTS for fixture in fixtures

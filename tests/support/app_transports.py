@@ -21,6 +21,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         if urlsplit(self.path).path.rstrip("/") != "/mcp":
+            app.fetched.append(urlsplit(self.path).path)
             self._send(404)
         elif app.token and headers.get("authorization") != f"Bearer {app.token}":
             self._send(401, _JSON | {"WWW-Authenticate": "Bearer"}, b'{"error": "invalid_token"}')

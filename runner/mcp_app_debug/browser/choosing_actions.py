@@ -11,9 +11,9 @@ from mcp_app_debug.evidence.controls import Control, Controls
 from mcp_app_debug.evidence.paths import Action, Move
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.protocol import JsonObject
-from mcp_app_debug.text import clip
 
 _LONGEST_RETYPED = 40
+_LONGEST_NAME = 32
 _MOST_FIELDS = 12
 _FORMAT_OF_TYPE = {"email": "email", "url": "uri"}
 _VALUE_OF_TYPE = {
@@ -56,7 +56,14 @@ def action_of(step: Step, number: int) -> Action:
 def _called(control: Control, privacy: Privacy) -> str:
     if privacy.shapes_only:
         return f"a {control.role or 'control'}"
-    return clip(control.name or control.selector.rpartition(" ")[2], 40)
+    name = (
+        control.name or control.details.get("name") or control.selector.rpartition(" ")[2].partition(":")[0]
+    )
+    return (
+        name
+        if len(name) <= _LONGEST_NAME
+        else f"{name[:_LONGEST_NAME].rpartition(' ')[0] or name[:_LONGEST_NAME]}…"
+    )
 
 
 def _move(control: Control, screen: Controls) -> Move:
@@ -100,8 +107,9 @@ def _plausible(control: Control, screen: Controls) -> str:
             else plausible_number(schema | {"type": "integer"}, name, 0)
         )
     # A filter that matches nothing shows less than one that matches a row.
-    rows = (it.name.rpartition(" ")[2] for it in screen.controls if it.in_row and it.name)
-    if (kind == "search" or not control.form) and (word := next(rows, None)):
+    rows = [it.name.split() for it in screen.controls if it.in_row and not it.is_field] or [[]]
+    own_words = (word for word in rows[0] if len(word) > 2 and not any(word in row for row in rows[1:]))
+    if (kind == "search" or not control.form) and (word := next(own_words, None)):
         return word
     schema |= {"format": _FORMAT_OF_TYPE[kind]} if kind in _FORMAT_OF_TYPE else {}
     schema |= {"pattern": f"^(?:{details['pattern']})$"} if "pattern" in details else {}

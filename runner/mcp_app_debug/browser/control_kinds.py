@@ -16,17 +16,16 @@ _MANY_ALIKE = 8
 def controls_of(listed: JsonObject, result: object) -> Controls:
     data = compact_json(result) if listed["controls"] else ""
     times: Counter[tuple[str, str]] = Counter()
+    times_alike: Counter[tuple[str, str]] = Counter()
     controls = []
     for found in listed["controls"]:
         row, obstacle = found.pop("row"), found.pop("obstacle")
-        named = (found["role"], found["name"].casefold())
-        times[named] += 1
+        named, alike = (found["role"], found["name"].casefold()), (found["role"], _words(found["name"]))
+        times.update([named])
+        times_alike.update([alike])
         kind = _kind_in_row(found["name"], row, data) if row else None
         # Two buttons of one name, outside a list, are two controls.
-        key = (
-            kind
-            or f"{found['role']} {_without_figures(found['name'])} {_shape(found['place'])} {times[named]}"
-        )
+        key = kind or f"{' '.join(alike)} {_shape(found['place'])} {times_alike[alike]}"
         controls.append(
             Control(
                 **found,
@@ -44,11 +43,13 @@ def _kind_in_row(name: str, row: JsonObject, data: str) -> str | None:
     is_data = row["is_whole"] or (len(name) > 1 and f'"{name}"' in data)
     if row["count"] > _MANY_ALIKE or is_data:
         return str(row["kind"])
-    return f"{row['kind']} {_without_figures(name).partition(' ')[0]}" if row["has_text"] else None
+    return f"{row['kind']} {_words(name).partition(' ')[0]}" if row["has_text"] else None
 
 
-def _without_figures(name: str) -> str:
-    return re.sub(r"\S*\d\S*", "0", name.casefold())
+def _words(name: str) -> str:
+    """Without the figures and arrows that come and go. A name that is only a sign keeps it."""
+    plain = re.sub(r"\S*\d\S*", "0", name.casefold())
+    return " ".join(re.findall(r"\w+", plain)) or plain
 
 
 def _shape(place: str) -> str:

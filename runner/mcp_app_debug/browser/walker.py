@@ -96,11 +96,11 @@ class Walker:
         mount.events.forget_polling()
         await mount.view.ask("forgetPolling")
         for move in action.moves:
-            made = await self._move(move)
-            if not made and move is action.moves[0]:
+            # The key that ends an entry may find that the field has already gone.
+            if not await self._move(move) and (move is action.moves[0] or move.step.do != "press"):
                 return False
-            await mount.settle(pulses=2)
             if move is action.moves[-1]:
+                await mount.settle(pulses=2)
                 await mount.run_timers_early()
             self.now = await mount.controls()
         self.trail += (action,)

@@ -102,7 +102,8 @@ def error_on_screen(e: Evidence) -> PageError | ConsoleMessage | None:
     logged = (
         line for line in own(e.main.console, "result") if line.level == "error" and not line.from_browser
     )
-    for said in (*own(e.main.errors, "result"), *logged):
+    errors: list[PageError | ConsoleMessage] = [*own(e.main.errors, "result"), *logged]
+    for said in errors:
         message = " ".join((said.text if isinstance(said, ConsoleMessage) else said.message).split())
         quoted = (
             text

@@ -90,7 +90,7 @@ function isControl(element) {
   const parent = parentOf(element);
   if (!parent || element === document.body) return false;
   const startsPointer = getComputedStyle(element).cursor === "pointer" && getComputedStyle(parent).cursor !== "pointer";
-  if (!(startsPointer || element.hasAttribute("onclick")) || !isVisible(element)) return false;
+  if (!(startsPointer || element.getAttribute("onclick")) || !isVisible(element)) return false;
   return !lineOf(parent).some((node) => matches(node, NATIVE_CONTROLS));
 }
 
@@ -124,12 +124,13 @@ function rowOf(element, cache) {
   return toolbar;
 }
 
-// The form that a field or a button belongs to, or the smallest element that holds one of each.
+// The form that a field or a button belongs to, or a small element that holds one of each. A search box needs none.
 function formOf(element) {
   const partner = matches(element, FORM_FIELDS) ? BUTTONS : matches(element, BUTTONS) ? FORM_FIELDS : null;
   if (!partner) return "";
-  const near = lineOf(element).drop(1).take(3).find((node) => node !== document.body && node.querySelector(partner));
-  const form = element.form ?? element.closest('dialog, [role="dialog"], [role="form"]') ?? near;
+  const isSmall = (node) => node.querySelectorAll(BUTTONS).length <= 3 && !node.querySelector('table, ul, ol, [type="search"]');
+  const near = lineOf(element).drop(1).take(3).find((node) => node.querySelector(partner));
+  const form = element.form ?? element.closest('dialog, [role="dialog"], [role="form"]') ?? (near && isSmall(near) ? near : null);
   return form?.querySelector(partner) ? placeInPage(form) : "";
 }
 
