@@ -161,7 +161,7 @@ def test_a_frame_that_keeps_its_first_height_over_hidden_content_is_a_warning(he
 
 def test_only_the_mounts_that_the_chosen_checks_need_are_asked_for():
     def without(*skipped):
-        return wanted(evidence(settings=settings(levels=dict.fromkeys(skipped, "skip"))))
+        return wanted(evidence(settings=settings(levels=dict.fromkeys(("accessibility", *skipped), "skip"))))
 
     shared = {scenario.name for scenario in CONDITIONS}
     assert without() == {"dark", "late", "error", "cancelled", "no-structured", *shared}

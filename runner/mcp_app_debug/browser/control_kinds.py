@@ -10,7 +10,6 @@ from mcp_app_debug.evidence.controls import Control, Controls, Obstacle
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import compact_json
 
-_MANY_ALIKE = 8
 
 
 def controls_of(listed: JsonObject, result: object) -> Controls:
@@ -41,7 +40,7 @@ def controls_of(listed: JsonObject, result: object) -> Controls:
 def _kind_in_row(name: str, row: JsonObject, data: str) -> str | None:
     """A toolbar and a column of settings repeat their markup too, but each control has a name of its own."""
     is_data = row["is_whole"] or (len(name) > 1 and f'"{name}"' in data)
-    if row["count"] > _MANY_ALIKE or is_data:
+    if row["is_many"] or is_data or _words(name) == "0":
         return str(row["kind"])
     return f"{row['kind']} {_words(name).partition(' ')[0]}" if row["has_text"] else None
 

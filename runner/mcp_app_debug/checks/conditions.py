@@ -105,13 +105,14 @@ def _crash(e: Evidence, condition: Scenario, mount: Observation, error: PageErro
     return _problem(condition, mount, f"The view throws {crash_line(e, error)}.", error_key(error))
 
 
+def _where(mount: Observation, error: PageError) -> Visit:
+    return Visit(artifacts=mount.artifacts) if error.visit is None else mount.visits[error.visit]
+
+
 def _troubles(e: Evidence, condition: Scenario, mount: Observation) -> Found:
     first = Visit(artifacts=mount.artifacts)
     if errors := new_crashes(e, mount, "load", "use"):
-        return [
-            (first if it.visit is None else mount.visits[it.visit], _crash(e, condition, mount, it))
-            for it in errors
-        ]
+        return [(_where(mount, error), _crash(e, condition, mount, error)) for error in errors]
     if not mount.handshake.connected or (mount.lost and not (e.main.lost or (explored(e) or e.main).lost)):
         return [(first, _problem(condition, mount, "The view stops responding, or never connects.", "lost"))]
     usual = {tuple(it.says for it in visit.path): visit.screen for visit in screens(e)}
@@ -170,8 +171,8 @@ def _in_the_dark(e: Evidence, mount: Observation | None) -> Iterator[Problem]:
     def told(condition: Scenario, screen: Screen | None, problem: Problem) -> Problem:
         return under(e, condition, Visit(artifacts={Screen: screen}), problem)
 
-    if errors := new_crashes(e, mount, "load"):
-        yield told(dark, mount.screen, _crash(e, dark, mount, errors[0]))
+    if errors := new_crashes(e, mount, "load", "use"):
+        yield under(e, dark, _where(mount, errors[0]), _crash(e, dark, mount, errors[0]))
     elif errors := new_crashes(e, mount, "update"):
         yield told(_UPDATE, update.after if update else None, _crash(e, _UPDATE, mount, errors[0]))
     elif update and update.after.blank and not update.before.blank:
@@ -204,7 +205,7 @@ def _when_resized(e: Evidence) -> Iterator[Problem]:
         assert mount
         problem = _crash(e, _RESIZE, mount, error)
         severity = Status.FAIL if error_key(error) in again else Status.WARN
-        yield under(e, _RESIZE, mount.visits[error.visit or 0], replace(problem, severity=severity))
+        yield under(e, _RESIZE, _where(mount, error), replace(problem, severity=severity))
 
 
 def _when_remounted(e: Evidence) -> Iterator[Problem]:

@@ -73,7 +73,8 @@ def _on_later_screens(e: Evidence, dark: Observation | None) -> Iterator[Problem
     toured = [(SCENARIOS["dark"], visit) for visit in dark.visits] if dark else []
     for scenario, visit in [*((None, visit) for visit in later_screens(e)), *toured]:
         contrast = visit.screen and visit.screen.contrast
-        if contrast and contrast.faint_characters and not visit.held:
+        # A few characters may only lie under a tooltip.
+        if contrast and 10 * contrast.faint_characters > contrast.characters and not visit.held:
             when = f"in the {'dark' if scenario else e.surroundings.theme} host"
             seen = f"{e.privacy.quote(contrast.worst_text, 60)} has {contrast.worst_ratio:.2f}:1 {when}."
             problem = Problem(seen, "Users of that theme cannot read it.", theme_contrast.fix, when, "faint")

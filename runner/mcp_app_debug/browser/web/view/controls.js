@@ -7,6 +7,7 @@ const FORM_FIELDS = `select, ${TEXT_FIELDS}`;
 const ROLE_OF = { button: "button", a: "link", select: "combobox", textarea: "textbox" };
 const ROLE_OF_INPUT = { button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton", search: "searchbox", color: "", file: "" };
 const MOST_CONTROLS = 150;
+const MANY_ALIKE = 16;
 const MOST_OF_A_KIND = 6;
 let aimed = null;
 let pointerAt = null;
@@ -115,7 +116,7 @@ function rowOf(element, cache) {
     if (twins.length < (isListed ? 2 : 3) || matches(node, "td, th")) continue;
     const [inRow, inControl] = [textsIn(node), textsIn(element)];
     const kind = `${placeInPage(parent).replace(/:\d+/g, "")} ${node.localName} ${placeInPage(element, node)}`;
-    const row = { kind, count: twins.length, has_text: inRow > inControl || isListed, is_whole: inControl > 1 && !matches(element, '[role="tab"]') };
+    const row = { kind, count: twins.length, is_many: twins.length > MANY_ALIKE, has_text: inRow > inControl || isListed, is_whole: inControl > 1 && !matches(element, 'select, [role="tab"]') };
     if (!(element instanceof HTMLElement)) return { ...row, is_whole: true };
     if (row.has_text || row.is_whole) return row;
     if (toolbar) return row.count > toolbar.count ? { ...row, has_text: true } : toolbar;
@@ -156,7 +157,7 @@ function controls() {
       }
     } else if (found.length < MOST_CONTROLS && isControl(node)) {
       const row = rowOf(node, rows);
-      const alike = row?.count > 8 ? (ofKind.get(row.kind) ?? ofKind.set(row.kind, []).get(row.kind)) : [];
+      const alike = row?.is_many ? (ofKind.get(row.kind) ?? ofKind.set(row.kind, []).get(row.kind)) : [];
       // Of a long list, the first few and the last.
       if (alike.length < MOST_OF_A_KIND) alike.push(found.push({ node, row }) - 1);
       else found[alike.at(-1)] = { node, row };
