@@ -33,6 +33,7 @@ def test_a_plain_run_leaves_out_the_checks_that_need_an_option():
             "multi-instance-isolation",
             "external-navigation",
             "resource-csp-effective",
+            "accessibility",
         ),
         *("delivery", "theme-contrast", "aggregator-safe-tool-names", "steps", "tool-drift"),
         *("shows-result", "conditions"),
