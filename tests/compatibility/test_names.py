@@ -8,11 +8,11 @@ import yaml
 
 import mcp_app_debug
 from mcp_app_debug import errors
+from mcp_app_debug.checks import all_checks
 from mcp_app_debug.cli.gate_command import DEFAULT_REPORT_DIR
 from mcp_app_debug.config.keywords import Options, ScanOptions
 from mcp_app_debug.config.layers import from_keywords
 from mcp_app_debug.hosts.catalog import builtin_names
-from mcp_app_debug.judging.registry import all_checks
 from mcp_app_debug.run import AppRun
 from tests.adoption.schemas import ROOT
 from tests.compatibility.released import command_line, recorded

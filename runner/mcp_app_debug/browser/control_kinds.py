@@ -11,7 +11,6 @@ from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import compact_json
 
 
-
 def controls_of(listed: JsonObject, result: object) -> Controls:
     data = compact_json(result) if listed["controls"] else ""
     times: Counter[tuple[str, str]] = Counter()
@@ -22,7 +21,7 @@ def controls_of(listed: JsonObject, result: object) -> Controls:
         named, alike = (found["role"], found["name"].casefold()), (found["role"], _words(found["name"]))
         times.update([named])
         times_alike.update([alike])
-        kind = _kind_in_row(found["name"], row, data) if row else None
+        kind = _kind_in_row(found, row, data) if row else None
         # Two buttons of one name, outside a list, are two controls.
         key = kind or f"{' '.join(alike)} {_shape(found['place'])} {times_alike[alike]}"
         controls.append(
@@ -37,9 +36,10 @@ def controls_of(listed: JsonObject, result: object) -> Controls:
     return Controls(tuple(controls), hashlib.sha256(ascii(listed["outline"]).encode()).hexdigest()[:16])
 
 
-def _kind_in_row(name: str, row: JsonObject, data: str) -> str | None:
+def _kind_in_row(found: JsonObject, row: JsonObject, data: str) -> str | None:
     """A toolbar and a column of settings repeat their markup too, but each control has a name of its own."""
-    is_data = row["is_whole"] or (len(name) > 1 and f'"{name}"' in data)
+    name = found["name"]
+    is_data = row["is_whole"] or found["role"] == "option" or (len(name) > 1 and f'"{name}"' in data)
     if row["is_many"] or is_data or _words(name) == "0":
         return str(row["kind"])
     return f"{row['kind']} {_words(name).partition(' ')[0]}" if row["has_text"] else None

@@ -20,17 +20,14 @@ class Walker:
         """The view threw, or waits for something that we hold, so the next path starts afresh."""
         self._mount = mount
 
-    async def take(self, path: Path, *, shortcut: bool = False) -> Visit | None:
-        """None if a control was not there. With `shortcut`, the last is used at once if it is at hand."""
+    async def take(self, path: Path, *, afresh: bool = False) -> Visit | None:
+        """None if a control was not there. Unless `afresh`, it joins the path wherever that is at hand."""
         mount, visits = self._mount, self._mount.seen.visits
         visit = Visit(path=path)
         visits.append(visit)
         mount.visit, mount.action = len(visits) - 1, in_words(path)
         errors = len(mount.seen.errors)
-        is_ready = not self.is_spent and (
-            self.trail == path[:-1] or (shortcut and self._is_at_hand(path[-1]))
-        )
-        if is_ready or await self.go(path[:-1]):
+        if (not afresh and await self._join(path)) or await self.go(path[:-1]):
             mount.phase = "use"
             if await self._act(path[-1]):
                 visit.artifacts[Controls] = self.now
@@ -39,6 +36,23 @@ class Walker:
                 return visit
         visit.was_reached, self.is_spent = False, True
         return None
+
+    def is_at_hand(self, action: Action) -> bool:
+        found = [move.control and self._found(move.control) for move in action.moves]
+        return not self.is_spent and all(it and not it.obstacle for it in found)
+
+    async def _join(self, path: Path) -> bool:
+        """Gets ready for the last action without a new mount, which takes a heavy view seconds."""
+        if self.trail == path[:-1]:
+            return not self.is_spent
+        start = next((n for n in reversed(range(len(path))) if self.is_at_hand(path[n])), None)
+        if start is None:
+            return False
+        self._mount.phase = "replay"
+        for action in path[start:-1]:
+            if not await self._act(action):
+                return False
+        return self.is_at_hand(path[-1])
 
     async def go(self, path: Path) -> bool:
         """Mounts the view afresh and repeats a path. What it does on the way has been judged before."""
@@ -74,10 +88,6 @@ class Walker:
         seen, visit = self._mount.seen, self._mount.visit
         calls = (call.outcome == "held" for call in seen.calls if call.visit == visit)
         return any(calls) or any(it.held and it.kind != "ping" for it in seen.requests if it.visit == visit)
-
-    def _is_at_hand(self, action: Action) -> bool:
-        found = [move.control and self._found(move.control) for move in action.moves]
-        return all(it and not it.obstacle for it in found)
 
     def _found(self, wanted: Control) -> Control | None:
         """In another language a control has another name, and after a change of order another place."""

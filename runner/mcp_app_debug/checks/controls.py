@@ -108,7 +108,11 @@ def _problems(e: Evidence, stuck: Iterable[tuple[Visit, Control]]) -> Found:
         groups.setdefault((control.obstacle.kind, control.obstacle.element), []).append((visit, control))
     for (kind, element), members in groups.items():
         visit, control = members[0]
-        names = list(dict.fromkeys(e.privacy.quote(it.name, 40) if it.name else e.privacy.text(it.selector) for _, it in members))
+        names = list(
+            dict.fromkeys(
+                e.privacy.quote(it.name, 40) if it.name else e.privacy.text(it.selector) for _, it in members
+            )
+        )
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
         which = (
             f"{'The control' if len(names) == 1 else 'The controls'} {', '.join(names[:_MOST_NAMED])}{more}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -43,7 +42,7 @@ class _Explorer:
     def __init__(self, mount: Mount, walker: Walker) -> None:
         self._mount, self._walker = mount, walker
         self._met = mount.seen.artifacts.setdefault(Exploration, Exploration()).controls
-        self._paths: deque[tuple[Path, str | None]] = deque()
+        self._paths: list[tuple[Path, str | None]] = []
         """What is still to try, and the kind of control that it would use."""
         self._covers: set[str] = set()
         self._screens: set[object] = set()
@@ -54,17 +53,22 @@ class _Explorer:
         self._mount.visit = 0
         await self._arrive(first, depth=0)
         await self._follow_steps()
-        for _ in range(self._mount.plan.settings.most_actions):
+        for left in range(self._mount.plan.settings.most_actions, 0, -1):
             if not self._paths:
                 break
-            path, key = self._paths.popleft()
-            visit = await self._walker.take(path, shortcut=True)
+            path, key = self._paths.pop(self._next(left))
+            visit = await self._walker.take(path)
             if key:
                 self._met[key] = replace(self._met[key], fate="used" if visit else "vanished")
             if visit:
                 trail = self._walker.trail
                 await self._arrive(visit, depth=sum(bool(action.control) for action in path))
                 await self._confirm(visit, trail)
+
+    def _next(self, left: int) -> int:
+        """What is at hand saves a remount, and may go first while there are actions left for the rest."""
+        ready = (n for n, (path, _) in enumerate(self._paths[:left]) if self._walker.is_at_hand(path[-1]))
+        return next(ready, 0) if self._paths[0][1] else 0
 
     async def _follow_steps(self) -> None:
         """A case's steps may lead where we would never get, such as past a sign-in."""
@@ -101,7 +105,7 @@ class _Explorer:
         elif fate == "covered" and (cover := control.obstacle) and cover.element not in self._covers:
             self._covers.add(cover.element)
             if not (cover.is_meant or visit.held):
-                self._paths.appendleft(((*visit.path, action_on_cover(control, privacy)), None))
+                self._paths.insert(0, ((*visit.path, action_on_cover(control, privacy)), None))
 
     def _troubles(self, visit: Visit) -> bool:
         seen = self._mount.seen
@@ -117,7 +121,7 @@ class _Explorer:
         seen = self._mount.seen
         if trail == visit.path or not any(error.visit == len(seen.visits) - 1 for error in seen.errors):
             return
-        again = await self._walker.take(visit.path)
+        again = await self._walker.take(visit.path, afresh=True)
         if not (again and any(error.visit == len(seen.visits) - 1 for error in seen.errors)):
             visit.path = trail
 

@@ -34,7 +34,9 @@ async def tour(mount: Mount) -> Tour | None:
         for length in range(1, len(path) + 1):
             if any(visit.path == path[:length] for visit in mount.seen.visits):
                 continue
-            if not (visit := await walker.take(path[:length])):
+            if not (
+                visit := await walker.take(path[:length], afresh=scenario.walk == "retrace" and length == 1)
+            ):
                 break
             if scenario.walk == "tour":
                 await walker.inspect(visit)
