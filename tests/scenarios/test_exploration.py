@@ -38,8 +38,8 @@ def explored():
 def test_each_kind_of_control_is_used_once_in_the_order_of_the_page():
     seen = app_of(explored(), "healthy").explored
     assert seen.paths == (
-        *("Print", "fill in Find", "choose in Sort", "move Zoom", "Open A-1", "Help"),
-        *("Open A-1, then fill in Email", "Open A-1, then Refund"),
+        *("Print", "fill in Find", "choose in Sort", "move Zoom", "Open A-1"),
+        *("Open A-1, then fill in Email", "Open A-1, then Refund", "Help"),
     )
     assert (seen.used, seen.found) == (8, 9)
     assert [(it.name, it.why) for it in seen.unused] == [("Archive", "disabled")]

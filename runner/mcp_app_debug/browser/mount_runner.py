@@ -19,6 +19,7 @@ from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.play import play
 from mcp_app_debug.browser.renderers import Renderers
 from mcp_app_debug.browser.routes import add_routes
+from mcp_app_debug.browser.scenarios import MAIN
 from mcp_app_debug.browser.starvation import cpu_share
 from mcp_app_debug.browser.video import Recorder
 from mcp_app_debug.browser.watchdog import SpoiltPageError, Watchdog
@@ -55,7 +56,7 @@ class MountRunner:
         # The system may have ended the process for reasons of its own, and all mounts share one GPU process.
         if seen.lost == "crashed" or (seen.lost == "frozen" and seen.uses_gpu):
             return await attempt(plan, alone=True)
-        stalled = 0 < seen.handshake.overdue_ms <= seen.lag_ms
+        stalled = 0 < _overdue_ms(seen) <= seen.lag_ms
         if not plan.stays_open and (stalled or (_may_have_lacked_time(seen) and cpu_share() < _BUSY_SHARE)):
             return await attempt(replace(plan, measures_starvation=True), alone=True)
         return seen
@@ -104,6 +105,11 @@ class MountRunner:
         return replace(mount.seen, log=mount.log.entries()) if mount in self.open_mounts else mount.seen
 
 
+def _overdue_ms(seen: Observation) -> float:
+    """Only the main mount is held to the deadlines."""
+    return seen.handshake.overdue_ms if seen.scenario == MAIN.name else 0
+
+
 def _may_have_lacked_time(seen: Observation) -> bool:
     """It missed a deadline while it was still at work. A view that sat idle had all the time it wanted."""
     steps, second = seen.get(Steps), seen.get(SecondInstance)
@@ -111,7 +117,7 @@ def _may_have_lacked_time(seen: Observation) -> bool:
         loading = any(request.status is None and not request.failure for request in seen.requests)
         return loading or seen.lag_ms > _NOTABLE_LAG_MS
     return bool(
-        (0 < seen.handshake.overdue_ms <= (math.inf if seen.requests else 2 * seen.lag_ms))
+        (0 < _overdue_ms(seen) <= (math.inf if seen.requests else 2 * seen.lag_ms))
         or (seen.unsettled and seen.screen and seen.screen.may_be_unfinished)
         or (steps and steps.failure and steps.failure.needed_time)
         or (second and not second.handshake.connected)
