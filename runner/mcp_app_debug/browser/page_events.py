@@ -254,9 +254,13 @@ class PageEvents:
     async def silence_workers(self) -> None:
         """A worker's WebSocket is out of the observer's reach, and of any route's."""
         self._silent = True
-        for worker in self._page.workers:
+        await self.await_workers(_SEND_NOTHING)
+
+    async def await_workers(self, code: str = "0") -> None:
+        """Until each has run `code`, and so all that came before. One that is too busy runs it later."""
+        for worker in self._page.workers[:_MOST_WORKERS]:
             with suppress(playwright.Error, TimeoutError):
-                await asyncio.wait_for(worker.evaluate(_SEND_NOTHING), _BODY_SECONDS)
+                await asyncio.wait_for(worker.evaluate(code), _BODY_SECONDS)
 
     async def _watch(self, worker: playwright.Worker) -> None:
         """What the policy blocks in a worker is told to that worker alone."""

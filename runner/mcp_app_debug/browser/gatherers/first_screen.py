@@ -19,6 +19,7 @@ async def first_screen(mount: Mount) -> Screen:
     plan, seen = mount.plan, mount.seen
     if not seen.handshake.connected or SizeLoop in seen.artifacts:
         return await steady_picture(mount)
+    await _let_workers_end(mount)
     await mount.run_timers_early()
     if plan.scenario is MAIN:
         await mount.let_animations_end()
@@ -28,6 +29,17 @@ async def first_screen(mount: Mount) -> Screen:
     if await mount.await_slow_calls():
         screen = await steady_picture(mount)
     return await _when_drawn(mount, screen)
+
+
+async def _let_workers_end(mount: Mount) -> None:
+    """A worker may answer in several parts, and settling takes its first word for the last."""
+    for _ in range(_RETAKES if mount.host.page.workers and not mount.seen.unsettled else 0):
+        before = await mount.describe()
+        await mount.events.await_workers()
+        await mount.settle(pulses=8)
+        after = await mount.describe()
+        if after.height == before.height and not after.adds_to(before):
+            return
 
 
 async def _when_drawn(mount: Mount, screen: Screen) -> Screen:
