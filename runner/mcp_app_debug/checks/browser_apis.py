@@ -43,7 +43,7 @@ def browser_apis(e: Evidence) -> Outcome:
     blocked = [_blocked(e, use, "The sandbox blocked the view's") for use in tried if _is_blocked(e, use)]
     blocked += [_refused(e, error) for error in own(used.errors) if is_about_permission(error)]
     # One dead link among many controls leaves the view of use.
-    failures = [problem for problem in blocked if not visit_of(e, problem.about)]
+    failures = [problem for problem in blocked if not (problem.path or visit_of(e, problem.about))]
     clicked = {use.target for use in own(used.api_uses)}
     bare = e.main.get(BareLinks) or BareLinks()
     links = [link for link in bare.links if link.target not in clicked and _is_blocked(e, link)]

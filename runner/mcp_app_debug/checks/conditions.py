@@ -112,7 +112,7 @@ def _where(mount: Observation, error: PageError) -> Visit:
 def _troubles(e: Evidence, condition: Scenario, mount: Observation) -> Found:
     first = Visit(artifacts=mount.artifacts)
     if errors := new_crashes(e, mount, "load", "use"):
-        return [(_where(mount, error), _crash(e, condition, mount, error)) for error in errors]
+        return [(_where(mount, errors[0]), _crash(e, condition, mount, errors[0]))]
     if not mount.handshake.connected or (mount.lost and not (e.main.lost or (explored(e) or e.main).lost)):
         return [(first, _problem(condition, mount, "The view stops responding, or never connects.", "lost"))]
     usual = {tuple(it.says for it in visit.path): visit.screen for visit in screens(e)}

@@ -66,10 +66,16 @@ def _change(kind: Derivation, place: _Place, values: list[Any], rules: object, p
     is_list = None not in place and any(
         isinstance(value, list) and value and isinstance(value[0], dict | str) for value in values
     )
+    if is_list and any(_nests(value, place[-1:]) for value in values):
+        return None  # A tree, such as one of components, whose branches are not rows.
     if is_list:
         return "empty" if kind == "empty" else "shorten"
     is_optional = place and place[-1] is not None and _is_declared(rules, place)
     return "remove" if kind == "sparse" and is_optional else None
+
+
+def _nests(items: object, key: _Place) -> bool:
+    return bool(key) and any(place[-1:] == key for place in _places(items, ()))
 
 
 def _is_declared(schema: object, place: _Place) -> bool:

@@ -44,6 +44,7 @@ from mcp_app_debug.judging.refusals import (
     refusals,
 )
 from mcp_app_debug.judging.result_values import shows_result
+from mcp_app_debug.judging.shown_errors import shows_only_its_error
 from mcp_app_debug.judging.spent_tokens import spent_token
 from mcp_app_debug.judging.violations import directive_of, is_declared, is_misdeclared
 from mcp_app_debug.run import Status
@@ -192,7 +193,10 @@ def _call_lacked_data(it: Inquiry) -> Blame | None:
 
 def _named_by_browser(it: Inquiry) -> Blame | None:
     if is_about_permission(it.about):
-        return it.root("browser-apis", status=SKIP)
+        warned = it.problem.path and "browser-apis" in it.outcomes
+        return it.root("browser-apis", status=SKIP) or (
+            Blame(root="browser-apis", status=WARN) if warned else None
+        )
     if is_about_policy(it.about):
         return it.root("csp", status=SKIP)
     missing = own(in_use(it.e).missing_devices, it.phase)
@@ -280,7 +284,7 @@ def _unseen_for_its_looks(it: Inquiry) -> Blame | None:
 def _shows_a_failure(it: Inquiry) -> Blame | None:
     """The screen is not blank, but it stands in for the one that the view meant to draw."""
     e, screen = it.e, it.e.screen
-    if links.lacks_content(e) or (links.error_on_screen(e) and not screen.drawings):
+    if links.lacks_content(e) or shows_only_its_error(e):
         threw = own(e.main.errors, "result") and it.outcomes.get("no-crash")
         if threw and (crash := next((p for p in threw.problems if isinstance(p.about, PageError)), None)):
             return it.root("no-crash", status=SKIP) or (crash.blame and replace(crash.blame, status=SKIP))

@@ -12,6 +12,7 @@ from mcp_app_debug.evidence.observation import Event, Observation
 from mcp_app_debug.evidence.paths import Visit, in_words
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.outcome import Problem
+from mcp_app_debug.judging.shown_errors import shows_only_its_error
 from mcp_app_debug.judging.spent_tokens import spent_token
 from mcp_app_debug.tooldefs.case_text import case_with_steps
 
@@ -23,7 +24,7 @@ def is_worth_more_mounts(e: Evidence) -> bool:
     main = e.main
     is_up = main.handshake.connected and main.screen and not main.screen.blank and main.lost_in != "load"
     is_sound = is_up and e.app.call.succeeded and not main.floods and not main.get(SizeLoop)
-    return bool(e.is_spec and not e.tried_with and is_sound)
+    return bool(e.is_spec and not e.tried_with and is_sound and not shows_only_its_error(e))
 
 
 def explores(e: Evidence) -> bool:
@@ -89,7 +90,7 @@ def at(e: Evidence, visit: Visit, problem: Problem, under: Scenario | None = Non
     if visit.path:
         first, newline, rest = problem.seen.partition("\n")
         problem = replace(
-            problem, seen=f"{first} Path: {in_words(visit.path)}.{newline}{rest}", path=visit.path
+            problem, seen=f"{first} Path: {in_words(visit.path).rstrip('.')}.{newline}{rest}", path=visit.path
         )
     return replace(problem, paste=problem.paste or _case_for(e, visit, under))
 

@@ -10,11 +10,9 @@ from mcp_app_debug.judging.errors_seen import error_key, lacks_a_global, wording
 from mcp_app_debug.judging.explored import visit_of
 from mcp_app_debug.judging.refusals import DATA_KINDS, Refusal
 from mcp_app_debug.judging.result_values import data_values, shows_result, values_in
-from mcp_app_debug.text import compact_json
 
 _HELD_KINDS = (*DATA_KINDS, "script", "image", "media")
 _FEW_LINES = 3
-_LEAST_QUOTED = 20
 
 
 def vanishes_when_pending(e: Evidence, shows_it: Callable[[Observation], bool]) -> bool:
@@ -94,23 +92,3 @@ def is_our_data(e: Evidence, quoted_in: str = "") -> bool:
     if quoted_in:
         return any(len(value) > 3 and value in quoted_in for value in values_in(call.arguments))
     return not data_values(call)
-
-
-def error_on_screen(e: Evidence) -> PageError | ConsoleMessage | None:
-    """An error that the view threw or logged, and shows in the same words."""
-    texts = [text for text in (e.main.screen.texts if e.main.screen else ()) if len(text) >= _LEAST_QUOTED]
-    logged = (
-        line for line in own(e.main.console, "result") if line.level == "error" and not line.from_browser
-    )
-    errors: list[PageError | ConsoleMessage] = [*own(e.main.errors, "result"), *logged]
-    for said in errors:
-        message = " ".join((said.text if isinstance(said, ConsoleMessage) else said.message).split())
-        quoted = (
-            text
-            for text in texts
-            if message.endswith(text) or (len(message) >= _LEAST_QUOTED and message in text)
-        )
-        # A view that logs everything as an error logs its data too.
-        if any(text not in compact_json(e.app.call.result) for text in quoted):
-            return said
-    return None

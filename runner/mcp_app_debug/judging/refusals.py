@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from mcp_app_debug.evidence.addresses import is_local
 from mcp_app_debug.evidence.observation import Observation, Phase, Request, ViewCall, Violation, own
+from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.aggregator import reveals_names
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.explored import in_use
@@ -132,7 +133,12 @@ def missing_result(e: Evidence) -> str | None:
 def untested(e: Evidence) -> list[str]:
     """What the run itself kept from being seen in ordinary use, as clauses."""
     used = in_use(e)
-    gaps = [refusal.excuse for refusal in refusals(e, used) if refusal.excuse]
+    ours = [refusal for refusal in refusals(e, used) if refusal.excuse]
+    # One request stands for the others of its kind to the same origin.
+    firsts = {
+        (it.kind, origin_of(it.names) or it.excuse): it.excuse for it in reversed(ours) if it.kind != "call"
+    }
+    gaps = [it.excuse for it in ours if it.kind == "call" or it.excuse in firsts.values()]
     held = dict.fromkeys(call.upstream for call in used.calls if call.outcome == "held")
     gaps += [f'exploration held its call of "{name}", which is not marked read-only' for name in held]
     writes = (it for it in used.requests if it.held)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable
 
@@ -158,7 +159,8 @@ class AppRecords:
             screens.append(
                 ExploredScreen(path=path, picture=next(iter(self._pictures(f"screen-{number}", shown)), None))
             )
-        paths = tuple(in_words(visit.path) for visit in mount.visits if visit.path and visit.was_reached)
+        taken = (visit.path for visit in mount.visits if visit.path and visit.was_reached)
+        paths = tuple(in_words(path) for path, _ in itertools.groupby(taken))
         return Explored(
             found=len(met), used=len(met) - len(unused), unused=unused, paths=paths, screens=tuple(screens)
         )

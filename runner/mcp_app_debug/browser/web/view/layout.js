@@ -69,7 +69,7 @@ function* overprints(texts) {
     for (let next = index + 1; parts[next]?.box.top < box.bottom; next++) {
       const other = parts[next];
       const shared = overlap(box, other.box);
-      const isLarge = widthOfBox(shared) >= 6 && heightOfBox(shared) >= Math.min(heightOfBox(box), heightOfBox(other.box)) / 2;
+      const isLarge = widthOfBox(shared) >= 6 && heightOfBox(shared) >= 1.5;
       if (isLarge && of.text !== other.of.text && showThrough(of.holder, other.of.holder)) yield [of, other.of];
     }
   }
