@@ -39,6 +39,8 @@ inputs:
     description: Seconds to keep trying until the server answers. Default `60`.
   deadline:
     description: Seconds for the whole run, after which it reports what it has judged and does not pass.
+  explore:
+    description: The most actions to try in each view. `0` turns exploration off. Default `24`.
   bearer:
     description: A bearer token.
   token-command:
@@ -147,6 +149,7 @@ runs:
         INPUT_EVIDENCE: ${{ inputs.evidence }}
         INPUT_WAIT: ${{ inputs.wait }}
         INPUT_DEADLINE: ${{ inputs.deadline }}
+        INPUT_EXPLORE: ${{ inputs.explore }}
         INPUT_BEARER: ${{ inputs.bearer }}
         INPUT_TOKEN_COMMAND: ${{ inputs.token-command }}
         INPUT_CLIENT_ID: ${{ inputs.client-id }}

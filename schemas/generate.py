@@ -76,7 +76,7 @@ def _config() -> JsonObject:
         for key, field in node["properties"].items():
             notes = {name: field.pop(name) for name in ("description", "default") if name in field}
             forms = [form for form in field.get("anyOf", [field]) if form != {"type": "null"}]
-            if key in LISTS or (key in CASE_DATA and node["title"] != "Step"):
+            if key in (*LISTS, "only", "except") or (key in CASE_DATA and node["title"] != "Step"):
                 forms.append(_TEXT)
             elif "enum" in forms[0] or forms[0].get("type") in ("number", "integer", "boolean"):
                 forms += [_VARIABLE] * (key != "version")

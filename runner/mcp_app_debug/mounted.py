@@ -6,6 +6,7 @@ The host runs on a thread of its own, so that it answers the view while the test
 from __future__ import annotations
 
 import asyncio
+import os
 import threading
 import time
 import warnings
@@ -13,13 +14,19 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from mcp_app_debug.browser.instance import VIEW_FRAME
+from mcp_app_debug.cases import Case
+from mcp_app_debug.config.file import check_result
 from mcp_app_debug.config.keywords import Options, StrPath
 from mcp_app_debug.config.layers import from_keywords
+from mcp_app_debug.config.reading import read_json_object, validated
 from mcp_app_debug.config.sources import gather
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
+from mcp_app_debug.hosts.descriptor import DisplayMode
+from mcp_app_debug.hosts.surroundings import Theme
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
 from mcp_app_debug.scanning.hold import HeldApp, hold_app
@@ -86,12 +93,29 @@ class Mounter:
         tool: str | None = None,
         case: str | None = None,
         profile: StrPath = "spec",
+        width: int | None = None,
+        theme: Theme | None = None,
+        locale: str | None = None,
+        time_zone: str | None = None,
+        display_mode: DisplayMode | None = None,
+        result: JsonObject | StrPath | None = None,
         **options: Unpack[Options],
     ) -> MountedApp:
-        """Mounts the view of `tool`, by default the first, with its result and with nothing clicked."""
-        settings = gather(
-            [from_keywords(url, {**options, "profiles": [profile], "tools": tool})], note=warnings.warn
-        )
+        """Mounts the view of `tool`, by default the first, with its result and with nothing clicked.
+
+        `width` to `result` mean what they mean in a case, and beat those of `case`.
+        """
+        of_case = {
+            "width": width,
+            "theme": theme,
+            "locale": locale,
+            "time_zone": time_zone,
+            "display_mode": display_mode,
+            "result": result,
+        }
+        keywords = {**options, "profiles": [profile], "tools": tool}
+        settings = gather([from_keywords(url, keywords, list(of_case))], note=warnings.warn)
+        changes = _case_changes(of_case)
         if "all" in settings.profiles:
             raise SettingsError("An app is mounted under one profile.", "Parametrize the test for several.")
         if case is not None:
@@ -100,10 +124,19 @@ class Mounter:
             settings = replace(
                 settings, target=self._stack.enter_context(started_server(settings, None)).target
             )
-        held = self._stack.enter_context(_held_on_thread(settings))
+        held = self._stack.enter_context(_held_on_thread(settings, changes))
         browser = self._playwright.chromium.connect_over_cdp(held.cdp_url)
         self._stack.callback(browser.close)
         return MountedApp(_view_frame(browser), held)
+
+
+def _case_changes(given: JsonObject) -> JsonObject:
+    if isinstance(given["result"], str | os.PathLike):
+        given = given | {"result": read_json_object(Path(given["result"]), "result file")}
+    case = validated(Case, given, "The call")
+    for note in () if case.result is None else check_result(case.result, "The call"):
+        warnings.warn(note, stacklevel=3)
+    return {key: value for key in given if (value := getattr(case, key)) is not None}
 
 
 def _view_frame(browser: Browser) -> Frame:
@@ -131,12 +164,12 @@ def _narrowed_to(name: str, settings: Settings) -> Settings:
 
 
 @contextmanager
-def _held_on_thread(settings: Settings) -> Iterator[HeldApp]:
+def _held_on_thread(settings: Settings, case_changes: JsonObject) -> Iterator[HeldApp]:
     mounted: Future[HeldApp] = Future()
     released: Future[None] = Future()
 
     async def hold() -> None:
-        async with hold_app(settings) as held:
+        async with hold_app(settings, case_changes) as held:
             mounted.set_result(held)
             await asyncio.wrap_future(released)
 

@@ -58,6 +58,26 @@ class FoundProblem(Model):
     """It is a harm of its own, such as a crash, which a baseline must record even under an accepted root."""
 
 
+class SourceLine(Model):
+    file: str
+    """As the run was given it."""
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class StepResult(Model):
+    """One step of a case, under one profile."""
+
+    number: int
+    says: str
+    outcome: Literal["passed", "failed", "skipped"] = "passed"
+    why: str | None = None
+    """It was skipped."""
+    source: SourceLine | None = None
+
+
 class Finding(Model):
     """One cell of the matrix: a check, on one app, under one profile."""
 
@@ -81,6 +101,10 @@ class Finding(Model):
     """A FAIL whose every cause is in the baseline."""
     causes: tuple[Cause, ...] = ()
     problems: tuple[FoundProblem, ...] = ()
+    source: SourceLine | None = None
+    """The line of the user's that it is about."""
+    steps: tuple[StepResult, ...] = ()
+    """Of the check `steps`."""
     ms: int | None = None
     frames: tuple[str, ...] = ()
     """The log lines behind it."""

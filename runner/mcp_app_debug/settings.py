@@ -6,7 +6,7 @@ The annotations are read at run time, so this module does not postpone them. `sc
 # ruff: noqa: RUF009 - `option` returns a dataclass field
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -37,6 +37,8 @@ class Settings:
     """What `Run.reproduce` will hold."""
     notes: tuple[str, ...] = ()
     """What looks like a mistake in the config, and did not keep it from loading."""
+    step_lines: Mapping[str, Mapping[str, tuple[int, ...]]] = field(default_factory=dict)
+    """By tool and case, the line of each step in the config."""
     config: Path | None = option(
         None,
         "--config FILE",

@@ -73,7 +73,8 @@ def test_every_config_in_the_docs_loads_and_fits_its_schema(settings_of, monkeyp
 
 def test_the_docs_name_every_key_and_keyword():
     for model in (Config, TargetTable, Case, Answer, Step):
-        assert [key for key in model.model_fields if f"`{key}`" not in CONFIG_PAGE] == []
+        keys = (field.alias or name for name, field in model.model_fields.items())
+        assert [key for key in keys if f"`{key}`" not in CONFIG_PAGE] == []
     page = (ROOT / "docs/python.md").read_text()
     assert [key for key in ScanOptions.__optional_keys__ if f"`{key}`" not in page] == []
 

@@ -9,7 +9,8 @@ import mcp_app_debug
 from mcp_app_debug.errors import ServerError, SettingsError
 from tests.adoption.schemas import ROOT
 from tests.adoption.started import free_port
-from tests.support.app_server import healthy_server, stdio_command
+from tests.scenarios.fixture import Fixture, serving
+from tests.support.app_server import healthy_server, stdio_command, text_result
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
 
@@ -90,3 +91,30 @@ def test_the_fixture_mounts_a_case_under_the_chosen_profile(mount_app):
 def test_the_fixture_raises_what_kept_it_from_mounting(mount_app):
     with pytest.raises(ServerError, match="refused"):
         mount_app(f"http://127.0.0.1:{free_port()}/mcp")
+
+
+def test_the_fixture_sets_the_surroundings_and_the_result(mount_app):
+    around = {"width": 400, "theme": "dark", "locale": "de-DE", "time_zone": "Asia/Tokyo"}
+    with serving([Fixture("around", "flows/surroundings")]) as (server, url):
+        app = mount_app(url, **around, display_mode="fullscreen", result=text_result("A storm"))
+        expect(app.frame.locator("p")).to_contain_text(
+            ["A storm", "Told dark de-DE Asia/Tokyo fullscreen", "Felt dark 400 Januar"]
+        )
+    assert server.calls == []
+
+
+@pytest.mark.parametrize(
+    ("keywords", "says"),
+    [
+        ({"time_zone": "tokyo"}, "time_zone: .* the nearest is Asia/Tokyo"),
+        ({"locale": "german"}, "locale: it should be a language tag"),
+        ({"width": 20}, "width: .* 100"),
+        ({"result": {"city": "Oslo"}}, "no tool result"),
+        ({"timezone": "UTC"}, 'Did you mean "time_zone"'),
+        ({"display_mode": "pip", "profile": "claude-desktop"}, "not offered by claude-desktop.* fullscreen"),
+        ({"locale": "de-DE-1996-1996"}, "Chromium refuses the locale"),
+    ],
+)
+def test_the_fixture_refuses_surroundings_that_cannot_be(mount_app, keywords, says):
+    with healthy_server().serving() as url, pytest.raises((SettingsError, TypeError), match=says):
+        mount_app(url, **keywords)

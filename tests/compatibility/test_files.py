@@ -25,6 +25,7 @@ def test_a_config_gives_the_same_settings(monkeypatch, config):
         monkeypatch.setenv(name, value)
     then, now = recorded("settings.json")[config], released.settings_in(config)
     now.pop("notes", None)
+    now.pop("step_lines", None)
     assert now == then
     assert (
         problems_in(

@@ -78,9 +78,9 @@ def test_a_url_alone_runs_every_profile_and_waits_for_the_server(runner):
 
 
 def test_the_inputs_that_narrow_a_run_reach_the_command(runner):
-    runner.run({"url": URL, "exclude-tool": "admin-*", "case": "storm", "deadline": "240"})
+    runner.run({"url": URL, "exclude-tool": "admin-*", "case": "storm", "deadline": "240", "explore": "0"})
 
-    expected = {"EXCLUDE_TOOL": "admin-*", "CASE": "storm", "DEADLINE": "240"}
+    expected = {"EXCLUDE_TOOL": "admin-*", "CASE": "storm", "DEADLINE": "240", "EXPLORE": "0"}
     assert ours(runner.gate["environ"]).items() >= expected.items()
 
 

@@ -53,6 +53,7 @@ class Inputs:
     evidence: str
     wait: str
     deadline: str
+    explore: str
     bearer: str
     token_command: str
     client_id: str

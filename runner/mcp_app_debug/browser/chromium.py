@@ -20,7 +20,7 @@ from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.browser.host_page import HEIGHT, WIDTH, HostPage, browser_lost, is_driver_lost
 from mcp_app_debug.browser.origins import Origins, serving_origins
 from mcp_app_debug.browser.routes import routing
-from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.errors import BrowserError, SettingsError
 from mcp_app_debug.hosts.surroundings import Surroundings
 
 _FLAGS = (
@@ -102,6 +102,12 @@ class Chromium:
                 )
                 return HostPage(page, devtools, await socket, self.origins, site=self._new_site())
         except Exception as error:
+            if "Invalid locale" in str(error):
+                cause = f'Chromium refuses the locale "{around.locale}".'
+                raise SettingsError(cause, "Give a language tag, such as de-DE.") from None
+            if "Invalid timezone" in str(error):
+                cause = f'Chromium does not know the time zone "{around.time_zone}".'
+                raise SettingsError(cause, "Give an IANA name, such as Asia/Tokyo.") from None
             if isinstance(error, PlaywrightError | TimeoutError) or is_driver_lost(error):
                 raise browser_lost() from error
             raise

@@ -51,6 +51,8 @@ class Instance:
         self.answering: dict[asyncio.Task[None], str] = {}
         """The requests that are with the server, and what to call each."""
         self.failure: Exception | None = None
+        self.widget_state = "null"
+        """What `window.openai.setWidgetState` was last given, as JSON."""
         self._host, self._plan, self._seen, self._log, self._moment = host, plan, seen, log, moment
         self._released = False
         self._times_answered: Counter[str] = Counter()
@@ -143,11 +145,12 @@ class Instance:
         self._record("view>host", method, message)
         params, handshake = message.get("params"), self.bridge.handshake
         if len(self._seen.messages) < _MOST_KEPT:
+            is_expected = any(step.method == method for step in self._plan.steps.values())
             record = ViewMessage(
                 method=method[:200],
                 **self._moment(),
                 at_ms=event["at"],
-                params=params if len(event["json"]) < 10_000 else None,
+                params=params if len(event["json"]) < 10_000 or is_expected else None,
                 is_request=number is not None,
                 early=handshake.ready_ms is None
                 and not (self._released or event["timed"])
@@ -230,6 +233,7 @@ class Instance:
             "toolInput": dig(sent, "tool-input", "arguments") or {},
             "toolOutput": dig(sent, "tool-result", "structuredContent"),
             "toolResponseMetadata": dig(sent, "tool-result", "_meta"),
+            "widgetState": self.widget_state,
             "theme": around.theme,
             "locale": around.locale,
             "displayMode": around.display_mode,

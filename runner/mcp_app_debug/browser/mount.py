@@ -141,7 +141,7 @@ class Mount:
 
     async def remount(self, *, afresh: bool = False, may_write: bool = True) -> bool:
         """Replaces the view, and says whether it connected. Unless `afresh`, it keeps what it saved."""
-        state = None if afresh else self.view.bridge.view_state
+        earlier = None if afresh else self.view
         await self._remove_view()
         await self.holder.drop_held()
         if not may_write:  # What it restores may be an action of ours.
@@ -149,9 +149,19 @@ class Mount:
         if afresh:
             self._url = self.host.origins.new_sandbox(self.host.site, self._policy)
         given, outcome = first_notices(self.plan)
-        instance = await self.open(given + outcome, view_state=state)
+        instance = await self.open(given + outcome, after=earlier)
         await self.settle()
         return instance.bridge.handshake.connected
+
+    async def reopen(self) -> bool:
+        """A remount that the user asked for. What the view writes as it loads, it does not write again."""
+        self._server.replays_writes = True
+        try:
+            connected = await self.remount()
+            await self.run_timers_early()
+        finally:
+            self._server.replays_writes = False
+        return connected
 
     async def put_away(self) -> None:
         """Leaves the tab as the next mount expects it."""
@@ -168,13 +178,14 @@ class Mount:
         self.instances.clear()
         self.events.forget_view()
 
-    async def open(self, queue: list[JsonObject], *, view_state: JsonObject | None = None) -> Instance:
+    async def open(self, queue: list[JsonObject], *, after: Instance | None = None) -> Instance:
         """Writes one more instance and waits for its handshake, or until that is past due."""
         instance = Instance(
             len(self.instances), self.host, self.plan, self.seen, self.log, self.moment, self._server
         )
         self.instances.append(instance)
-        instance.bridge.view_state = view_state
+        if after:
+            instance.bridge.view_state, instance.widget_state = after.bridge.view_state, after.widget_state
         handshake, is_first = instance.bridge.handshake, not self.written
         if is_first:
             self.seen.handshake = handshake
@@ -363,6 +374,8 @@ class Mount:
                 )
             case "leak" if event["channel"] not in self.leaks:
                 self.leaks.append(event["channel"])
+            case "widget-state":
+                instance.widget_state = event["json"]
             case "oversized":
                 seen.oversized.append((event["method"] or "a response", event["excess"]))
             case "sent-away":

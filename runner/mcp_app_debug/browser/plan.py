@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from mcp_app_debug.browser.scenarios import MAIN, Scenario
+from mcp_app_debug.cases import Step
 from mcp_app_debug.evidence.observation import Observation, ViewCall
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
@@ -20,6 +22,9 @@ from mcp_app_debug.settings import Settings
 
 class ServerAccess(Protocol):
     """The server as one mount reaches it. An answer is `{"result": ...}` or `{"error": ...}`."""
+
+    replays_writes: bool
+    """While it is set, a write that has been made before gets its recorded answer."""
 
     async def call_tool(self, call: ViewCall, meta: JsonObject | None, *, live: bool) -> JsonObject:
         """Also sets the call's outcome. Without `live`, only a recorded answer will do."""
@@ -69,6 +74,12 @@ class MountPlan:
     @property
     def surroundings(self) -> Surroundings:
         return Surroundings.of(self.app.case, self.scenario)
+
+    @cached_property
+    def steps(self) -> dict[int, Step]:
+        """Those for this profile, by index. A view only ever sees a secret's stand-in."""
+        written = self.app.case.steps_under(self.profile.name)
+        return {index: Step(**self.redactor.json(step.model_dump())) for index, step in written.items()}
 
     @property
     def title(self) -> str:

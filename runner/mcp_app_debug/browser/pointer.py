@@ -43,6 +43,10 @@ class Pointer:
     async def _send(self, kind: str, **details: object) -> None:
         await self._host.devtools.send("Input.dispatchMouseEvent", {"type": kind, **details})
 
+    def lend(self) -> None:
+        """Playwright is about to use the mouse, and may scroll the host page for it."""
+        self._moved = self._scrolled = True
+
     async def scroll_back(self) -> None:
         if self._scrolled:
             self._scrolled = False

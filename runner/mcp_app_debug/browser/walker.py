@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from mcp_app_debug.browser.gatherers import gatherers_for
 from mcp_app_debug.browser.gatherers.first_screen import steady_picture
-from mcp_app_debug.browser.gatherers.steps import attempt
 from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.browser.step_elements import attempt, is_at_hand
+from mcp_app_debug.cases import Step
 from mcp_app_debug.evidence.controls import Control, Controls
 from mcp_app_debug.evidence.paths import Action, Move, Path, Visit, in_words
 from mcp_app_debug.evidence.screen import Screen
@@ -19,6 +20,7 @@ class Walker:
         self.is_spent = False
         """The view threw, or waits for something that we hold, so the next path starts afresh."""
         self._mount = mount
+        self._failed_steps: list[Step] = []
 
     async def take(self, path: Path, *, afresh: bool = False) -> Visit | None:
         """None if a control was not there. Unless `afresh`, it joins the path wherever that is at hand."""
@@ -116,10 +118,19 @@ class Walker:
         self.trail += (action,)
         return True
 
+    async def _take_step(self, step: Step) -> bool:
+        """Under a condition a step's element may have another name, and many paths begin with that step."""
+        if step in self._failed_steps:
+            return False
+        if await is_at_hand(self._mount, step) and await attempt(self._mount, step) is None:
+            return True
+        self._failed_steps.append(step)
+        return False
+
     async def _move(self, move: Move) -> bool:
         mount, step = self._mount, move.step
         if move.control is None:
-            return await attempt(mount, step) is None
+            return await self._take_step(step)
         if not (control := self._found(move.control)):
             return False
         place, keyboard = control.place, mount.host.page.keyboard

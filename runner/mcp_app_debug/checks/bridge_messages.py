@@ -35,7 +35,8 @@ def bridge_messages(e: Evidence) -> Outcome:
     sent = {message.method for message in messages if message.framing == "ok"}
     failures = [*_only_openai(e, sent), *(replace(p, about=it) for it in messages if (p := _fault(it, sent)))]
     warnings = [*(replace(p, about=it) for it in messages if (p := _doubt(e, it))), *_excess(e)]
-    if sum(m.method == INITIALIZE and not m.problem and m.framing == "ok" for m in messages) > 1:
+    mounts = 1 + sum(step.do == "remount" for step in e.app.case.steps_under(e.profile.name).values())
+    if sum(m.method == INITIALIZE and not m.problem and m.framing == "ok" for m in messages) > mounts:
         why = "A host may send the data to the first connection alone, or drop the view."
         warnings.append(
             Problem(

@@ -21,6 +21,7 @@ from mcp_app_debug.config.slips import (
     escaped_backslashes,
     misspelt_keys,
 )
+from mcp_app_debug.config.step_lines import step_lines
 from mcp_app_debug.config.values import Layer
 from mcp_app_debug.config.variables import Variables
 from mcp_app_debug.errors import SettingsError
@@ -69,6 +70,7 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
         layer["cwd"] = folder.absolute()
     if "start" in layer:
         layer["start_dir"] = folder.absolute()
+    layer["step_lines"] = step_lines(text, values.get("cases", {}))
     layer["notes"] = tuple(dict.fromkeys(notes))
     layer["secrets"] = _secrets(variables, layer)
     return layer
@@ -113,15 +115,17 @@ def _check_cases(tool: str, cases: tuple[Case, ...], subject: str) -> Iterator[s
                 f'{subject} has two cases of {tool} named "{case.name}".', "Give each case its own name."
             )
         for result in (case.result, *(answer.result for answer in case.answers)):
-            if result is None:
-                continue
-            notes = list(misspelt_keys(result, f'A result in the case "{case.name}" of {tool}'))
-            yield from notes
-            if not result.keys() & RESULT_KEYS:
-                raise SettingsError(
-                    f'{subject} has a result in the case "{case.name}" of {tool} that is no tool result.',
-                    " ".join(notes) or _WHOLE_RESULT,
-                )
+            if result is not None:
+                yield from check_result(result, subject, f' in the case "{case.name}" of {tool}')
+
+
+def check_result(result: JsonObject, subject: str, where: str = "") -> list[str]:
+    """Refuses what is no tool result, and gives notes on keys that look misspelt."""
+    notes = list(misspelt_keys(result, f"A result{where}"))
+    if not result.keys() & RESULT_KEYS:
+        cause = f"{subject} has a result{where} that is no tool result."
+        raise SettingsError(cause, " ".join(notes) or _WHOLE_RESULT)
+    return notes
 
 
 def _within(folder: Path, path: str) -> Path:

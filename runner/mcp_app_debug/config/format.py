@@ -38,12 +38,15 @@ _CHECKED: dict[Any, Any] = {
     ],
     int: Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)],
 }
+OFF_AT_ZERO = {"explore"}
+_COUNT_OR_OFF: Any = Annotated[int, Field(ge=0), BeforeValidator(_not_a_switch)]
 
 
 def _model(name: str, about: str, options: Iterable[Option], **first: Any) -> type[BaseModel]:
     keys: dict[str, Any] = {}
     for option in options:
         written: Any = _CHECKED.get(option.type) or kind_of(option).written or option.type
+        written = _COUNT_OR_OFF if option.name in OFF_AT_ZERO else written
         description = f"False: {option.help.lower()}" if option.is_negated else option.help
         keys[option.key] = (written | None, Field(default=None, description=description))
     strictly = ConfigDict(extra="forbid", frozen=True, defer_build=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -43,10 +43,11 @@ def from_written(values: Mapping[str, Any], locate: Locate) -> Layer:
     }
 
 
-def from_keywords(url: str | None, keywords: Mapping[str, Any]) -> Layer:
+def from_keywords(url: str | None, keywords: Mapping[str, Any], others: Sequence[str] = ()) -> Layer:
+    """`others` are keywords that the caller takes itself, which a mistyped one may have meant."""
     known = [key for key in Call.model_fields if key != "url"]
     for name in keywords.keys() - known:
-        raise TypeError(f'Unexpected keyword "{name}". {suggest(name, known)}')
+        raise TypeError(f'Unexpected keyword "{name}". {suggest(name, [*known, *others])}')
     if url and keywords.get("command"):
         raise TypeError("Give a URL or a command, not both.")
     call = validated(Call, listed(_plain({**keywords, "url": url})), "The call")

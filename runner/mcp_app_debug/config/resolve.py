@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from functools import reduce
 
 from mcp_app_debug.client.targets import make_target
-from mcp_app_debug.config.format import LONGEST_SECONDS
+from mcp_app_debug.config.format import LONGEST_SECONDS, OFF_AT_ZERO
 from mcp_app_debug.config.options import CONNECTION, GATE
 from mcp_app_debug.config.profile_names import with_canonical_profiles
 from mcp_app_debug.config.values import Layer, host_of, is_local
@@ -38,7 +38,10 @@ def settings_from(layer: Layer) -> Settings:
         value = layer.get(option.name, 1)
         if option.type is float and not 0 < value <= LONGEST_SECONDS:
             raise SettingsError(f"{option.flag} is {value:g}.", "Give seconds above zero, up to a day.")
-        if option.type is int and value < 1:
+        if option.name in OFF_AT_ZERO:
+            if value < 0:
+                raise SettingsError(f"{option.flag} is {value}.", "Give a whole number, or 0 to turn it off.")
+        elif option.type is int and value < 1:
             raise SettingsError(f"{option.flag} is {value}.", "Give a whole number above zero.")
     if layer.get("case_names") and "arguments" in layer:
         raise SettingsError("--args takes the place of the cases that --case chooses.", "Drop one of them.")

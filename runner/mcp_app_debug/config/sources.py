@@ -12,6 +12,7 @@ from pathlib import Path
 from mcp_app_debug.config.reading import read_text
 from mcp_app_debug.config.reproduce import reproduce
 from mcp_app_debug.config.resolve import overlay, settings_from
+from mcp_app_debug.config.step_profiles import with_known_profiles
 from mcp_app_debug.config.values import Layer
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.settings import Settings
@@ -34,7 +35,9 @@ def gather(
     for text in from_file.get("notes", ()):
         note(text)
     settings = settings_from(overlay([defaults, from_file, *asked], note))
-    return replace(settings, reproduce=reproduce(overlay(asked), settings, server_words))
+    # A step may name one of the config's own profiles, also in a run whose flags leave that out.
+    cases = with_known_profiles(settings.cases, [*settings.profiles, *from_file.get("profiles", ())])
+    return replace(settings, cases=cases, reproduce=reproduce(overlay(asked), settings, server_words))
 
 
 def report_dir_in(config: Path) -> Path | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mcp_app_debug.browser.gatherers.steps import Steps
+from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.observation import (
     ConsoleMessage,
     Observation,
@@ -32,7 +33,7 @@ from mcp_app_debug.judging.errors_seen import (
     is_about_waiting,
     wording,
 )
-from mcp_app_debug.judging.explored import in_use, visit_of
+from mcp_app_debug.judging.explored import in_use, screens, visit_of
 from mcp_app_debug.judging.outcome import Blame, Outcome, Problem, Symptom
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
 from mcp_app_debug.judging.refusals import (
@@ -46,6 +47,7 @@ from mcp_app_debug.judging.refusals import (
 from mcp_app_debug.judging.result_values import shows_result
 from mcp_app_debug.judging.shown_errors import shows_only_its_error
 from mcp_app_debug.judging.spent_tokens import spent_token
+from mcp_app_debug.judging.step_causes import mishaps_before
 from mcp_app_debug.judging.violations import directive_of, is_declared, is_misdeclared
 from mcp_app_debug.run import Status
 
@@ -316,6 +318,27 @@ def _no_result(it: Inquiry) -> Blame | None:
     return excuse(lack) if lack else None
 
 
+def _mishap_before_step(it: Inquiry) -> Blame | None:
+    failure = it.e.artifact(Steps).failure
+    for mishap in mishaps_before(it.e, failure) if failure else ():
+        for check, outcome in it.outcomes.items():
+            is_its = isinstance(mishap, Violation) and check == "csp"
+            is_its |= any(p.about is mishap and p.status is Status.FAIL for p in outcome.every_problem)
+            if is_its and (root := it.root(check)):
+                return root
+    return None
+
+
+def _cover_over_step(it: Inquiry) -> Blame | None:
+    failure, found = it.e.artifact(Steps).failure, it.outcomes.get("controls")
+    if not (failure and failure.cover and found):
+        return None
+    stuck = {problem.element for problem in found.problems}
+    met = (control for visit in screens(it.e) for control in (visit.get(Controls) or Controls()).controls)
+    covers = {control.obstacle.element for control in met if control.obstacle and control.selector in stuck}
+    return it.root("controls") if failure.cover.element in covers else None
+
+
 def _further_mount(it: Inquiry) -> Blame | None:
     """Only what the main mount was not refused too can explain a difference from it."""
     usual = {refusal.excuse for refusal in refusals(it.e, in_use(it.e))}
@@ -405,11 +428,13 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     (("unreachable",), follows("sizing", "paints", "assets", status=SKIP)),
     (("unreachable",), withheld_by_the_run(*CODE_KINDS)),
     (("unreachable", "misfit"), _first_screen_not_judged),
+    (("step",), _cover_over_step),
     (("step", "dead-click"), _refused_meanwhile),
     (("step", "dead-click", "unhindered"), _first_screen_not_judged),
     (("step",), follows("tool-result")),
     (("step", "dead-click"), _no_result),
     (("dead-click",), follows("no-crash", "paints", "controls")),
+    (("step",), _mishap_before_step),
     (("step",), follows("paints", "tool-call")),
     (("drawn",), _not_drawn),
 )

@@ -108,4 +108,6 @@ def _case_for(e: Evidence, visit: Visit, under: Scenario | None) -> str:
         return ""
     steps = [move.step.model_dump(exclude_defaults=True) for action in visit.path for move in action.moves]
     name = in_words(visit.path) or (under.name if under else "")
-    return case_with_steps(e.app.tool, e.app.call.arguments, {"name": name, **around}, steps)
+    text = case_with_steps(e.app.tool, e.app.call.arguments, {"name": name, **around}, steps)
+    recorded = [key for key in ("result", "answers") if getattr(e.app.case, key)]
+    return text + (f"\n# Copy {' and '.join(recorded)} from the case that found this." if recorded else "")

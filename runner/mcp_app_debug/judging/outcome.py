@@ -8,7 +8,7 @@ from typing import Literal
 
 from mcp_app_debug.evidence.observation import Event, Observation
 from mcp_app_debug.evidence.paths import Path
-from mcp_app_debug.run import Status
+from mcp_app_debug.run import SourceLine, Status
 
 _MOST_LINES = 8
 
@@ -65,6 +65,7 @@ class Problem:
     """A selector."""
     path: Path = field(default=(), repr=False)
     """The actions that lead to it."""
+    source: SourceLine | None = None
     blame: Blame | None = None
 
     @property

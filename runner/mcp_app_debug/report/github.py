@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.report import wording
@@ -17,11 +18,17 @@ from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES
 from mcp_app_debug.report.matrix import Matrix
 from mcp_app_debug.report.summary import summary_markdown
-from mcp_app_debug.run import Run
+from mcp_app_debug.run import Run, SourceLine
 from mcp_app_debug.text import clip, console_safe
 
 _ANNOTATIONS_OF_A_KIND = 10
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
+
+class _Note(NamedTuple):
+    title: str
+    message: str
+    source: SourceLine | None = None
 
 
 @contextmanager
@@ -36,7 +43,7 @@ def publishing(run: Run, written: Mapping[str, Path], environ: Mapping[str, str]
             _append(run, summary_file, "\n" * bool(used) + summary_markdown(run, limit=SUMMARY_BYTES - used))
         if environ.get("GITHUB_ACTIONS") == "true":
             with writing_to_console():
-                for annotation in annotation_lines(run):
+                for annotation in annotation_lines(run, environ.get("GITHUB_WORKSPACE", "")):
                     print(annotation, file=sys.stderr, flush=True)  # Stdout is kept for JSON.
         yield
         undo.pop_all()
@@ -55,27 +62,40 @@ def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
     }
 
 
-def annotation_lines(run: Run) -> Iterator[str]:
+def annotation_lines(run: Run, workspace: str = "") -> Iterator[str]:
+    """`workspace` is the root of the repository, by default the working folder."""
     problems = [entry for entry in GroupedFindings(run).problems() if not entry.finding.accepted]
-    notes: dict[str, list[tuple[str, str]]] = {"error": [], "warning": []}
+    notes: dict[str, list[_Note]] = {"error": [], "warning": []}
     if run.error:
-        notes["error"].append((wording.outcome(run), f"{run.error.cause}\n{run.error.next_step}"))
+        notes["error"].append(_Note(wording.outcome(run), f"{run.error.cause}\n{run.error.next_step}"))
     for entry in problems:
         notes["error" if entry.finding.blocking else "warning"].append(_note(run, entry))
     for kind, listed in notes.items():
         if len(listed) > _ANNOTATIONS_OF_A_KIND:
             shown = _ANNOTATIONS_OF_A_KIND - 1
-            listed[shown:] = [("mcp-app-debug", f"{len(listed) - shown:,} more are in the report.")]
-        for title, message in listed:
-            title = _encoded(clip(title, 200)).replace(":", "%3A").replace(",", "%2C")
-            yield f"::{kind} title={title}::{_encoded(message)}"
+            listed[shown:] = [_Note("mcp-app-debug", f"{len(listed) - shown:,} more are in the report.")]
+        for title, message, source in listed:
+            place = _place(source, Path(workspace)) if source else ""
+            yield f"::{kind} {place}title={_property(clip(title, 200))}::{_encoded(message)}"
 
 
-def _note(run: Run, entry: FindingGroup) -> tuple[str, str]:
+def _place(source: SourceLine, workspace: Path) -> str:
+    """GitHub can show only a file of the repository, by its path from the root."""
+    file, root = Path(source.file).resolve(), workspace.resolve()
+    if not file.is_relative_to(root):
+        return ""
+    return f"file={_property(file.relative_to(root).as_posix())},line={source.line},"
+
+
+def _property(text: str) -> str:
+    return _encoded(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _note(run: Run, entry: FindingGroup) -> _Note:
     finding = entry.finding
     lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
     message = "\n".join(filter(None, [*lines, *wording.aftermath(entry), entry.check.spec_url]))
-    return f"{entry.check.id} ({wording.place(run, entry)})", message
+    return _Note(f"{entry.check.id} ({wording.place(run, entry)})", message, next(iter(entry.sources), None))
 
 
 def _encoded(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from mcp_app_debug.report.matrix import Cell, Matrix, severity
-from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, Status
+from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, SourceLine, Status
 
 _TIMINGS_AND_PORTS = r"\d[\d,.]* ?(?:ms|s)\b|(?<=localhost):\d+|(?<=127\.0\.0\.1):\d+"
 
@@ -37,6 +37,11 @@ class FindingGroup:
     @property
     def app_names(self) -> list[str]:
         return list(dict.fromkeys(cell.app.name for cell in self.cells))
+
+    @property
+    def sources(self) -> list[SourceLine]:
+        """The user's lines that it, or what followed from it, is about."""
+        return list(dict.fromkeys(it.source for _, it in (*self.cells, *self.consequences) if it.source))
 
     def follow_on(self, *statuses: Status) -> list[str]:
         """The ids of the checks that it took to one of these statuses."""

@@ -14,7 +14,8 @@ def stdout_json(run: Run) -> JsonObject:
     shape = _shape_of(run)
     apps = [
         {"tool": app.tool, "case": app.case, "canned": app.canned, "drawn": app.drawn}
-        | {"untested": list(app.untested)}
+        | {"untested": list(app.untested), "triedWith": app.tried_with}
+        | {"explored": app.explored and app.explored.model_dump(exclude={"screens"})}
         | own.tally._asdict()
         | shape(own)
         for app in run.apps
@@ -108,6 +109,7 @@ def _particulars(cell: Cell) -> JsonObject:
         "why": finding.why,
         "fix": finding.fix,
         "paste": finding.paste,
+        "source": finding.source and finding.source.model_dump(),
         "skip": finding.skip,
         "causedBy": finding.caused_by,
         "blocking": finding.blocking,

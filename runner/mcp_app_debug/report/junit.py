@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
 
 from mcp_app_debug.report import wording
@@ -26,9 +27,10 @@ def _suites(run: Run, folder: PurePath) -> Iterator[JunitSuite]:
         matrix = Matrix.of(run, [app])
         for profile in matrix.profiles:
             cases = [
-                _case(check, app, cell.finding, folder)
+                case
                 for check in matrix.checks
                 if (cell := matrix.cells.get((check.id, profile)))
+                for case in _with_steps(_case(check, app, cell.finding, folder), cell.finding)
             ]
             if not cases:
                 continue
@@ -40,6 +42,17 @@ def _suites(run: Run, folder: PurePath) -> Iterator[JunitSuite]:
                 properties["untested"] = " ".join(untested)
             name = f"{app.name} ({profile})"
             yield JunitSuite(name=name, cases=cases, timestamp=run.started_at, properties=properties)
+
+
+def _with_steps(whole: JunitCase, finding: Finding) -> Iterator[JunitCase]:
+    """A step that failed is a failure only where its finding blocks, as for any other case."""
+    yield whole
+    for step in finding.steps:
+        name = f"step {step.number}: {step.says}"
+        if step.outcome == "failed":
+            yield replace(whole, name=name, outcome="failure" if finding.blocking else "skipped", seconds=0)
+        else:
+            yield JunitCase(name=name, outcome=step.outcome, text=step.why or "")
 
 
 def _case(check: CheckInfo, app: AppRun, finding: Finding, folder: PurePath) -> JunitCase:

@@ -30,6 +30,7 @@ def pictures_of(app: AppRun) -> Iterator[Picture]:
         yield from finding.pictures
     for mount in app.mounts:
         yield from filter(None, (mount.picture, *mount.more_pictures))
+    yield from (screen.picture for screen in (app.explored.screens if app.explored else ()) if screen.picture)
 
 
 def pictures_behind(app: AppRun, finding: Finding) -> tuple[Picture, ...]:

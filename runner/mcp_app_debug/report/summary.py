@@ -49,7 +49,8 @@ def _blocks(run: Run) -> Iterator[str]:
         yield run.error.output and code_block(clip(run.error.output, 4000))
         yield f"**Next:** {escape(clip(run.error.next_step, 2000))}"
     else:
-        yield escape(clip(run.headline, 2000))
+        used = wording.controls_used(run.apps)
+        yield escape(clip(run.headline, 2000) + (used and f" {used}."))
     yield from (_finding(run, entry) for entry in blocking[:_IN_FULL])
     if rest := blocking[_IN_FULL:]:
         yield f"### {len(rest):,} more that block\n\n{_in_brief(run, rest)}"
@@ -65,7 +66,7 @@ def _blocks(run: Run) -> Iterator[str]:
     if len(run.apps) > 1:
         yield _views(run, grouped.matrix)
     notes = filter(None, [*wording.remarks(run), wording.data_notice(run)])
-    yield "\n".join(f"- {escape(clip(note, 1000))}" for note in notes)
+    yield "\n".join(f"- {escape(clip(note, 2000))}" for note in notes)
     facts = f"{count(len(run.apps), 'view')}, {count(len(run.hosts), 'profile')}, {duration(run.duration_ms)}"
     yield f"mcp-app-debug on {code(clip(run.server, 300))}" + (f": {facts}." if run.apps else ".")
 

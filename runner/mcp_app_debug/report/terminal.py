@@ -58,6 +58,8 @@ def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
     problems = grouped.problems()
     _findings(out, run, problems, grouped.gaps())
     out.gap()
+    if used := wording.controls_used(run.apps):
+        out.paragraph(f"{used}.", lead=[Span("Explored: ", "dim")])
     for remark in filter(None, [*wording.remarks(run), wording.data_notice(run)]):
         out.paragraph(remark, lead=[Span("Note: ", "dim")])
     if problems and problems[0].finding.blocking:

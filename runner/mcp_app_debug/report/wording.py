@@ -9,7 +9,8 @@ from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.run import AppRun, Finding, Run, StaleEntry, Status, Verdict
 from mcp_app_debug.text import clip, count
 
-_MOST_GAPS = 8
+_MOST_GAPS = 6
+_MOST_REASONS = 5
 NO_PROMISE = "Profiles are models of hosts, so a pass is no promise that a real host will mount the app."
 
 
@@ -85,8 +86,15 @@ def trouble(entries: Sequence[FindingGroup]) -> str:
 def aftermath(entry: FindingGroup) -> list[str]:
     """A sentence each on what else failed, warned and could not run because of it."""
     kinds = (("Also fails", Status.FAIL), ("Also warns", Status.WARN), ("Not checked", Status.SKIP))
+
+    def placed(check: str) -> str:
+        lines = dict.fromkeys(
+            str(it.source) for _, it in entry.consequences if it.check == check and it.source
+        )
+        return f"{check} ({listed(list(lines))})" if lines else check
+
     return [
-        f"{label} because of this: {', '.join(checks)}."
+        f"{label} because of this: {', '.join(map(placed, checks))}."
         for label, status in kinds
         if (checks := entry.follow_on(status))
     ]
@@ -94,6 +102,10 @@ def aftermath(entry: FindingGroup) -> list[str]:
 
 def remarks(run: Run) -> list[str]:
     """What a reader needs to know to weigh the verdict."""
+    return [*about_the_run(run), *untested(run, run.apps)]
+
+
+def about_the_run(run: Run) -> list[str]:
     said = []
     if run.shard:
         said.append(f"This is shard {run.shard[0]} of {run.shard[1]}. The merge command joins them.")
@@ -105,20 +117,63 @@ def remarks(run: Run) -> list[str]:
         entries = count(len(run.stale), "baseline entry is", "baseline entries are")
         stale = listed([stale_entry(entry) for entry in run.stale], 6)
         said.append(f"{entries} stale, and --update-baseline will clear that: {stale}.")
-    return [*said, *untested(run, run.apps)]
+    return said
 
 
 def untested(run: Run, apps: Sequence[AppRun]) -> list[str]:
-    """What the run left out, made up or kept from these apps, each reason once."""
+    """What the run left out, made up or kept from these apps."""
+    said = [f"Not fully tested, {views}: {'; '.join(reasons)}." for views, reasons in gaps_by_view(apps)]
+    return [*said, *run.notes]
+
+
+def gaps_by_view(apps: Sequence[AppRun]) -> list[tuple[str, list[str]]]:
+    """Some views, and a few clauses on what was not tested in them. Each reason is given once."""
     views: dict[str, list[str]] = {}
     for app in apps:
-        shared = [f'hosts and scenarios were tried with "{app.tried_with}", which has the same view']
-        for reason in [*app.untested[:_MOST_GAPS], *(shared if app.tried_with else ())]:
+        for reason in gaps(app):
             views.setdefault(reason, []).append(app.name)
-    said = [f"Not fully tested, {listed(names)}: {reason}." for reason, names in views.items()]
-    more = len(said) - _MOST_GAPS
-    rest = [f"And {count(more, 'more gap')}; --json lists them."] if more > 0 else []
-    return [*said[:_MOST_GAPS], *rest, *run.notes]
+    shared: dict[tuple[str, ...], list[str]] = {}
+    for reason, names in views.items():
+        shared.setdefault(tuple(names), []).append(clip(reason, 300))
+    rows = [(listed(names), _at_most(_MOST_REASONS, reasons)) for names, reasons in shared.items()]
+    if rest := list(shared.items())[_MOST_GAPS:]:
+        others = list(dict.fromkeys(name for names, _ in rest for name in names))
+        more = count(sum(len(reasons) for _, reasons in rest), "more gap")
+        rows[_MOST_GAPS:] = [(listed(others), [f"{more}, which --json lists"])]
+    return rows
+
+
+def _at_most(most: int, reasons: list[str]) -> list[str]:
+    if len(reasons) <= most:
+        return reasons
+    return [*reasons[: most - 1], f"and {len(reasons) - most + 1:,} more gaps, which --json lists"]
+
+
+def gaps(app: AppRun) -> list[str]:
+    shared = f'hosts and scenarios were tried with "{app.tried_with}", which has the same view'
+    unused = [f"{listed(names, 3)} ({why})" for why, names in unused_controls(app).items()]
+    return [
+        *([f"exploration did not use {', nor '.join(unused)}"] if unused else []),
+        *([shared] if app.tried_with else []),
+        *app.untested,
+    ]
+
+
+def unused_controls(app: AppRun) -> dict[str, list[str]]:
+    """Their names, by the reason."""
+    names: dict[str, list[str]] = {}
+    for control in app.explored.unused if app.explored else ():
+        names.setdefault(control.why, []).append(f'"{clip(control.name, 40)}"')
+    return names
+
+
+def controls_used(apps: Sequence[AppRun]) -> str:
+    """As in "14 of 16 controls used, on 5 screens". Empty where nothing was explored."""
+    explored = [app.explored for app in apps if app.explored and app.explored.found]
+    used, found = sum(it.used for it in explored), sum(it.found for it in explored)
+    screens = count(sum(len(it.screens) for it in explored), "screen")
+    views = f" of {len(explored):,} views" if len(explored) > 1 else ""
+    return f"{used:,} of {count(found, 'control')} used, on {screens}{views}" if explored else ""
 
 
 def stale_entry(entry: StaleEntry) -> str:

@@ -78,6 +78,7 @@ class MountServer:
     def __init__(self, answers: RecordedAnswers, *, leads: bool, is_repeat: bool) -> None:
         """Each attempt at a mount needs one of its own, or its first call would count as a second."""
         self._answers, self._leads, self._is_repeat = answers, leads, is_repeat
+        self.replays_writes = False
         self._times: Counter[tuple[str, str]] = Counter()
 
     async def request(self, method: str, params: JsonObject) -> JsonObject:
@@ -126,6 +127,8 @@ class MountServer:
             call.outcome, call.detail = "withheld", writes
             return _ours(f'"{name}" was not called, because {writes}')
         same = _same(call, writes=bool(writes))
+        if writes and self.replays_writes and (earlier := answers.recorded((*same, self._times[same]))):
+            return await _awaited(call, earlier)
         self._times[same] += 1
         key = (*same, self._times[same])
         reads = is_read_only(caller.survey, name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mcp_app_debug.checks.steps import step_results, steps
 from mcp_app_debug.judging.declare import Check, Evidence
 from mcp_app_debug.judging.explored import explored
 from mcp_app_debug.judging.judge import judge
@@ -41,7 +42,7 @@ def judged_app(
         explored=records.explored(mount, spec.privacy) if (mount := explored(spec)) else None,
         position=app.position,
         findings=tuple(
-            records.finding(id, e.profile.name, outcome, e.main)
+            records.finding(id, e.profile.name, outcome, e.main, step_results(e) if id == steps.id else ())
             for e, judgement in zip(columns, judgements, strict=True)
             for id, outcome in judgement.outcomes.items()
         ),

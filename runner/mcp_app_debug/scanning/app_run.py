@@ -29,6 +29,7 @@ from mcp_app_debug.run import AppRun, MountRecord
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.app_report import judged_app
 from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.scanning.display_modes import case_under
 from mcp_app_debug.scanning.model_calls import fresh_call, survey_app
 from mcp_app_debug.scanning.records import AppRecords
 from mcp_app_debug.scanning.saved_evidence import save_evidence
@@ -114,7 +115,7 @@ class AppRunner:
                 survey=run.caller.survey,
                 baseline=run.baseline,
                 profile=host,
-                app=surveyed,
+                app=replace(surveyed, case=case_under(app.case, host)),
                 resource=resource,
                 columns=self._columns,
                 tried_with=tried_with if self._settings.profiles and not is_the_users else None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
@@ -30,13 +30,13 @@ class HeldApp:
 
 
 @asynccontextmanager
-async def hold_app(settings: Settings) -> AsyncIterator[HeldApp]:
+async def hold_app(settings: Settings, case_changes: Mapping[str, object]) -> AsyncIterator[HeldApp]:
     """Mounts the first app of `settings` under its last profile, with its result, and clicks nothing."""
     levels = {check.id: "skip" for check in all_checks() if check.id != "resource-uri"}
     quiet = replace(settings, levels=levels, interact=False, report_dir=None, video=None, screenshot=None)  # type: ignore[arg-type]
     port = _free_port()
     async with AsyncExitStack() as stack:
-        session = Session(quiet, stack, debugging_port=port)
+        session = Session(quiet, stack, debugging_port=port, case_changes=case_changes)
         await session.judge()
         run, mounts = session.run(), session.mounts
         if not (mounts and mounts.open_mounts):

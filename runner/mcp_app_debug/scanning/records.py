@@ -24,6 +24,7 @@ from mcp_app_debug.run import (
     MountRecord,
     Picture,
     Status,
+    StepResult,
     UnusedControl,
     Video,
 )
@@ -54,7 +55,9 @@ class AppRecords:
         self._media[file] = content
         return file
 
-    def finding(self, check: str, profile: str, outcome: Outcome, main: Observation) -> Finding:
+    def finding(
+        self, check: str, profile: str, outcome: Outcome, main: Observation, steps: Iterable[StepResult] = ()
+    ) -> Finding:
         hide, problems = self._redactor.text, outcome.problems
         lines = [entry.line() for entry in main.log if {entry.label, entry.kind} & set(outcome.log_labels)]
         return Finding(
@@ -71,6 +74,8 @@ class AppRecords:
             host_limit=outcome.host_limit,
             causes=self._causes(outcome) if outcome.status is Status.FAIL else (),
             problems=self._problems(outcome),
+            source=next((problem.source for problem in problems if problem.source), None),
+            steps=tuple(step.model_copy(update={"says": hide(step.says)}) for step in steps),
             ms=None if outcome.ms is None else round(outcome.ms),
             frames=tuple(clip(line, 400) for line in lines[:_MOST_FRAMES]),
             pictures=self._pictures(

@@ -27,7 +27,7 @@ def why_it_may_write(survey: Survey, name: str, *, view_of: str) -> str | None:
 def is_named(settings: Settings, name: str, case: Case) -> bool:
     """A case that brings its own result names the tool so that it need not be called."""
     in_a_case = any(other.result is None for other in settings.cases.get(name, ()))
-    in_a_step = any(step.tool == name for step in case.steps)
+    in_a_step = any(step.tool == name and not step.absent for step in case.steps)
     allowed = any(fnmatchcase(name, pattern) for pattern in settings.allow_tools)
     chosen = name in settings.tools or f"{settings.aggregator or ''}{name}" in settings.tools
     return (in_a_case or in_a_step or allowed or chosen) and not settings.excludes(name)

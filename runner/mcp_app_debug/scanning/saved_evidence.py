@@ -8,7 +8,7 @@ import json
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +72,8 @@ class _SavedSettings:
     fail_on: str
     cases: Mapping[str, tuple[Case, ...]]
     explore: int | None = 0
+    config: Path | None = None
+    step_lines: Mapping[str, Mapping[str, tuple[int, ...]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +122,7 @@ def save_evidence(
         ],
     )
     data = TypeAdapter(_SavedApp).dump_python(saved)
-    text = redactor.text(json.dumps(data, default=lambda value: _as_json(value if pictures else b"")))
+    text = redactor.text(json.dumps(data, default=lambda value: _as_json(value, pictures=pictures)))
     write_atomically(folder / f"{app.position + 1}{_SUFFIX}", gzip.compress(text.encode(), compresslevel=3))
 
 
@@ -235,8 +237,10 @@ def _read(path: Path) -> _SavedApp:
         raise SettingsError(cause, "Save it again with --save-evidence DIR.") from None
 
 
-def _as_json(value: bytes) -> object:
-    return {_BYTES: b64encode(value).decode()}
+def _as_json(value: bytes | Path, *, pictures: bool) -> object:
+    if isinstance(value, Path):
+        return str(value)
+    return {_BYTES: b64encode(value if pictures else b"").decode()}
 
 
 def _from_json(table: dict[str, Any]) -> object:

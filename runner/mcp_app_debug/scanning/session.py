@@ -6,8 +6,9 @@ import asyncio
 import hashlib
 import platform
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -29,6 +30,7 @@ from mcp_app_debug.run import AppRun, Failure, Run, ServerDetails, Status
 from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.app_run import AppRunner, RunContext, together
 from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
+from mcp_app_debug.scanning.display_modes import check_display_modes
 from mcp_app_debug.scanning.saved_evidence import prepare_folder, redact_again
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.secret_search import SecretSearch
@@ -51,7 +53,10 @@ class Session:
         baseline: Baseline | None = None,
         progress: Callable[[str], None] | None = None,
         debugging_port: int | None = None,
+        case_changes: Mapping[str, object] | None = None,
     ) -> None:
+        """`debugging_port` and `case_changes` are for a test that drives the first app."""
+        self._case_changes = case_changes
         self.mounts: MountRunner | None = None
         self.answers: list[RecordedAnswers] = []
         self._settings, self._stack, self._baseline = settings, stack, baseline
@@ -113,6 +118,9 @@ class Session:
         survey = await surveyor.survey(hosts)
         self._describe(survey)
         apps, notes = choose_apps(settings, survey)
+        if for_a_test:
+            apps = [replace(apps[0], case=apps[0].case.model_copy(update=self._case_changes))]
+        notes += check_display_modes(apps, hosts)
         outline = [
             [(app.name, app.case_name) for app in apps],
             [h.model_dump() for h in hosts],
@@ -120,7 +128,7 @@ class Session:
         ]
         self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
         self._facts["notes"] += (*notes, *notes_on(hosts, settings))
-        mine = apps[:1] if for_a_test else in_shard(apps, settings.shard)
+        mine = in_shard(apps, settings.shard)
         self._progress(
             f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "
             f"under {count(len(hosts), 'profile')}"

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from mcp_app_debug.browser.choosing_actions import action_of, action_on, action_on_cover
 from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.scenarios import EXPLORE
 from mcp_app_debug.browser.walker import Walker
@@ -73,10 +74,15 @@ class _Explorer:
     async def _follow_steps(self) -> None:
         """A case's steps may lead where we would never get, such as past a sign-in."""
         path: Path = ()
-        for number, step in enumerate(self._mount.plan.app.case.steps, 1):
-            if step.do in ("expect", "screenshot"):
+        plan = self._mount.plan
+        taken = plan.main and plan.main.get(Steps)
+        failed = taken.failure.index if taken and taken.failure else None
+        for index, step in plan.steps.items():
+            if not step.is_action:
                 continue
-            path += (action_of(step, number),)
+            if step.do == "remount" or index == failed:
+                return
+            path += (action_of(step, index + 1),)
             if not (visit := await self._walker.take(path)):
                 return
             await self._arrive(visit, depth=0)

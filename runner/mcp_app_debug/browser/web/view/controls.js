@@ -11,6 +11,7 @@ const MANY_ALIKE = 16;
 const MOST_OF_A_KIND = 6;
 let aimed = null;
 let pointerAt = null;
+let pointedOut = null;
 
 const squeezed = (text) => (text ?? "").trim().replace(/\s+/g, " ").slice(0, 80);
 const childrenOf = (node) => [...(node.shadowRoot ?? closedRoots.get(node))?.children ?? [], ...node.children];
@@ -174,10 +175,13 @@ function controls() {
 
 function watchPointer() {
   addEventListener("pointermove", ({ isTrusted, clientX, clientY }) => isTrusted && (pointerAt = [clientX, clientY]), true);
+  addEventListener("mcp-app-debug:point-out", (event) => ([pointedOut] = event.composedPath()), true);
 }
 
 const pointing = {
   controls,
+
+  obstacleToPointedOut: () => ({ obstacle: pointedOut?.isConnected ? obstacleTo(pointedOut) : null }),
 
   aim({ place }) {
     const element = elementAt(place);

@@ -15,7 +15,7 @@ function offerOpenai(globals) {
   };
   const api = {
     ...globals,
-    widgetState: null,
+    widgetState: JSON.parse(globals.widgetState),
     callTool: (name, args) => request("tools/call", { name, arguments: args ?? {} }),
     sendFollowUpMessage: ({ prompt }) => request("ui/message", { role: "user", content: [{ type: "text", text: prompt }] }),
     openExternal: ({ href }) => void request("ui/open-link", { url: href }),
@@ -24,7 +24,10 @@ function offerOpenai(globals) {
       update({ displayMode: granted.mode });
       return granted;
     },
-    setWidgetState: async (widgetState) => update({ widgetState }),
+    setWidgetState: async (widgetState) => {
+      emit("widget-state", { json: JSON.stringify(widgetState ?? null) });
+      update({ widgetState });
+    },
     notifyIntrinsicHeight: (height) => send({ method: "ui/notifications/size-changed", params: { height } }),
   };
   addEventListener("message", (event) => {
