@@ -9,8 +9,8 @@ from mcp_app_debug.report.json_shapes import stdout_json
 from mcp_app_debug.report.junit import junit_xml
 from mcp_app_debug.report.summary import summary_markdown
 from mcp_app_debug.report.terminal import results_text
-from mcp_app_debug.run import Explored, ExploredScreen, SourceLine, StepResult, UnusedControl
-from tests.report.runs import app, failing, run_of
+from mcp_app_debug.run import Cause, Explored, ExploredScreen, SourceLine, StepResult, UnusedControl
+from tests.report.runs import TWO, app, failing, run_of
 
 STEPS = (
     StepResult(number=1, says="click a"),
@@ -57,6 +57,14 @@ def test_a_step_that_follows_from_a_crash_still_shows_its_line():
     assert annotation.startswith("::error file=gate.toml,line=14,title=no-crash")
     assert "steps (gate.toml:14)" in results_text(run)
     assert stdout_json(run)["checks"][1]["source"] == {"file": "gate.toml", "line": 14}
+
+
+def test_a_step_that_a_cover_stops_under_every_host_is_listed_under_the_cover():
+    same = {"steps": STEPS, "causes": (Cause(fingerprint="1", label="It is covered by #veil."),)}
+    steps = [*failing("steps", caused_by="controls", **same), *failing("steps", ["grok"], **same)]
+    run = run_of(app("a", failing("controls"), steps, profiles=TWO, checks=("controls", "steps")))
+    (annotation,) = annotation_lines(run)
+    assert annotation.startswith("::error title=controls")
 
 
 @pytest.mark.parametrize("write", [results_text, summary_markdown, report_html])

@@ -29,8 +29,8 @@ steps = [
   { do = "expect", link = "help.example.com/tickets" },
   { do = "remount" },
   { do = "expect", text = "Visit 2" },
-  { do = "expect", text = "Pinned T-7", except = ["spec"] },
-  { do = "expect", text = "Pinned T-7", absent = true, only = ["spec"] },
+  { do = "expect", text = "Pinned T-7", except = ["vscode"] },
+  { do = "expect", text = "Pinned T-7", absent = true, only = ["vscode"] },
 ]
 """
 PRINTS = """steps = [
@@ -67,7 +67,7 @@ def scan(url, folder, config, *checks, **options):
 def test_every_kind_of_step_passes_under_its_profiles_and_a_remount_adds_no_write(tmp_path):
     with serving([Fixture("tickets", "flows/tickets")]) as (server, url):
         server.add_tool("mark-seen", annotations={"readOnlyHint": False})
-        options = {"profiles": ["chatgpt", "cursor"], "allow_tools": ["mark-seen"], "explore": 1}
+        options = {"profiles": ["chatgpt", "vscode"], "allow_tools": ["mark-seen"], "explore": 1}
         run = scan(url, tmp_path, TICKETS, "no-crash", "bridge-messages", **options)
 
     cells = [finding(run, "tickets", "steps", host.name) for host in run.hosts]
@@ -117,7 +117,7 @@ def test_a_failed_step_names_its_line_and_what_is_behind_it(failures, name, root
     assert says in cell.detail and f"gate.toml:{line}" in cell.detail
 
 
-@pytest.mark.parametrize(("number", "says"), enumerate(MISTAKES.values()))
+@pytest.mark.parametrize(("number", "says"), list(enumerate(MISTAKES.values())))
 def test_an_unmet_expectation_says_what_there_was(failures, number, says):
     cell = finding(failures[0], f"tickets [{number}]", "steps")
     assert cell.status == "FAIL" and says in cell.detail, cell.detail

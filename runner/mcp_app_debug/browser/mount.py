@@ -375,7 +375,7 @@ class Mount:
             case "leak" if event["channel"] not in self.leaks:
                 self.leaks.append(event["channel"])
             case "widget-state":
-                instance.widget_state = event["json"]
+                instance.widget_state = event["json"] or "null"
             case "oversized":
                 seen.oversized.append((event["method"] or "a response", event["excess"]))
             case "sent-away":

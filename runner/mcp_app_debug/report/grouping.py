@@ -68,7 +68,7 @@ class GroupedFindings:
             entry.cells.sort(key=lambda cell: not cell.finding.blocking)
         by_place = {(found.check, found.profile): found for found in app.findings}
         for finding in app.findings:
-            if root := _root_of(finding, by_place):
+            if root := _root_of(finding, by_place) or _root_of_same_step(finding, by_place):
                 entries[self._sameness(root)].consequences.append(Cell(app, finding))
         return list(entries.values())
 
@@ -119,6 +119,15 @@ class GroupedFindings:
 
 def _is_problem(finding: Finding) -> bool:
     return finding.status in (Status.FAIL, Status.WARN)
+
+
+def _root_of_same_step(finding: Finding, by_place: dict[tuple[str, str], Finding]) -> Finding | None:
+    """A covered control is reported under `spec` alone, and stops the same step under every host."""
+    twin = by_place.get((finding.check, "spec"))
+    if not (twin and finding.steps and finding.causes and finding.causes == twin.causes):
+        return None
+    root = _root_of(twin, by_place)
+    return root if root and (root.blocking or not finding.blocking) else None
 
 
 def _root_of(finding: Finding, by_place: dict[tuple[str, str], Finding]) -> Finding | None:

@@ -153,7 +153,7 @@ def gaps(app: AppRun) -> list[str]:
     shared = f'hosts and scenarios were tried with "{app.tried_with}", which has the same view'
     unused = [f"{listed(names, 3)} ({why})" for why, names in unused_controls(app).items()]
     return [
-        *([f"exploration did not use {', nor '.join(unused)}"] if unused else []),
+        *([f"controls not used: {', '.join(unused)}"] if unused else []),
         *([shared] if app.tried_with else []),
         *app.untested,
     ]
