@@ -121,14 +121,15 @@ async def _instead(mount: Mount, step: Step) -> str:
     if await matches.count():
         if step.text:
             return f"it reads {privacy.quote(' '.join(await matches.all_inner_texts()))}"
-        if await (await _element(frame, step)).is_disabled():
-            return "it is there, but disabled"
+        with suppress(PlaywrightError):  # It may be gone again.
+            if await (await _element(frame, step)).is_disabled(timeout=_GLANCE_MS):
+                return "it is there, but disabled"
         if step.do == "select":
             return (
                 "its options are "
                 f"{privacy.quote(', '.join(await matches.first.locator('option').all_inner_texts()))}"
             )
-        return "it is there, but cannot be used"
+        return "it is there, but moving, read-only or out of reach"
     if step.selector:
         return (
             "it is there, but hidden" if await frame.locator(step.selector).count() else "nothing matches it"
