@@ -9,6 +9,7 @@ from tests.scenarios.mounting import PUBLIC_URL, claude_domain
 
 PLANTED = Path(__file__).with_name("planted")
 API = {"connectDomains": ["https://api.example.com"]}
+TOKEN = "q7Zt2LmV9xKc4RbN8wYh3FdJ6sPa"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Mutation:
     """What counts as caught. A WARN does only where the check is documented to give one."""
     earlier_uri: str | None = None
     """What the baseline says that the view's URI was in the last release."""
+    says: str = ""
+    """A pattern that the finding holds, and that the unchanged app's does not."""
 
     def apply(self, method, result, proxy):
         if method in self.changes:
@@ -45,6 +48,8 @@ def _replaced(pattern, replacement, *, times=0):
 def _planted(name, **values):
     fragment = (PLANTED / f"{name}.html").read_text()
     fragment = re.sub(r"\{\{(\w+)\}\}", lambda match: values[match[1]], fragment)
+    if "feature." in fragment:
+        fragment = f"<script>{(PLANTED / 'feature.js').read_text()}</script>{fragment}"
     return _replaced("<head>", lambda head: head[0] + fragment, times=1)
 
 
@@ -64,6 +69,29 @@ def _loads_from_localhost(result, proxy):
     proxy.routes["/dev-client.js"] = (200, {"Content-Type": "text/javascript"}, b"")
     _planted("script", src=f"{proxy.origin}/dev-client.js")["resources/read"](result, proxy)
     _set_ui(result["contents"][0], csp={"resourceDomains": [proxy.origin]})
+
+
+def _detail_screen(*, declared, status):
+    def edit(result, proxy):
+        proxy.routes["/history"] = (status, {"Access-Control-Allow-Origin": "*"}, b"No changes.")
+        _planted("detail-screen", url=f"{proxy.origin}/history")["resources/read"](result, proxy)
+        if declared:
+            _set_ui(result["contents"][0], csp={"connectDomains": [proxy.origin]})
+
+    return {"resources/read": edit}
+
+
+def _piles_up_in_fullscreen(result, proxy):
+    offers = _replaced(
+        r"appCapabilities:this\.\w+", 'appCapabilities:{availableDisplayModes:["inline","fullscreen"]}'
+    )
+    for change in (offers, _planted("fullscreen-pile")):
+        change["resources/read"](result, proxy)
+
+
+def _add_writer(result, _):
+    writer = {"name": "save-layout", "description": "Saves the layout.", "inputSchema": {"type": "object"}}
+    result["tools"].append(writer | {"annotations": {"readOnlyHint": False}})
 
 
 def _wrap_data(result):
@@ -186,3 +214,70 @@ MUTATIONS = (
         earlier_uri="ui://built/view.3f9a1c.html",
     ),
 )
+
+
+def _fails(name, check, changes, says, **more):
+    return Mutation(name, (check,), changes, says=says, **more)
+
+
+def _warns(name, checks, changes, says, **more):
+    return Mutation(name, tuple(checks.split()), changes, statuses=("WARN",), says=says, **more)
+
+
+_REMOUNT = "(?i)remount|mounted again"
+
+IN_USE = (
+    _fails("invisible layer", "controls", _planted("invisible-layer"), "toasts"),
+    _fails("third button throws", "no-crash", _planted("third-button"), "Export"),
+    _fails(
+        "detail fetches an undeclared origin", "csp", _detail_screen(declared=False, status=200), "/history"
+    ),
+    _warns("detail gets a 404", "controls", _detail_screen(declared=True, status=404), "404"),
+    _fails("picker taller than the frame", "controls", _planted("tall-picker"), r"Week \d"),
+    _warns(
+        "rows pile up in fullscreen",
+        "layout controls",
+        {"resources/read": _piles_up_in_fullscreen},
+        "(?i)fullscreen",
+    ),
+    _warns("cut off at 320 px", "layout controls", _planted("cut-off"), "320"),
+    _warns(
+        "write on load", "controls", _planted("write-on-load") | {"tools/list": _add_writer}, "save-layout"
+    ),
+    _warns("valid result is called unreadable", "shows-result", _planted("unreadable-result"), "error"),
+    _warns(
+        "second result ignored",
+        "shows-result",
+        _planted("drawn-once"),
+        "second",
+        needs="has results that differ",
+    ),
+    _warns("string written as HTML", "shows-result", _planted("title-as-html"), "caption"),
+    _warns("fr_FR makes Intl throw", "conditions", _planted("raw-locale"), "fr_FR"),
+    _fails("de-DE makes a date throw", "conditions", _planted("reparsed-date"), "de-DE"),
+    _warns("context update taken for the whole", "conditions", _planted("whole-context"), "context"),
+    _warns(
+        "teardown never answered",
+        "conditions",
+        _planted("unanswered", method="ui/resource-teardown"),
+        "teardown",
+    ),
+    _warns("ping never answered", "conditions", _planted("unanswered", method="ping"), r"\bping"),
+    _warns("open item lost in a remount", "conditions", _planted("lost-item"), _REMOUNT),
+    _warns("sent form offered again after a remount", "conditions", _planted("form-sent-again"), _REMOUNT),
+    _warns(
+        "empty list throws", "conditions", _planted("first-of-list"), "reading 'name'", needs="has categories"
+    ),
+    _warns("long name over the price", "layout", _planted("long-name"), r"plan-|\$49"),
+    _warns(
+        "div is the only way in", "accessibility", _planted("clickable-div"), "How this works|help-toggle"
+    ),
+    _fails(
+        "bearer token in the HTML",
+        "secrets",
+        _planted("token", token=TOKEN),
+        "(?i)token|credential",
+        options={"headers": (("Authorization", f"Bearer {TOKEN}"),)},
+    ),
+)
+"""Faults that show only when the view is used, or under other conditions than the first mount's."""

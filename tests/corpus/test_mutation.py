@@ -1,31 +1,38 @@
 """Plants each kind of fault in real apps and counts how many the gate catches."""
 
 import functools
+import re
 from contextlib import ExitStack
 
 import pytest
 
 from mcp_app_debug.baseline import Baseline
 from tests.corpus import real_apps
-from tests.corpus.mutations import MUTATIONS
+from tests.corpus.mutations import IN_USE, MUTATIONS
 from tests.corpus.proxy import Proxy
-from tests.scenarios.outcome import gate
+from tests.scenarios.outcome import finding, gate
 
 pytestmark = pytest.mark.corpus
 
 TRAITS = {
-    "basic-react": {"draws the result", "has a button", "calls a tool"},
-    "budget-allocator": {"draws the result", "draws structuredContent", "has an outputSchema"},
+    "basic-react": {"draws the result", "has a button", "calls a tool", "has results that differ"},
+    "budget-allocator": {
+        "draws the result",
+        "draws structuredContent",
+        "has an outputSchema",
+        "has categories",
+    },
     "system-monitor": {
         *("draws the result", "draws structuredContent", "has an outputSchema"),
         *("has a button", "calls a tool", "has an app-only tool"),
     },
     "fastmcp": {"draws the result", "draws structuredContent"},
 }
+USED = ("basic-react", "budget-allocator", "system-monitor")
 PLANTINGS = [
     (app, mutation)
     for app, traits in TRAITS.items()
-    for mutation in MUTATIONS
+    for mutation in MUTATIONS + (IN_USE if app in USED else ())
     if mutation.needs in {None, *traits}
 ]
 
@@ -80,12 +87,26 @@ def test_a_planted_fault_is_caught_by_its_own_check(app, mutation, original, tal
         pins[tool] = pins[tool].model_copy(update={"resource_uri": mutation.earlier_uri})
         options["baseline"] = Baseline(tools=pins)
     known = complaints(before)
-    new = [
-        cell
-        for key, cell in complaints(through_proxy(url, mutation.apply, **options)).items()
-        if key not in known
-    ]
-    roots = [cell for cell in new if not cell.caused_by]
+    after = through_proxy(url, mutation.apply, **options)
+    new = [cell for key, cell in complaints(after).items() if key not in known]
+    roots = [cell for cell in new if not cell.caused_by and _says_anew(cell, mutation.says, known.values())]
     answers = {cell.status.value for cell in roots if cell.check in mutation.checks}
-    assert answers & set(mutation.statuses), [(cell.check, cell.status.value, cell.detail) for cell in new]
+    seen = [(cell.check, cell.status.value, cell.detail) for cell in new]
+    assert answers & set(mutation.statuses), seen
+    if mutation in IN_USE:
+        assert after.exit_code == (1 if "FAIL" in mutation.statuses else 0), seen
     tally[-1] = min(answers)
+
+
+def _says_anew(cell, pattern, known):
+    """A real app has warnings of its own, and one of those must not pass for the planted fault."""
+    earlier = "\n".join(it.detail for it in known if it.check == cell.check)
+    return not pattern or len(re.findall(pattern, cell.detail)) > len(re.findall(pattern, earlier))
+
+
+@pytest.mark.parametrize("app", USED)
+def test_colours_that_follow_the_os_are_found_where_they_need_no_planting(app, original):
+    """These apps take their theme from `prefers-color-scheme` alone."""
+    _, run = original(app)
+    cell = finding(run, run.apps[0].name, "conditions")
+    assert cell.status == "WARN" and re.search(r"\bOS\b|system", cell.detail), cell.detail

@@ -1,0 +1,77 @@
+"""With no cases or steps, the gate passes the orders app and its twins, and finds each planted fault."""
+
+import re
+
+import pytest
+
+import mcp_app_debug
+from tests.orders.plants import PLANTS
+from tests.orders.shop import TOOL, open_shop
+from tests.orders.twins import TWINS
+from tests.scenarios.outcome import explained, finding, troubles
+
+FURTHER_MOUNTS = ("delivery", "theme-contrast", "conditions", "shows-result", "accessibility")
+QUICK = ("third button throws",)
+
+
+def scan(shop, *, skip=(), **options):
+    checks = dict.fromkeys(skip, "skip")
+    run = mcp_app_debug.scan(
+        shop.url, profiles=["spec"], offline=True, no_video=True, checks=checks, **options
+    )
+    assert run.error is None, run.error
+    return run
+
+
+def assert_clean(run):
+    assert (run.verdict, troubles(run, TOOL)) == ("APP-OK", {}), explained(run, TOOL)
+    assert run.apps[0].drawn
+
+
+def assert_caught(plant, *, skip=()):
+    with open_shop(*plant.edits, token=plant.token) as shop:
+        run = scan(shop, skip=skip, bearer=plant.token)
+    cells = [finding(run, TOOL, check) for check in plant.checks]
+    roots = [cell for cell in cells if cell.status == plant.status and not cell.caused_by]
+    assert any(re.search(plant.says, cell.detail) and cell.fix for cell in roots), explained(run, TOOL)
+    assert run.exit_code == (1 if plant.status == "FAIL" else 0), explained(run, TOOL)
+    assert shop.writes == []
+    assert not plant.token or plant.token not in run.model_dump_json()
+
+
+@pytest.fixture(scope="module")
+def healthy():
+    with open_shop() as shop:
+        return shop, scan(shop)
+
+
+def test_the_healthy_app_gets_no_warning(healthy):
+    _, run = healthy
+    assert_clean(run)
+
+
+def test_exploration_presses_what_writes_and_none_of_it_arrives(healthy):
+    shop, run = healthy
+    log = "\n".join(entry.line() for mount in run.apps[0].mounts for entry in mount.log)
+    assert [it for it in ("sync_warehouse", "refund_order", "/receipt") if it not in log] == []
+    assert ("GET", "/api/orders/A-1047") in shop.api_requests
+    assert shop.writes == []
+
+
+@pytest.mark.parametrize("plant", [it for it in PLANTS if it.name in QUICK], ids=lambda plant: plant.name)
+def test_a_fault_behind_a_control_blocks_the_release(plant):
+    assert_caught(plant, skip=FURTHER_MOUNTS)
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("plant", PLANTS, ids=lambda plant: plant.name)
+def test_a_planted_fault_is_caught_by_its_own_check(plant):
+    assert_caught(plant)
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("twin", TWINS)
+def test_a_healthy_twin_gets_no_warning(twin):
+    with open_shop(*TWINS[twin]) as shop:
+        assert_clean(scan(shop))
+    assert shop.writes == []
