@@ -52,8 +52,9 @@ def test_the_healthy_app_gets_no_warning(healthy):
 
 def test_exploration_presses_what_writes_and_none_of_it_arrives(healthy):
     shop, run = healthy
-    log = "\n".join(entry.line() for mount in run.apps[0].mounts for entry in mount.log)
-    assert [it for it in ("sync_warehouse", "refund_order", "/receipt") if it not in log] == []
+    paths = run.apps[0].explored.paths
+    for writer in ("Sync warehouse", "Resend receipt", "Send refund"):
+        assert any(path.endswith(writer) for path in paths), paths
     assert ("GET", "/api/orders/A-1047") in shop.api_requests
     assert shop.writes == []
 
@@ -75,3 +76,22 @@ def test_a_healthy_twin_gets_no_warning(twin):
     with open_shop(*TWINS[twin]) as shop:
         assert_clean(scan(shop))
     assert shop.writes == []
+
+
+@pytest.mark.corpus
+@pytest.mark.timeout(1800)
+def test_twenty_runs_explore_the_same_paths_and_give_the_same_matrix():
+    """Two faults that leave every screen open put a FAIL and a WARN in the matrix."""
+    faulty = [it for it in PLANTS if it.name in ("third button throws", "detail cut off at 320 px")]
+    with open_shop(*(edit for plant in faulty for edit in plant.edits)) as shop:
+        first, *others = (paths_and_matrix(scan(shop)) for _ in range(20))
+    assert any(path.endswith("Send refund") for path in first["paths"])
+    assert {"FAIL", "WARN"} <= {status for status, _ in first["matrix"].values()}
+    assert others == [first] * 19
+    assert shop.writes == []
+
+
+def paths_and_matrix(run):
+    (app,) = run.apps
+    matrix = {cell.check: (cell.status, [it.fingerprint for it in cell.problems]) for cell in app.findings}
+    return {"paths": app.explored.paths, "matrix": matrix}
