@@ -28,9 +28,9 @@ def assert_clean(run):
     assert run.apps[0].drawn
 
 
-def assert_caught(plant, *, skip=()):
+def assert_caught(plant, **options):
     with open_shop(*plant.edits, token=plant.token) as shop:
-        run = scan(shop, skip=skip, bearer=plant.token)
+        run = scan(shop, bearer=plant.token, **options)
     cells = [finding(run, TOOL, check) for check in plant.checks]
     roots = [cell for cell in cells if cell.status == plant.status and not cell.caused_by]
     assert any(re.search(plant.says, cell.detail) and cell.fix for cell in roots), explained(run, TOOL)
@@ -61,7 +61,7 @@ def test_exploration_presses_what_writes_and_none_of_it_arrives(healthy):
 
 @pytest.mark.parametrize("plant", [it for it in PLANTS if it.name in QUICK], ids=lambda plant: plant.name)
 def test_a_fault_behind_a_control_blocks_the_release(plant):
-    assert_caught(plant, skip=FURTHER_MOUNTS)
+    assert_caught(plant, skip=FURTHER_MOUNTS, explore=4)
 
 
 @pytest.mark.corpus
