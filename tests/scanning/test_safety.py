@@ -97,8 +97,8 @@ def as_views(*mounts):
 
     async def work(app, caller):
         book, outcomes = RecordedAnswers(app, caller), []
-        for live, *calls in mounts:
-            server = MountServer(book)
+        for number, (live, *calls) in enumerate(mounts):
+            server = MountServer(book, leads=number == 0, is_repeat=False)
             for name, arguments in calls:
                 call = view_call(name, "pending", arguments=arguments)
                 await server.call_tool(call, None, live=live)
