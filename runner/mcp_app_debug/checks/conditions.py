@@ -213,7 +213,7 @@ def _when_remounted(e: Evidence) -> Iterator[Problem]:
     if not (mount and (start := mount.visits[0].screen)):
         return
     for remount in (mount.get(Remounts) or Remounts()).remounts:
-        is_as_new = remount.after.words == start.words != remount.before.words
+        is_as_new = remount.after.texts == start.texts != remount.before.texts
         if errors := new_crashes(e, Observation(errors=list(remount.errors)), "remount"):
             problem = _crash(e, _REMOUNT, mount, errors[0])
         elif remount.after.blank and not remount.before.blank:

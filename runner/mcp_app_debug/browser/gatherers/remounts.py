@@ -69,9 +69,12 @@ def _reason(mount: Mount, visit: Visit, calls: list[ViewCall]) -> Reason | None:
     tools, now = mount.plan.survey.tools_by_name, visit.get(Controls)
     control = visit.path[-1].control if visit.path else None
     wrote = any(call.outcome == "ok" and says_it_writes(tools.get(call.upstream)) for call in calls)
-    if wrote and control and control.form and now and control.key not in now.keys:
+    sent = {it.method for it in mount.seen.messages if it.visit and mount.seen.visits[it.visit] is visit}
+    if (wrote or "ui/message" in sent) and control and control.form and now and control.key not in now.keys:
         return "sent a form"
     keeps_state = any(message.method == "ui/set-view-state" for message in mount.seen.messages)
-    if keeps_state and visit.is_new and control and control.in_row and not control.is_field:
+    first = mount.seen.visits[0].get(Controls)
+    has_left = first and now and not first.keys <= now.keys
+    if keeps_state and has_left and control and control.in_row and not control.is_field:
         return "opened an item"
     return visit.saved and ("used storage" if visit.saved == "storage" else "saved its state")

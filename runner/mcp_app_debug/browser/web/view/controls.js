@@ -114,7 +114,7 @@ function rowOf(element, cache) {
     const alike = cache.get(parent).get(shapeOf(node));
     const isListed = matches(node, 'tr, li, [role="row"], [role="listitem"], [role="option"], article');
     const twins = isListed ? alike : alike.filter(({ classList }) => classList[0] === node.classList[0]);
-    if (twins.length < (isListed ? 2 : 3) || matches(node, "td, th")) continue;
+    if (twins.length < (isListed ? 1 : 3) || matches(node, "td, th")) continue;
     const [inRow, inControl] = [textsIn(node), textsIn(element)];
     const kind = `${placeInPage(parent).replace(/:\d+/g, "")} ${node.localName} ${placeInPage(element, node)}`;
     const row = { kind, count: twins.length, is_many: twins.length > MANY_ALIKE, has_text: inRow > inControl || isListed, is_whole: inControl > 1 && !matches(element, 'select, [role="tab"]') };
