@@ -252,7 +252,7 @@ IN_USE = (
         "second",
         needs="has results that differ",
     ),
-    _warns("string written as HTML", "shows-result", _planted("title-as-html"), "caption"),
+    _warns("string written as HTML", "shows-result", _planted("title-as-html"), "caption", needs="has names"),
     _warns("fr_FR makes Intl throw", "conditions", _planted("raw-locale"), "fr_FR"),
     _fails("de-DE makes a date throw", "conditions", _planted("reparsed-date"), "de-DE"),
     _warns("context update taken for the whole", "conditions", _planted("whole-context"), "context"),
@@ -268,7 +268,7 @@ IN_USE = (
     _warns(
         "empty list throws", "conditions", _planted("first-of-list"), "reading 'name'", needs="has categories"
     ),
-    _warns("long name over the price", "layout", _planted("long-name"), r"plan-|\$49"),
+    _warns("long name over the price", "layout", _planted("long-name"), r"plan-|\$49", needs="has names"),
     _warns(
         "div is the only way in", "accessibility", _planted("clickable-div"), "How this works|help-toggle"
     ),

@@ -21,10 +21,11 @@ TRAITS = {
         "draws structuredContent",
         "has an outputSchema",
         "has categories",
+        "has names",
     },
     "system-monitor": {
         *("draws the result", "draws structuredContent", "has an outputSchema"),
-        *("has a button", "calls a tool", "has an app-only tool"),
+        *("has a button", "calls a tool", "has an app-only tool", "has names"),
     },
     "fastmcp": {"draws the result", "draws structuredContent"},
 }
@@ -39,7 +40,7 @@ PLANTINGS = [
 
 def through_proxy(upstream, change, **options):
     with Proxy(upstream, change).serving() as url:
-        return gate(url, **{"profiles": ("spec",), **options})
+        return gate(url, **{"profiles": ("spec",), "explore": None, **options})
 
 
 def complaints(run):
