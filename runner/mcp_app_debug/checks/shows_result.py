@@ -114,7 +114,11 @@ def _ignores_redelivery(e: Evidence) -> Iterator[Problem]:
         " ".join([*result_values(second), *values_in(second.arguments)]),
     )
     outdated = [value for value in result_values(e.app.call) if value not in kept]
-    if _is_same(before, after) and shows_any(after, outdated, e.resource.html or ""):
+    fresh = list(set(result_values(second)) - set(result_values(e.app.call)))
+    # The default click may have replaced what the first result showed.
+    showed_first = shows_any(e.screen, outdated, e.resource.html or "")
+    is_stale = shows_any(after, outdated, e.resource.html or "") or (showed_first and after.looks_like(e.screen))
+    if _is_same(before, after) and is_stale and not shows_any(after, fresh):
         yield _ignored(e.screen)
 
 

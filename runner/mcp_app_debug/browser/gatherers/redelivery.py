@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mcp_app_debug.browser.deliveries import outcome_notices
+from mcp_app_debug.browser.deliveries import input_notices, outcome_notices
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.evidence.screen import Screen
@@ -26,10 +26,16 @@ async def redelivery(mount: Mount) -> Redelivery | None:
     notices = outcome_notices(plan.profile, second, plan.scenario)
     if not notices:
         return None
-    before = await mount.describe() if plan.profile.name == SPEC else None
+    before = await mount.describe() if plan.profile.name == SPEC and second.result != plan.app.call.result else None
     started = mount.log.now_ms
     mount.view.post(notices[0])
     await mount.flush()
     ms = mount.log.now_ms - started
     await mount.settle(pulses=2)
-    return Redelivery(ms, (before, await mount.describe()) if before else None)
+    if before is None:
+        return Redelivery(ms)
+    if not (await mount.describe()).adds_to(before):  # It may take a result only after the input of a new call.
+        for notice in input_notices(plan.profile, second) + notices:
+            mount.view.post(notice)
+        await mount.settle()
+    return Redelivery(ms, (before, await mount.describe()))
