@@ -91,7 +91,7 @@ class Instance:
                     "openai": self._openai_globals(queue),
                     "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
                     "audited": is_audited(plan.scenario),
-                    "holdsWrites": holds_writes,
+                    "holdsWrites": holds_writes or plan.result is not None,
                     # A second instance may lie below the window, and a window may be behind another.
                     "longestFrameMs": 250 if self.number or plan.settings.headed else 2000,
                 },

@@ -372,6 +372,8 @@ class Mount:
                 self.note(
                     "held", "a WebSocket message" if event["what"] == "send" else "a request that may write"
                 )
+            case "held" if event["what"] != "sendBeacon" and self.phase in ("load", "result"):
+                seen.held_on_load = True
             case "leak" if event["channel"] not in self.leaks:
                 self.leaks.append(event["channel"])
             case "widget-state":

@@ -98,6 +98,7 @@ class MountRunner:
                 self.open_mounts.append(mount)
             else:
                 await mount.finish()
+                await mount.holder.abandon()
                 host.reusable &= not self._renderers.swollen
                 await self.chromium.give_back(host)
         for failure in filter(None, [mount.failure, *(instance.failure for instance in mount.instances)]):

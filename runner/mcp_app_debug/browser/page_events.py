@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import hashlib
 import re
 import secrets
 import time
@@ -53,6 +54,12 @@ def steady_address(url: str) -> str:
     """An address on the sandbox's own origin, which differs with every mount, becomes its path."""
     own = _SANDBOX_URL.match(url)
     return "/" + url[own.end() :].removeprefix("/") if own else url
+
+
+def digest_of(request: playwright.Request) -> str:
+    """Tells one request with a body from another. Empty without one, or if the browser does not show it."""
+    body = request.post_data_buffer
+    return hashlib.sha256(ascii((request.method, request.url, body)).encode()).hexdigest() if body else ""
 
 
 class PageEvents:
@@ -135,6 +142,7 @@ class PageEvents:
     def note_held(self, request: playwright.Request, *, may_write: bool) -> None:
         if may_write and (record := self._requests.get(request)):
             record.held = request.method
+            self._seen.held_on_load |= record.phase in ("load", "result")
             self._log.add(
                 "harness", "event", "held", f"{request.method} {self._plan.privacy.url(record.url)}"
             )
@@ -202,6 +210,7 @@ class PageEvents:
         ):
             return
         record = Request(url=self._text(url), kind=kind, **self._moment(), relative=bool(own_origin))
+        record.digest = digest_of(request)
         self._seen.requests.append(record)
         self._requests[request] = record
         # A view that polls always has a request open.
@@ -265,7 +274,7 @@ class PageEvents:
     async def _watch(self, worker: playwright.Worker) -> None:
         """What the policy blocks in a worker is told to that worker alone."""
         with suppress(Exception):  # It ends when the worker, the page or the driver does.
-            if self._silent:
+            if self._silent or self._plan.result is not None:
                 await worker.evaluate(_SEND_NOTHING)
             for index in range(_MOST_WORKER_VIOLATIONS):
                 directive, blocked, sample = map(self._text, await worker.evaluate(_NTH_VIOLATION, index))

@@ -41,7 +41,7 @@ def no_crash(e: Evidence) -> Outcome:
         *_lost(e, e.main),
         *(_script_tag(e, error) or _uncaught(e, error) for error in own(used.errors)),
     ]
-    if mount and mount.lost_at and mount.lost_in == "use":
+    if mount and mount.lost_at and mount.lost_in == "use" and not _waits_for_us(mount):
         failures += [at(e, mount.visits[mount.lost_at], problem) for problem in _lost(e, mount)]
     why, fix = "The view itself says that something went wrong.", "Mend it, or log it at a lower level."
     warnings = [
@@ -55,6 +55,12 @@ def no_crash(e: Evidence) -> Outcome:
         warnings.append(Problem(seen, "That slows the whole chat down.", fix, "console flood"))
     fine = "No uncaught exception or unhandled rejection."
     return worst(failures, warnings, fine).citing("exception", "console.error")
+
+
+def _waits_for_us(mount: Observation) -> bool:
+    """A synchronous request that we hold stops the view's thread, as an endless loop does."""
+    held = (it for it in mount.requests if it.held and it.kind == "xhr" and it.visit == mount.lost_at)
+    return mount.lost == "frozen" and any(held)
 
 
 def _uncaught(e: Evidence, error: PageError) -> Problem:
@@ -90,7 +96,10 @@ def _lost(e: Evidence, mount: Observation) -> list[Problem]:
         seen = (
             f"The view navigated itself away{f' to {e.privacy.url(mount.sent_to)}' if mount.sent_to else ''}."
         )
-        fix = "Open pages with ui/open-link, call preventDefault() on a form's submit, and never reload."
+        fix = (
+            "Open pages with ui/open-link, and call preventDefault() on a form's submit. "
+            "Never reload or call history.back(): keep routes in memory."
+        )
         return [Problem(seen, "The frame is left with an error page and no bridge.", fix, "navigated")]
     return []
 

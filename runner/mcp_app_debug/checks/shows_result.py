@@ -117,7 +117,9 @@ def _ignores_redelivery(e: Evidence) -> Iterator[Problem]:
     fresh = list(set(result_values(second)) - set(result_values(e.app.call)))
     # The default click may have replaced what the first result showed.
     showed_first = shows_any(e.screen, outdated, e.resource.html or "")
-    is_stale = shows_any(after, outdated, e.resource.html or "") or (showed_first and after.looks_like(e.screen))
+    is_stale = shows_any(after, outdated, e.resource.html or "") or (
+        showed_first and after.looks_like(e.screen)
+    )
     if _is_same(before, after) and is_stale and not shows_any(after, fresh):
         yield _ignored(e.screen)
 
@@ -133,7 +135,7 @@ def _with_derived(e: Evidence, mount: Observation) -> Found:
     if (
         first
         and second
-        and not own(mount.errors)
+        and not (own(mount.errors) or mount.held_on_load)
         and first.digest == second.screen.digest
         and _tells_apart(e, first)
     ):

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, TypeVar
 
+from mcp_app_debug.evidence.gathered import Gathered
 from mcp_app_debug.evidence.paths import Visit
-from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.run import LogEntry
 
 INITIALIZE_DEADLINE_MS = 3000
@@ -56,7 +56,6 @@ class Event:
 
 
 _Event = TypeVar("_Event", bound=Event)
-_Artifact = TypeVar("_Artifact")
 
 
 def own(events: Iterable[_Event], by: Phase = "use") -> list[_Event]:
@@ -161,6 +160,8 @@ class Request(Event):
     """It went to the sandbox's own origin, where a host serves nothing of the app's."""
     held: str = ""
     """The method of a request that may write, which we kept from leaving."""
+    digest: str = ""
+    """Of its address and body, if it has one."""
     missed_route: str = ""
     """The folder or URL of the user's route that did not have it."""
 
@@ -219,7 +220,7 @@ class Handshake:
 
 
 @dataclass(kw_only=True)
-class Observation:
+class Observation(Gathered):
     scenario: str = "main"
     handshake: Handshake = field(default_factory=Handshake)
     lag_ms: float = 0
@@ -237,6 +238,8 @@ class Observation:
     lost_in: Phase | None = None
     lost_at: int | None = None
     """The index of the visit."""
+    held_on_load: bool = False
+    """We held what it sent about a derived result, so its first screen may be waiting for that."""
     sent_to: str = ""
     """Where the view tried to navigate itself."""
 
@@ -253,8 +256,6 @@ class Observation:
     api_uses: list[ApiUse] = field(default_factory=list)
 
     missing_devices: list[MissingDevice] = field(default_factory=list)
-    artifacts: dict[type, Any] = field(default_factory=dict)
-    """What each gatherer returned, by its type."""
     visits: list[Visit] = field(default_factory=list)
     """One for each action that was explored or toured."""
     log: tuple[LogEntry, ...] = field(default=(), repr=False)
@@ -262,18 +263,6 @@ class Observation:
     webm: bytes | None = field(default=None, repr=False)
     frames: list[tuple[int, bytes]] = field(default_factory=list, repr=False)
     """JPEG frames and how long each shows, where no video could be encoded."""
-
-    def get(self, kind: type[_Artifact]) -> _Artifact | None:
-        return self.artifacts.get(kind)
-
-    @property
-    def screen(self) -> Screen | None:
-        """The settled view, before anything was clicked."""
-        return self.get(Screen)
-
-    @property
-    def picture(self) -> bytes | None:
-        return self.screen.png if self.screen else None
 
     @property
     def floods(self) -> bool:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass
+from typing import Literal
 
 from mcp_app_debug.cases import Step
 from mcp_app_debug.evidence.controls import Control
-from mcp_app_debug.evidence.screen import Screen
-
-_Artifact = TypeVar("_Artifact")
+from mcp_app_debug.evidence.gathered import Gathered
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +45,7 @@ def made_up_in(path: Path) -> list[str]:
 
 
 @dataclass(kw_only=True)
-class Visit:
+class Visit(Gathered):
     """The view at the end of a path."""
 
     path: Path = ()
@@ -58,16 +56,3 @@ class Visit:
     """On the way we held a call or a request, so the view may be waiting for it."""
     saved: Literal["view state", "storage"] | None = None
     """Where the view saved something after the last action."""
-    artifacts: dict[type, Any] = field(default_factory=dict)
-
-    def get(self, kind: type[_Artifact]) -> _Artifact | None:
-        return self.artifacts.get(kind)
-
-    @property
-    def screen(self) -> Screen | None:
-        """Only a new screen, or one with a problem, is described."""
-        return self.get(Screen)
-
-    @property
-    def picture(self) -> bytes | None:
-        return self.screen.png if self.screen else None

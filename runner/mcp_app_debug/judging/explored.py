@@ -63,7 +63,8 @@ def in_use(e: Evidence) -> Observation:
 
 def screens_of(mount: Observation) -> list[Visit]:
     """Its first screen, and each new one that it came to."""
-    return [Visit(artifacts=mount.artifacts), *(visit for visit in mount.visits if visit.is_new)]
+    first = Visit(artifacts=mount.artifacts, held=mount.held_on_load)
+    return [first, *(visit for visit in mount.visits if visit.is_new)]
 
 
 def screens(e: Evidence) -> list[Visit]:
@@ -79,6 +80,15 @@ def later_screens(e: Evidence) -> list[Visit]:
 def visit_of(e: Evidence, about: object) -> Visit | None:
     index = about.visit if isinstance(about, Event) else None
     return mount.visits[index] if index and (mount := explored(e)) else None
+
+
+def held_before(e: Evidence, visit: Visit) -> str | None:
+    """A tool that an earlier action of this path called, and whose answer a user would have had by now."""
+    for call in in_use(e).calls:
+        there = visit_of(e, call) if call.outcome == "held" else None
+        if there and there.path == visit.path[:-1][: len(there.path)]:
+            return call.upstream
+    return None
 
 
 def at(e: Evidence, visit: Visit, problem: Problem, under: Scenario | None = None) -> Problem:

@@ -26,7 +26,11 @@ async def redelivery(mount: Mount) -> Redelivery | None:
     notices = outcome_notices(plan.profile, second, plan.scenario)
     if not notices:
         return None
-    before = await mount.describe() if plan.profile.name == SPEC and second.result != plan.app.call.result else None
+    before = (
+        await mount.describe()
+        if plan.profile.name == SPEC and second.result != plan.app.call.result
+        else None
+    )
     started = mount.log.now_ms
     mount.view.post(notices[0])
     await mount.flush()
@@ -34,7 +38,9 @@ async def redelivery(mount: Mount) -> Redelivery | None:
     await mount.settle(pulses=2)
     if before is None:
         return Redelivery(ms)
-    if not (await mount.describe()).adds_to(before):  # It may take a result only after the input of a new call.
+    if not (await mount.describe()).adds_to(
+        before
+    ):  # It may take a result only after the input of a new call.
         for notice in input_notices(plan.profile, second) + notices:
             mount.view.post(notice)
         await mount.settle()

@@ -137,6 +137,6 @@ window.__observe = (port, given) => {
   watchShadowRoots();
   watchPointer();
   if (options.audited) watchListeners();
-  if (options.mayHoldWrites) watchWrites();
+  if (options.mayHoldWrites || options.holdsWrites) watchWrites();
   if (options.openai) offerOpenai(options.openai);
 };

@@ -2,10 +2,11 @@
 
 const LONGEST_DELAY_MS = 1000;
 let holdsWrites = false;
+let watchesWrites = false;
 let storageWrites = 0;
 
 function watchWrites() {
-  holdsWrites = options.holdsWrites;
+  [watchesWrites, holdsWrites] = [true, options.holdsWrites];
   const unlessHeld = (holder, name, instead, applies = () => true) => {
     holder[name] = new Proxy(holder[name], {
       apply(original, target, values) {
@@ -41,7 +42,10 @@ function dropTimeLimits() {
 
 const writing = {
   dropTimeLimits,
-  holdWrites: () => ({ held: (holdsWrites = true) }),
+  holdWrites({ held = true } = {}) {
+    if (!watchesWrites) watchWrites();
+    return { held: (holdsWrites = held) };
+  },
   takeStorageWrites() {
     const count = storageWrites;
     storageWrites = 0;
