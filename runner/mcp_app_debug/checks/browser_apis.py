@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from mcp_app_debug.browser.gatherers.links import BareLinks
 from mcp_app_debug.checks.no_crash import crash_line
 from mcp_app_debug.evidence.addresses import steady
@@ -14,6 +16,7 @@ from mcp_app_debug.judging.explored import at, in_use, visit_of
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 
 _OPEN_LINK = "Send ui/open-link (app.openLink) from the click handler, and call preventDefault()."
+_OTHER_PROGRAM = re.compile("(mailto|tel|sms):")
 # For each way out: the sandbox token that allows it, and what to do instead.
 _WAYS = {
     "popup": ("allow-popups", _OPEN_LINK),
@@ -61,6 +64,8 @@ def _is_blocked(e: Evidence, use: ApiUse) -> bool:
 def _blocked(e: Evidence, use: ApiUse, opening: str) -> Problem:
     on_the_web = use.target.startswith("http")
     target = use.target if use.api == "dialog" else f"to {e.privacy.url(use.target)}" if on_the_web else ""
+    if use.api != "dialog" and (scheme := _OTHER_PROGRAM.match(use.target)):
+        target = f"to a {scheme[0]} address"
     why = (
         "The view is replaced by an error page."
         if use.api == "same-frame link"

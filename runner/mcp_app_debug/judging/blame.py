@@ -26,6 +26,7 @@ from mcp_app_debug.hosts.context import answered_methods, is_too_large
 from mcp_app_debug.judging import links
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.errors_seen import (
+    is_about_absence,
     is_about_device,
     is_about_parsing,
     is_about_permission,
@@ -33,7 +34,7 @@ from mcp_app_debug.judging.errors_seen import (
     is_about_waiting,
     wording,
 )
-from mcp_app_debug.judging.explored import in_use, screens, visit_of
+from mcp_app_debug.judging.explored import held_before, in_use, screens, visit_of
 from mcp_app_debug.judging.outcome import Blame, Outcome, Problem, Symptom
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
 from mcp_app_debug.judging.refusals import (
@@ -254,6 +255,8 @@ def _of_exploration(it: Inquiry) -> Blame | None:
     visit, text = visit_of(it.e, it.about), wording(it.about)
     if visit and visit.held and is_about_waiting(it.about):
         return excuse("we held a call or a request that may write, and the view gave up waiting")
+    if visit and is_about_absence(it.about) and (tool := held_before(it.e, visit)):
+        return excuse(f'the view never got the answer of "{tool}", which we held on the way', status=WARN)
     typed = [value for value in made_up_in(it.problem.path) if value]
     if typed and (is_about_parsing(it.about) or any(len(value) > 3 and value in text for value in typed)):
         return excuse(f"we made up {it.e.privacy.quote(typed[-1])} for a field", status=WARN)

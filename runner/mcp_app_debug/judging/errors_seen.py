@@ -19,6 +19,7 @@ _POLICY = re.compile(
 )
 _WAITING = re.compile(r"^(TimeoutError|AbortError)\b")
 _PARSING = re.compile(r"^(SyntaxError|URIError)\b|Invalid (URL|time value)")
+_ABSENCE = re.compile(r"^TypeError: Cannot (read|set|destructure) propert.* (undefined|null)\b")
 _UNDEFINED_NAME = re.compile(r"ReferenceError: [\w$]+ is not defined")
 _UNDEFINED_HOLDER = re.compile(r"Cannot read properties of undefined \(reading '([\w$]+)'\)")
 _GLOBAL = r"(?:window|globalThis|self)\??\.[A-Za-z_$][\w$]*"
@@ -58,6 +59,10 @@ def is_about_waiting(said: PageError | ConsoleMessage) -> bool:
 
 def is_about_parsing(said: PageError | ConsoleMessage) -> bool:
     return _PARSING.search(wording(said)) is not None
+
+
+def is_about_absence(said: PageError | ConsoleMessage) -> bool:
+    return _ABSENCE.search(wording(said)) is not None
 
 
 def lacks_a_global(said: PageError | ConsoleMessage, html: str) -> bool:

@@ -59,7 +59,7 @@ class _Explorer:
                 break
             path, key = self._paths.pop(self._next(left))
             visit = await self._walker.take(path)
-            if key:
+            if key and self._met[key].fate != "used":
                 self._met[key] = replace(self._met[key], fate="used" if visit else "vanished")
             if visit:
                 trail = self._walker.trail
@@ -100,6 +100,20 @@ class _Explorer:
             await self._walker.photograph(visit)
         for control in screen.controls:
             self._meet(control, screen, visit, depth)
+        if visit.is_new and depth < DEEPEST and (onward := self._way_onward(visit, screen)):
+            again = action_on(onward, screen, mount.plan.privacy)
+            self._paths.append(((*visit.path, again), onward.key))
+
+    def _way_onward(self, visit: Visit, screen: Controls) -> Control | None:
+        """The "Next" of a form in several pages: it replaced fields with others, and is still there."""
+        used = visit.path[-1].control if visit.path else None
+        earlier = next((it for it in self._mount.seen.visits if it.path == visit.path[:-1]), None)
+        if not (used and earlier and (before := earlier.get(Controls))) or used.in_row:
+            return None
+        asked = {(it.key, it.name) for it in before.enabled if it.is_field}
+        if used.role != "button" or asked <= {(it.key, it.name) for it in screen.controls}:
+            return None
+        return next((it for it in screen.enabled if it.key == used.key and not it.obstacle), None)
 
     def _meet(self, control: Control, screen: Controls, visit: Visit, depth: int) -> None:
         privacy, known, fate = self._mount.plan.privacy, self._met.get(control.key), _fate(control, depth)

@@ -13,9 +13,9 @@ async () => {
 
   // Of a long table or list, the first few rows.
   function* partsOf(parent) {
-    const children = [...(parent.shadowRoot?.children ?? []), ...parent.children];
+    const children = [...(parent.shadowRoot?.children ?? []), ...Reflect.get(Element.prototype, "children", parent)];
     for (const alike of Map.groupBy(children, (child) => `${child.localName} ${child.classList[0]}`).values()) {
-      for (const child of alike.filter((it) => it.checkVisibility() || it.children.length).slice(0, MOST_ALIKE)) {
+      for (const child of alike.filter((it) => it.checkVisibility() || it.childElementCount).slice(0, MOST_ALIKE)) {
         if (child.localName === "svg" || sizeOf(child) + (child.shadowRoot ? sizeOf(child.shadowRoot) : 0) <= SMALL_PART) yield child;
         else yield* partsOf(child);
       }

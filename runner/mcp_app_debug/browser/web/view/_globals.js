@@ -10,6 +10,10 @@ const fetch = window.fetch.bind(window);
 const getComputedStyle = window.getComputedStyle.bind(window);
 
 const getterOf = (holder, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(holder, name).get);
+// A form's fields hide its properties of the same name, as a hotel's "children" does.
+const childElementsOf = getterOf(Element.prototype, "children");
+const ownChildren = (node) => (node.nodeType === Node.ELEMENT_NODE ? childElementsOf(node) : node.children);
+const closest = Function.prototype.call.bind(Element.prototype.closest);
 const [widthOf, heightOf] = [getterOf(window, "innerWidth"), getterOf(window, "innerHeight")];
 const viewport = {
   get width() { return widthOf(window); },

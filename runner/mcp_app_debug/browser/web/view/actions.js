@@ -9,7 +9,7 @@ let linkTrial = null;
 let popups = 0;
 
 function linkKind(link) {
-  if (!link?.href || /^(javascript|mailto|tel):/.test(link.href)) return null;
+  if (!link?.href || /^javascript:/.test(link.href)) return null;
   if (link.hasAttribute("download")) return "download";
   const target = link.target || document.querySelector("base[target]")?.target || "_self";
   if (target !== "_self") return "new-tab link";

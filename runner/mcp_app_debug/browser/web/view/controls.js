@@ -14,7 +14,7 @@ let pointerAt = null;
 let pointedOut = null;
 
 const squeezed = (text) => (text ?? "").trim().replace(/\s+/g, " ").slice(0, 80);
-const childrenOf = (node) => [...(node.shadowRoot ?? closedRoots.get(node))?.children ?? [], ...node.children];
+const childrenOf = (node) => [...(node.shadowRoot ?? closedRoots.get(node))?.children ?? [], ...ownChildren(node)];
 const holderOf = (node) => node.parentElement ?? rootOf(node).host ?? null;
 
 // As in "body:0/ul:0/li:2". It is the same in every language and at every width.
@@ -42,7 +42,7 @@ function selectorOf(element) {
   let path = "";
   for (let node = element; node; node = node.parentElement) {
     if (isFirst(plain(node) + path)) return plain(node) + path;
-    path = `${plain(node)}:nth-child(${[...node.parentNode.children].indexOf(node) + 1})${path}`;
+    path = `${plain(node)}:nth-child(${[...ownChildren(node.parentNode)].indexOf(node) + 1})${path}`;
     if (isFirst(path) || !node.parentElement) break;
     path = ` > ${path}`;
   }
@@ -77,7 +77,7 @@ function roleOf(element) {
 }
 
 function useOf(element) {
-  if (matches(element, '[type="file"], [type="color"], [href^="mailto:"], [href^="tel:"]')) return "none";
+  if (matches(element, '[type="file"], [type="color"]')) return "none";
   if (matches(element, '[type="range"], [role="slider"]')) return "slide";
   if (element.localName === "select") return "select";
   if (matches(element, "[readonly]")) return "click";
@@ -104,13 +104,13 @@ const isEnabled = (element) =>
 
 // The nearest element around the control that its siblings repeat, and where in it the control is.
 function rowOf(element, cache) {
-  const shapeOf = (node) => `${node.localName} ${[...node.children].slice(0, 2).map(({ localName }) => localName)}`;
+  const shapeOf = (node) => `${node.localName} ${[...ownChildren(node)].slice(0, 2).map(({ localName }) => localName)}`;
   const textsIn = (node) => nodesIn(node).filter((it) => it.nodeType === Node.TEXT_NODE && it.data.trim()).take(3).toArray().length;
   let toolbar = null;
   for (const node of lineOf(element).take(6)) {
     const parent = node.parentElement;
     if (!parent || node === document.body) break;
-    if (!cache.has(parent)) cache.set(parent, Map.groupBy(parent.children, shapeOf));
+    if (!cache.has(parent)) cache.set(parent, Map.groupBy(ownChildren(parent), shapeOf));
     const alike = cache.get(parent).get(shapeOf(node));
     const isListed = matches(node, 'tr, li, [role="row"], [role="listitem"], [role="option"], article');
     const twins = isListed ? alike : alike.filter(({ classList }) => classList[0] === node.classList[0]);
@@ -132,7 +132,7 @@ function formOf(element) {
   if (!partner) return "";
   const isSmall = (node) => node.querySelectorAll(BUTTONS).length <= 3 && !node.querySelector('table, ul, ol, [type="search"]');
   const near = lineOf(element).drop(1).take(3).find((node) => node.querySelector(partner));
-  const form = element.form ?? element.closest('dialog, [role="dialog"], [role="form"]') ?? (near && isSmall(near) ? near : null);
+  const form = element.form ?? closest(element, 'dialog, [role="dialog"], [role="form"]') ?? (near && isSmall(near) ? near : null);
   return form?.querySelector(partner) ? placeInPage(form) : "";
 }
 
@@ -153,7 +153,7 @@ function controls() {
     if (node.nodeType === Node.TEXT_NODE) {
       const holder = node.data.trim() && node.parentElement;
       if (holder instanceof HTMLElement && shapes.size < 300 && holder.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
-        const words = holder.closest(`${HEADING}, [aria-selected="true"][role="tab"]`) ? node.data.replace(/\d+/g, "") : "";
+        const words = closest(holder, `${HEADING}, [aria-selected="true"][role="tab"]`) ? node.data.replace(/\d+/g, "") : "";
         shapes.add(lineOf(holder).map(({ localName }) => localName).toArray().join() + words);
       }
     } else if (found.length < MOST_CONTROLS && isControl(node)) {

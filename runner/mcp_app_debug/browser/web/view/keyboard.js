@@ -53,7 +53,7 @@ function isClickable(element) {
 
 function isChartMark(element) {
   if (lineOf(element).some((node) => matches(node, DRAWINGS)) || element.querySelector("canvas")) return true;
-  const alike = [...element.parentNode.children].filter(({ localName }) => localName === element.localName);
+  const alike = [...ownChildren(element.parentNode)].filter(({ localName }) => localName === element.localName);
   return !/\p{L}/u.test(element.textContent) && (alike.length >= FEWEST_MARKS || /translate/.test(element.style.transform));
 }
 

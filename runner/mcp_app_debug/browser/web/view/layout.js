@@ -12,7 +12,7 @@ function laidOutTexts() {
   for (const node of nodesIn(document).take(10 * MOST_TEXTS)) {
     const text = node.nodeType === Node.TEXT_NODE && squeezed(node.data);
     const { holder } = (text && /[\p{L}\p{N}]/u.test(text) && textBox(node)) || {};
-    if (!(holder instanceof HTMLElement) || holder.closest('svg, textarea, select, [aria-hidden="true"], [inert]')) continue;
+    if (!(holder instanceof HTMLElement) || closest(holder, 'svg, textarea, select, [aria-hidden="true"], [inert]')) continue;
     const style = getComputedStyle(holder);
     if (isClear(style.color) || parseFloat(style.fontSize) < 6 || style.writingMode !== "horizontal-tb") continue;
     if (lineOf(holder).take(4).some((it) => getComputedStyle(it).clipPath !== "none" || getComputedStyle(it).clip !== "auto")) continue;
@@ -43,7 +43,7 @@ function cuttingEdge({ holder, lines, edges }) {
 
 // Its whole text is a hover or a click away.
 const canUnfold = (holder, { node }) =>
-  Boolean(holder.closest("[title]")?.title.includes(holder.textContent.trim())) ||
+  Boolean(closest(holder, "[title]")?.getAttribute("title").includes(holder.textContent.trim())) ||
   Boolean(node && getComputedStyle(node).maxHeight !== "none" && node.parentElement?.querySelector('[aria-expanded="false"]'));
 
 const isOnAChart = (holder) =>

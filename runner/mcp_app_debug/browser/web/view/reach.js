@@ -126,10 +126,14 @@ function coveredBy(element, cover) {
   const near = [layer, ...[layer.previousElementSibling, layer.nextElementSibling].filter((it) => it && isOutOfFlow(it))];
   const offers = (node) => !holds(node, element) && [...node.querySelectorAll(NATIVE_CONTROLS)].some(isVisible);
   const isStacked = boxOf(layer).height >= boxOf(element).height * 3;
-  const isMark = !(element instanceof HTMLElement) || (!matches(element, NATIVE_CONTROLS) && Boolean(cover.closest(NATIVE_CONTROLS)));
+  const isMark = !(element instanceof HTMLElement) || (!matches(element, NATIVE_CONTROLS) && Boolean(closest(cover, NATIVE_CONTROLS)));
   // Map pins and cards that can be dragged lie on top of each other.
   const isPlaced = lineOf(element).filter((node) => !holds(node, cover)).some((node) => isOutOfFlow(node) && node.localName === layer.localName && node.classList[0] === layer.classList[0]);
-  const is_meant = dialogs.length > 0 || isMark || isPlaced || (isStacked && near.some(offers));
+  // A see-through picker lies over the button that stands for it, and takes its clicks.
+  const isItsPicker = matches(cover, "input, select") && !isVisible(cover) && boxOf(cover).height < boxOf(element).height * 3;
+  // What is blurred is shown as out of bounds, such as the features of a paid plan.
+  const isBlurred = /blur/.test(getComputedStyle(layer).backdropFilter) || lineOf(element).some((node) => /blur/.test(getComputedStyle(node).filter));
+  const is_meant = dialogs.length > 0 || isMark || isPlaced || isItsPicker || (isBlurred && !is_invisible) || (isStacked && near.some(offers));
   return { kind: "cover", element: selectorOf(cover), is_invisible, is_meant };
 }
 
@@ -144,6 +148,7 @@ function isPutAway(element, box, edge) {
   if (!(element instanceof HTMLElement) || !hasArea(room) || box.right <= 0 || box.bottom <= 0) return true;
   for (const node of lineOf(element)) {
     const [style, own] = [getComputedStyle(node), boxOf(node)];
+    if (node === edge.node && (style.webkitLineClamp !== "none" || style.textOverflow === "ellipsis") && matches(element, "a")) return true;
     if (node === edge.node) return /height/.test(style.transitionProperty) || style.maskImage !== "none" || /grab|move/.test(style.cursor);
     const isMoved = style.transform !== "none" || style.translate !== "none" || /transform|margin|left/.test(style.transitionProperty);
     if (isOutOfFlow(node) ? !hasArea(overlap(own, room)) : isMoved && node !== element && isSideways) return true;

@@ -57,7 +57,7 @@ function textBox(node) {
 // Text that a user is meant to read and that the picture really shows.
 function isMeasurable(text, holder, { left, top, right, bottom }) {
   const inFrame = left >= 0 && top >= 0 && right <= viewport.width && bottom <= viewport.height;
-  if (!inFrame || !/[\p{L}\p{N}]/u.test(text) || holder.closest(':disabled, [aria-disabled="true"], [inert]')) return false;
+  if (!inFrame || !/[\p{L}\p{N}]/u.test(text) || closest(holder, ':disabled, [aria-disabled="true"], [inert]')) return false;
   const style = getComputedStyle(holder);
   if (isClear(style.color) || parseFloat(style.fontSize) < 7) return false;
   const hit = holder.getRootNode().elementFromPoint((left + right) / 2, (top + bottom) / 2);
@@ -109,10 +109,10 @@ function snapshot() {
       const { holder, box } = (text && textBox(node)) || {};
       if (!box) continue;
       seen.texts.push(text);
-      if (!holder.closest(CODE)) seen.prose.push(text);
-      if (holder.closest(CONTROL)) seen.labels.push(text);
-      else if (holder.closest(HEADING)) seen.headings.push(text);
-      if (holder.closest(ALERT)) seen.alerts.push(text);
+      if (!closest(holder, CODE)) seen.prose.push(text);
+      if (closest(holder, CONTROL)) seen.labels.push(text);
+      else if (closest(holder, HEADING)) seen.headings.push(text);
+      if (closest(holder, ALERT)) seen.alerts.push(text);
       if (box.top >= viewport.height) seen.texts_below++;
       seen.reach = Math.max(seen.reach, Math.round(box.bottom));
       if (seen.measured.length < MOST_MEASURED && isMeasurable(text, holder, box)) {
