@@ -13,7 +13,7 @@ from tests.checks.any_json import any_json, damaged, with_each_type_everywhere
 from tests.checks.evidence import host, settings
 
 MINE = {"name": "mine", "sources": ["https://example.com/notes"]}
-ABOUT = {"name", "description", "extends", "sources", "evidence"}
+ABOUT = {"schema_version", "name", "description", "extends", "sources", "evidence"}
 EARLIER_FORMAT = {
     "name": "behind-a-proxy",
     "description": "A conforming host that reaches its servers through a renaming proxy.",
@@ -73,7 +73,7 @@ def test_a_descriptor_without_a_version_or_the_newer_keys_loads_unchanged(saved)
 
 def test_extends_merges_csp_and_container_by_key_and_replaces_the_rest(saved):
     changes = {"csp": {"fontSrc": None}, "container": {"width": 500}, "displayModes": ["pip"]}
-    mine = load_profile(saved({"name": "mine", "extends": "claude-web"} | changes))
+    mine = load_profile(saved({"schemaVersion": 2, "name": "mine", "extends": "claude-web"} | changes))
     parent = knobs(host("claude-web"))
     assert knobs(mine) == parent | {
         "csp": parent["csp"] | {"fontSrc": None},
@@ -81,6 +81,26 @@ def test_extends_merges_csp_and_container_by_key_and_replaces_the_rest(saved):
         "displayModes": ("pip",),
     }
     assert (mine.sources, mine.description) == (host("claude-web").sources, "")
+
+
+@pytest.mark.parametrize("version", [{}, {"schemaVersion": 1}])
+def test_an_older_descriptor_extends_a_host_as_it_was_released(saved, version):
+    old = load_profile(saved({"name": "mine", "extends": "vscode"} | version))
+    new = load_profile(saved({"schemaVersion": 2, "name": "mine", "extends": "vscode"}))
+
+    assert knobs(new) == knobs(host("vscode"))
+    assert (old.wraps_message_listeners, old.container.width, len(old.permissions)) == (False, None, 4)
+    assert (old.tool_info, old.container.initial_height) == (False, 300)
+    assert notes_on([new], settings()) == []
+    assert '"schemaVersion": 2' in notes_on([old], settings())[0]
+
+
+def test_each_file_of_a_chain_says_for_itself_what_it_extends(saved):
+    saved({"name": "base", "extends": "vscode"}, "chain/base.json")
+    mine = load_profile(
+        saved({"schemaVersion": 2, "name": "mine", "extends": "base.json"}, "chain/mine.json")
+    )
+    assert not mine.wraps_message_listeners
 
 
 def test_extends_takes_a_path_from_the_file_that_names_it(saved):
@@ -111,7 +131,7 @@ def test_setting_a_disputed_knob_ends_the_dispute(saved):
         (MINE | {"popupsAllowed": "yes"}, '"popupsAllowed" is wrong'),
         (MINE | {"csp": {"imgSrc": "*; script-src *"}}, '"csp.imgSrc" is wrong'),
         (MINE | {"userAgent": "a\r\nb: c"}, '"userAgent" is wrong'),
-        (MINE | {"schemaVersion": 2, "fromTheFuture": 1}, "version 2.*Upgrade"),
+        (MINE | {"schemaVersion": 3, "fromTheFuture": 1}, "version 3.*Upgrade"),
         (MINE | {"extends": "mine.json"}, "extends itself"),
         (MINE | {"extends": "vs-code"}, 'Did you mean "vscode"'),
         (MINE | {"extends": "a\x00"}, "There is no profile"),

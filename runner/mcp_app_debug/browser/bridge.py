@@ -8,7 +8,7 @@ from typing import Any
 
 from mcp_app_debug.browser.deliveries import notices
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
-from mcp_app_debug.evidence.observation import Handshake, Moment, ViewCall
+from mcp_app_debug.evidence.observation import UNTOUCHED, Handshake, Moment, ViewCall
 from mcp_app_debug.evidence.survey import is_visible_to
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.aggregator import UNKNOWN_NAME, advertised_name
@@ -61,7 +61,7 @@ class Bridge:
         self._refit(room)
         told: JsonObject = {"containerDimensions": context.container_dimensions(room)}
         told |= {"displayMode": self.surroundings.display_mode} if "display_mode" in changes else {}
-        for notice in notices(self._profile, "host-context-changed", told):
+        for notice in notices(self._profile, "host-context-changed", context.as_told(self._profile, told)):
             self._post(notice)
 
     def answer(
@@ -84,7 +84,7 @@ class Bridge:
             tools = self._plan.survey.tools_by_name.values()
             return {"result": {"tools": [self._advertised(t) for t in tools if is_visible_to(t, "app")]}}
         if method == "ui/request-display-mode":
-            return {"result": {"mode": self._switch_mode(params["mode"])}}
+            return {"result": {"mode": self._switch_mode(params["mode"], moment)}}
         if method == "ui/set-view-state":
             self.view_state = params["state"]
         return {"result": _SAMPLE if method == "sampling/createMessage" else {}}
@@ -102,7 +102,8 @@ class Bridge:
             handshake.initialize_ms, handshake.rejection, handshake.accepted = at_ms, problem, not problem
         if problem:
             return refusal(INVALID_PARAMS, f"Invalid params for {INITIALIZE}: {problem}")
-        self._view_modes = self._view_modes or dig(params, "appCapabilities", "availableDisplayModes")
+        if not isinstance(self._view_modes, list):
+            self._view_modes = dig(params, "appCapabilities", "availableDisplayModes")
         plan = self._plan
         reply = plan.app.call.reply
         call_id = {"id": reply.id} if reply and reply.id is not None else {}
@@ -122,7 +123,9 @@ class Bridge:
     def _advertised(self, tool: JsonObject) -> JsonObject:
         return tool | {"name": advertised_name(self._profile, tool["name"])}
 
-    def _switch_mode(self, wanted: str) -> str:
+    def _switch_mode(self, wanted: str, moment: Moment) -> str:
+        if wanted == "fullscreen" and self._profile.fullscreen_needs_gesture and moment["phase"] in UNTOUCHED:
+            return self.surroundings.display_mode
         declared = not isinstance(self._view_modes, list) or wanted in self._view_modes
         if wanted != self.surroundings.display_mode and declared and wanted in self._profile.display_modes:
             self.change(display_mode=wanted)
@@ -136,6 +139,7 @@ class Bridge:
         upstream = known or name.removeprefix(self._profile.tool_name_rewrite or "")
         call = ViewCall(name=name, upstream=upstream, arguments=params.get("arguments"), **moment)
         self._calls.append(call)
+        code = self._profile.refused_call_code
         if not supported:
             call.outcome, answer = "unsupported", refusal(METHOD_NOT_FOUND, "Method not found")
         elif advertised_name(self._profile, name) != name:
@@ -144,9 +148,9 @@ class Bridge:
                 refusal(UNKNOWN_NAME, f'No server behind this gateway has "{name}"'),
             )
         elif known and not is_visible_to(tools[known], "app"):
-            call.outcome, answer = "hidden", refusal(INVALID_PARAMS, f'Tool "{name}" is not visible to apps')
+            call.outcome, answer = "hidden", refusal(code, f'Tool "{name}" is not visible to apps')
         elif not known and not self._profile.routes_unlisted_tools:
-            call.outcome, answer = "not-routed", refusal(INVALID_PARAMS, f'Tool "{name}" is not listed')
+            call.outcome, answer = "not-routed", refusal(code, f'Tool "{name}" is not listed')
         elif moment["visit"] is not None:
             return self._server.call_without_writing(call, params.get("_meta"))
         else:

@@ -27,6 +27,8 @@ _FLAGS = (
     # A view in an endless loop must not take the host page with it.
     "--site-per-process",
     "--use-fake-device-for-media-stream",
+    # Without it the headless shell refuses every camera, whatever the host grants.
+    "--use-fake-ui-for-media-stream",
     "--enable-unsafe-swiftshader",
     "--disable-quic",
 )

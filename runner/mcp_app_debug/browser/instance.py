@@ -18,6 +18,7 @@ from mcp_app_debug.browser.scenarios import MAIN, is_audited
 from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.descriptor import Container
+from mcp_app_debug.hosts.injection import as_written
 from mcp_app_debug.hosts.params import INITIALIZED, params_problem
 from mcp_app_debug.hosts.policy import FEATURES, granted_permissions
 from mcp_app_debug.hosts.surroundings import frame_width
@@ -80,7 +81,7 @@ class Instance:
         plan, profile = self._plan, self._plan.profile
         self._queued = queue
         with (
-            self._host.origins.parcel(plan.resource.html or "") as html,
+            self._host.origins.parcel(as_written(profile, plan.resource.html or "")) as html,
             self._host.origins.parcel(observer_source()) as observer,
         ):
             await self.ask(
@@ -89,6 +90,7 @@ class Instance:
                 options={
                     "attended": plan.settings.headed,
                     "openai": self._openai_globals(queue),
+                    "wrapsListeners": profile.wraps_message_listeners,
                     "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
                     "audited": is_audited(plan.scenario),
                     "holdsWrites": holds_writes or plan.result is not None,

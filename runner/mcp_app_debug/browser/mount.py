@@ -31,6 +31,7 @@ from mcp_app_debug.evidence.observation import (
     Moment,
     Observation,
     Phase,
+    WrappedListener,
 )
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.hosts.params import SIZE_CHANGED
@@ -354,6 +355,8 @@ class Mount:
                 )
             case "missing-device" if len(seen.missing_devices) < _MOST_KEPT:
                 seen.missing_devices.append(MissingDevice(name=event["name"], **self.moment()))
+            case "wrapped-listener":
+                seen.wrapped_listeners.append(WrappedListener(how=event["how"], **self.moment()))
             case "gpu":
                 seen.uses_gpu = True
             case "handled":

@@ -58,6 +58,10 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
         )
     if is_too_large(e.profile, second.result) or "tool-result" not in e.profile.sends:
         return could_not_run("This host does not deliver that result.", "no-result")
+    if e.profile.mounts_each_call:
+        return passed(
+            f"A second call, with {arguments}, succeeded. {e.profile.name} mounts a new view for it."
+        )
     delivered = e.artifact(Redelivery)
     if errors := new_crashes(e, e.main, "redelivery"):
         why = "Hosts that send a view later results leave it broken."

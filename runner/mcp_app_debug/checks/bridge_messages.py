@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mcp_app_debug import limits
 from mcp_app_debug.evidence.observation import ViewMessage, own
-from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, host_capabilities
+from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, answered_methods, host_capabilities
 from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.explored import in_use
@@ -124,7 +124,11 @@ def _doubt(e: Evidence, message: ViewMessage) -> Problem | None:
             f"{method} unknown",
         )
     capability = CAPABILITY_OF_METHOD.get(method)
-    if capability and capability not in host_capabilities(e.profile, e.settings.mode, None):
+    if (
+        capability
+        and method not in answered_methods(e.profile, e.settings.mode)
+        and capability not in host_capabilities(e.profile, e.settings.mode, None)
+    ):
         seen = f"The view sent {method}, and this host does not advertise {capability}."
         return Problem(
             seen,

@@ -26,7 +26,9 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
     if names:
         spec = load_profile("spec").model_dump(mode="json")
         for profile in profiles:
-            knobs = profile.model_dump(mode="json", exclude={"name", "description", "evidence", "sources"})
+            knobs = profile.model_dump(
+                mode="json", exclude={"schema_version", "name", "description", "evidence", "sources"}
+            )
             with formatter.section(profile.name):
                 formatter.write_text(profile.description)
                 formatter.write_paragraph()
@@ -39,7 +41,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
 
 def _differences(knobs: dict[str, Any], spec: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in knobs.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "styleVariables":
             yield from _differences(value, spec.get(key) or {}, f"{key}.")
         elif value != spec.get(key):
             yield prefix + key, json.dumps(value, ensure_ascii=False)

@@ -33,6 +33,8 @@ Phase = Literal[
 Loss = Literal["frozen", "memory", "crashed", "flooded", "tampered", "navigated"]
 
 _ORDINARY: tuple[Phase, ...] = ("load", "result", "use")
+UNTOUCHED: tuple[Phase, ...] = ("load", "result", "second", "remount")
+"""The phases in which a view has only been shown."""
 _FLOOD = 10_000
 # protobuf.js evaluates "require" to find out whether it runs under Node.
 _TRIVIAL_CODE = re.compile(
@@ -182,6 +184,14 @@ class MissingDevice(Event):
 
 
 @dataclass(kw_only=True)
+class WrappedListener(Event):
+    """A message listener ran into a host's wrapping of it."""
+
+    how: str
+    """`source`, `object`, or the name of the event's method that it called."""
+
+
+@dataclass(kw_only=True)
 class Handshake:
     """Times are the page's own, in milliseconds from when the HTML was written."""
 
@@ -256,6 +266,7 @@ class Observation(Gathered):
     api_uses: list[ApiUse] = field(default_factory=list)
 
     missing_devices: list[MissingDevice] = field(default_factory=list)
+    wrapped_listeners: list[WrappedListener] = field(default_factory=list)
     visits: list[Visit] = field(default_factory=list)
     """One for each action that was explored or toured."""
     log: tuple[LogEntry, ...] = field(default=(), repr=False)

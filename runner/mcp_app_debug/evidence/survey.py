@@ -56,6 +56,8 @@ class ViewResource:
     """None if `uri` is nothing that a host would read."""
     listing: JsonObject | None = None
     reads_twice: bool = True
+    reads_listed_csp: bool = False
+    """This host takes the listing's `csp` where the content has none."""
     secrets: tuple[FoundSecret, ...] = ()
     """What the HTML held before it was redacted."""
 
@@ -71,7 +73,10 @@ class ViewResource:
     @property
     def ui(self) -> Any:
         """The stable specification has hosts take this from the content that they read, not the listing."""
-        return dig(self.item, "_meta", "ui")
+        ui, listed = dig(self.item, "_meta", "ui"), dig(self.listing, "_meta", "ui", "csp")
+        if self.reads_listed_csp and listed and isinstance(ui, dict | None) and dig(ui, "csp") is None:
+            return (ui or {}) | {"csp": listed}
+        return ui
 
     @property
     def csp(self) -> Any:

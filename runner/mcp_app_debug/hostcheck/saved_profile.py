@@ -163,7 +163,7 @@ def _container(layout: ProbeLayout) -> tuple[JsonObject, list[str]]:
         sizes["minHeight"] = _pixels(layout.smallest_height)
     if not sizes.get("height") and (initial := _pixels(layout.initial_height)):
         sizes["initialHeight"] = initial
-    every = ("width", "maxWidth", "height", "maxHeight", "minHeight", "initialHeight")
+    every = ("width", "maxWidth", "height", "maxHeight", "minHeight", "initialHeight", "unannouncedWidth")
     return sizes, [f"container.{key}" for key in every if key not in sizes]
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from mcp_app_debug.bundled import bundled
 from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
-from mcp_app_debug.hosts.descriptor import ClientInfo, Container, Csp, Profile, Provenance
+from mcp_app_debug.hosts.descriptor import NEWEST_VERSION, ClientInfo, Container, Csp, Profile, Provenance
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import Settings
 
@@ -25,7 +25,9 @@ _NESTED: dict[object, type[BaseModel]] = {
 }
 _ABOUT = {"schemaVersion", "name", "description", "extends", "sources", "evidence", "disputed", "unobserved"}
 """The keys that describe a descriptor. All others are knobs."""
-_NOT_INHERITED = ("name", "description")
+_NOT_INHERITED = ("schemaVersion", "name", "description")
+_VERSION_1 = "version-1"
+"""The folder with the built-in profiles of release 1.0.0. They never change."""
 _SEE_DOCS = "docs/profiles.md lists every key."
 
 
@@ -33,6 +35,10 @@ _SEE_DOCS = "docs/profiles.md lists every key."
 def builtin_names() -> tuple[str, ...]:
     found = {path.stem for path in bundled("profiles").glob("*.json")}
     return (*_FIRST, *sorted(found - set(_FIRST)))
+
+
+def was_in_version_1(name: str) -> bool:
+    return name in builtin_names() and (bundled("profiles") / _VERSION_1 / f"{name}.json").is_file()
 
 
 def load_profile(name_or_path: str | Path) -> Profile:
@@ -65,7 +71,19 @@ def is_lenient(profile: Profile, settings: Settings) -> bool:
 
 
 def notes_on(hosts: Sequence[Profile], settings: Settings) -> list[str]:
-    """What was assumed of disputed knobs, so that a report says so for every one."""
+    """What was assumed of hosts, so that a report says so."""
+    outdated = [
+        f"{host.name} extends {host.extends} as it was in release 1.0.0. "
+        f'Give it "schemaVersion": {NEWEST_VERSION} to inherit what has been corrected since.'
+        for host in hosts
+        if host.schema_version == 1
+        and host.extends not in (None, SPEC)
+        and was_in_version_1(host.extends or "")
+    ]
+    return [*_doubts(hosts, settings), *outdated]
+
+
+def _doubts(hosts: Sequence[Profile], settings: Settings) -> list[str]:
     doubted = [f"{h.name} ({', '.join(h.disputed)})" for h in hosts if h.disputed and is_lenient(h, settings)]
     how = "Name a profile" if settings.disputed == "auto" else "Pass --disputed block"
     said = f"Disputed, and so run as under spec: {', '.join(doubted)}. {how} to run it as reported."
@@ -90,15 +108,20 @@ def _adjusted(profile: Profile, settings: Settings) -> Profile:
     return adjusted
 
 
-def _descriptor(name: str, folder: Path, children: tuple[Path, ...]) -> JsonObject:
-    path = bundled("profiles") / f"{name}.json" if name in builtin_names() else folder / name
+def _descriptor(
+    name: str, folder: Path, children: tuple[Path, ...], *, as_released: bool = False
+) -> JsonObject:
+    built_in = bundled("profiles") / (_VERSION_1 if as_released and was_in_version_1(name) else "")
+    path = built_in / f"{name}.json" if name in builtin_names() else folder / name
     descriptor = _read(name, path)
     if path.resolve() in children:
         raise SettingsError(f"The profile {path} extends itself.", 'Remove an "extends" to end the circle.')
     parent = descriptor.get("extends")
     if not isinstance(parent, str):
         return descriptor
-    inherited = _descriptor(parent, path.parent, (*children, path.resolve()))
+    # A descriptor names only where its host differs from the parent, so a corrected parent would change it.
+    is_old = descriptor.get("schemaVersion", 1) == 1
+    inherited = _descriptor(parent, path.parent, (*children, path.resolve()), as_released=is_old)
     return _merged({key: value for key, value in inherited.items() if key not in _NOT_INHERITED}, descriptor)
 
 
@@ -123,7 +146,7 @@ def _read(name: str, path: Path) -> JsonObject:
     if not isinstance(descriptor, dict):
         raise SettingsError(f"The profile {path} is not a JSON object.", _SEE_DOCS)
     version = descriptor.get("schemaVersion", 1)
-    refuse_newer_format(version, f"The profile {path}")
+    refuse_newer_format(version, f"The profile {path}", NEWEST_VERSION)
     descriptor.pop("$schema", None)
     return descriptor
 

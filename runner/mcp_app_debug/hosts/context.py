@@ -47,7 +47,8 @@ def host_capabilities(profile: Profile, mode: str, ui: object) -> JsonObject:
         "permissions": {name: {} for name in granted_permissions(profile, ui)},
         "csp": granted_origins(profile, dig(ui, "csp")),
     }
-    return {name: _CAPABILITY_VALUES.get(name, {}) for name in names} | {"sandbox": sandbox}
+    claimed = (name for name in names if name not in profile.unclaimed_capabilities)
+    return {name: _CAPABILITY_VALUES.get(name, {}) for name in claimed} | {"sandbox": sandbox}
 
 
 def container_dimensions(room: Container) -> JsonObject:
@@ -66,11 +67,15 @@ def theme_context(profile: Profile, theme: Theme) -> JsonObject:
             variables[name] = f"light-dark({value[0]}, {value[1]})"
         else:
             variables[name] = value[theme == "dark"]
-    return {"theme": theme, "styles": {"variables": variables}}
+    return as_told(profile, {"theme": theme, "styles": {"variables": variables | profile.style_variables}})
+
+
+def as_told(profile: Profile, context: JsonObject) -> JsonObject:
+    return {key: value for key, value in context.items() if key not in profile.omitted_context_fields}
 
 
 def host_context(profile: Profile, around: Surroundings, tool_info: JsonObject) -> JsonObject:
-    return {
+    everything = {
         **({"toolInfo": tool_info} if profile.tool_info else {}),
         **theme_context(profile, around.theme),
         "displayMode": around.display_mode,
@@ -79,10 +84,11 @@ def host_context(profile: Profile, around: Surroundings, tool_info: JsonObject) 
         "locale": around.locale,
         "timeZone": around.time_zone,
         "userAgent": profile.host_name,
-        "platform": "mobile" if around.touch else "web",
+        "platform": "mobile" if around.touch else profile.platform,
         "deviceCapabilities": device_capabilities(around),
         "safeAreaInsets": safe_area(around),
     }
+    return as_told(profile, everything)
 
 
 def device_capabilities(around: Surroundings) -> JsonObject:

@@ -1,4 +1,4 @@
-"""The host descriptor format. Every knob defaults to its value in the `spec` profile."""
+"""The host descriptor format. A knob that is added defaults to what every host did without it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import ConfigDict, Field
 
 from mcp_app_debug.model import Model
+from mcp_app_debug.protocol import INVALID_PARAMS
 
 ViewRequest = Literal[
     "ping",
@@ -36,9 +37,36 @@ HostMessage = Literal[
 CspList = Literal["resourceDomains", "connectDomains", "frameDomains", "baseUriDomains"]
 Permission = Literal["camera", "microphone", "geolocation", "clipboardWrite"]
 DisplayMode = Literal["inline", "fullscreen", "pip"]
+ContextField = Literal[
+    "theme",
+    "styles",
+    "displayMode",
+    "availableDisplayModes",
+    "containerDimensions",
+    "locale",
+    "timeZone",
+    "userAgent",
+    "platform",
+    "deviceCapabilities",
+    "safeAreaInsets",
+]
+Capability = Literal[
+    "serverTools",
+    "serverResources",
+    "logging",
+    "sampling",
+    "openLinks",
+    "downloadFile",
+    "message",
+    "updateModelContext",
+    "viewState",
+]
+NEWEST_VERSION = 2
 
 # Printable ASCII without the two characters that would start another directive or policy.
 Sources = Annotated[str, Field(pattern=r"^[ -+\--:<-~]+$")]
+# One line, with nothing that could end a <style> element.
+CssLine = Annotated[str, Field(pattern=r"^[ -;=-~]+$")]
 Pixels = Annotated[int, Field(ge=1, le=100_000)]
 
 
@@ -72,6 +100,7 @@ class Container(_Strict):
     max_height: Pixels | None = 6000
     min_height: Pixels | None = None
     initial_height: Pixels = 150
+    unannounced_width: int = Field(default=0, ge=0, le=100, description="The frame is this much wider.")
 
 
 class ClientInfo(_Strict):
@@ -86,7 +115,9 @@ class Provenance(_Strict):
 
 
 class Profile(_Strict):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = Field(
+        default=1, description="Version 1 extends a built-in profile as it was in release 1.0.0."
+    )
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._ -]*$", max_length=64)
     description: str = ""
     extends: str | None = Field(default=None, description="A built-in name, or a path from this file.")
@@ -110,22 +141,32 @@ class Profile(_Strict):
     )
     csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = ()
     csp_cuts_to_origin: bool = False
+    reads_listed_csp: bool = Field(default=False, description="It falls back to the resources/list entry.")
 
     honours_ui_domain: bool = True
     ui_domain_format: Literal["any", "claude"] = "any"
 
     container: Container = Field(default_factory=Container)
     display_modes: tuple[DisplayMode, ...] = get_args(DisplayMode)
+    fullscreen_needs_gesture: bool = False
     max_concurrent_instances: int = Field(default=2, ge=1)
     light_dark_colors: bool = Field(default=False, description="Style variables use light-dark().")
+    style_variables: dict[str, str] = Field(default_factory=dict, description="They replace ours by name.")
+    injected_css: tuple[CssLine, ...] = Field(default=(), description="A style sheet, in lines.")
+    platform: Literal["web", "desktop", "mobile"] = "web"
+    omitted_context_fields: tuple[ContextField, ...] = ()
+    wraps_message_listeners: bool = False
 
     methods: tuple[ViewRequest, ...] = get_args(ViewRequest)
+    unclaimed_capabilities: tuple[Capability, ...] = Field(default=(), description="Their methods work.")
     sends: tuple[HostMessage, ...] = get_args(HostMessage)
     tool_info: bool = True
     window_openai: bool = False
     sends_data_before_initialized: bool = False
     routes_unlisted_tools: bool = True
+    refused_call_code: int = Field(default=INVALID_PARAMS, description="For a hidden or unlisted tool.")
     redelivers_tool_result: bool = True
+    mounts_each_call: bool = Field(default=False, description="A later result goes to a new view.")
     max_result_chars: int | None = Field(default=None, ge=1)
     dropped_result_fields: tuple[Literal["_meta", "structuredContent", "content", "isError"], ...] = ()
     tool_name_rewrite: str | None = Field(default=None, min_length=1)

@@ -44,9 +44,12 @@ class Surroundings:
         if not self.width:
             return profile.container
         return profile.container.model_copy(
-            update={"max_width" if profile.container.max_width else "width": self.width}
+            update={
+                "max_width" if profile.container.max_width else "width": self.width,
+                "unannounced_width": 0,
+            }
         )
 
 
 def frame_width(room: Container) -> int:
-    return room.width or room.max_width or DEFAULT_WIDTH
+    return (room.width or room.max_width or DEFAULT_WIDTH) + room.unannounced_width

@@ -107,6 +107,10 @@ class Surveyor:
         return replace(survey, ping=ping, uris_on_reconnect=again, pinned_uris=resolves)
 
     async def view(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
+        resource = await self._view_for(tool, host, twice=twice)
+        return replace(resource, reads_listed_csp=True) if host.reads_listed_csp else resource
+
+    async def _view_for(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         ours, theirs = self._clients[Identity()], self._clients[self._identity(host)]
         usual = await ours.view(view_uri(tool), twice=twice)
         if theirs is ours or not usual.reads_twice or not tool:

@@ -21,7 +21,10 @@ class Redelivery:
 @gatherer(Redelivery, order=55, phase="redelivery")
 async def redelivery(mount: Mount) -> Redelivery | None:
     plan, second = mount.plan, mount.plan.app.second_call
-    if not (second and second.succeeded and plan.profile.redelivers_tool_result):
+    if (
+        not (second and second.succeeded and plan.profile.redelivers_tool_result)
+        or plan.profile.mounts_each_call
+    ):
         return None
     notices = outcome_notices(plan.profile, second, plan.scenario)
     if not notices:

@@ -169,7 +169,10 @@ function linkToHost(app, receive) {
   let open = true;
   let send = (message) => globalThis.parent.postMessage(message, "*");
   const listener = (event) => {
-    if (event.source === globalThis.parent && receive(event.data)) event.stopImmediatePropagation();
+    if (event.source !== globalThis.parent || !receive(event.data)) return;
+    try {
+      event.stopImmediatePropagation();
+    } catch {} // VS Code hands listeners a Proxy, on which it throws. The app then sees this reply too.
   };
   const leaveWindow = () => globalThis.removeEventListener?.("message", listener, true);
   globalThis.addEventListener?.("message", listener, true);

@@ -138,5 +138,6 @@ window.__observe = (port, given) => {
   watchPointer();
   if (options.audited) watchListeners();
   if (options.mayHoldWrites || options.holdsWrites) watchWrites();
+  if (options.wrapsListeners) wrapMessageListeners();
   if (options.openai) offerOpenai(options.openai);
 };
