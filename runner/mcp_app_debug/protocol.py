@@ -14,6 +14,9 @@ APPS_VERSION: Final = "2026-01-26"
 APPS_EXTENSION: Final = "io.modelcontextprotocol/ui"
 TASKS_EXTENSION: Final = "io.modelcontextprotocol/tasks"
 APPS_MIME_TYPE: Final = "text/html;profile=mcp-app"
+OPENAI_MIME_TYPE: Final = "text/html+skybridge"
+OPENAI_TEMPLATE: Final = "openai/outputTemplate"
+OPENAI_CSP: Final = "openai/widgetCSP"
 
 APPS_SPEC_URL: Final = (
     "https://github.com/modelcontextprotocol/ext-apps/blob/main/specification/2026-01-26/apps.mdx"
@@ -36,7 +39,13 @@ def dig(value: object, *keys: str) -> Any:
     return value
 
 
-def view_uri(tool: JsonObject) -> Any:
-    """What the tool names as its view, under the nested key or the deprecated flat one."""
+def view_uri(tool: JsonObject, *, openai_first: bool = False) -> Any:
+    """What the tool names as its view, for any host. `openai_first` is for one that reads OpenAI's key."""
+    standard, template = standard_view_uri(tool), dig(tool, "_meta", OPENAI_TEMPLATE)
+    return template if standard is None or (openai_first and template) else standard
+
+
+def standard_view_uri(tool: JsonObject) -> Any:
+    """Under the nested key or the deprecated flat one."""
     nested = dig(tool, "_meta", "ui", "resourceUri")
     return dig(tool, "_meta", "ui/resourceUri") if nested is None else nested

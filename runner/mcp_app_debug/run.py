@@ -203,6 +203,10 @@ class AppRun(Model):
     """What the run itself kept from being seen, each as a clause."""
     tried_with: str | None = None
     """The tool with the same view that was mounted under each host in its place."""
+    lead: str = "spec"
+    """The profile under which a failure is the app's. It is another for a view built for ChatGPT alone."""
+    other_hosts_need: tuple[str, ...] = ()
+    """What such a view lacks, each as a phrase."""
     explored: Explored | None = None
     position: int = 0
     """Its place among the apps of all shards."""

@@ -38,6 +38,35 @@ def test_every_view_that_a_host_would_open_is_tested_once_for_each_case(options,
     assert [(app.position, app.name) for app in chosen(**options)[0]] == list(enumerate(names))
 
 
+def entry_point(kind="global", visibility=("model",), **properties):
+    ui = {"resourceUri": URI, "visibility": list(visibility), "entrypoints": [None, {"type": kind}]}
+    return [TOOLS[0], {"name": "home", "inputSchema": {"properties": properties}, "_meta": {"ui": ui}}]
+
+
+@pytest.mark.parametrize(
+    ("tools", "cases", "labels"),
+    [
+        (entry_point(visibility=["app"]), (), ["entry point"]),
+        (entry_point("thread", city={"default": "Oslo"}), (), [None, "entry point"]),
+        (entry_point(), (), [None]),
+        (entry_point(), (Case(arguments={"city": "Oslo"}),), [None, "entry point"]),
+        (entry_point(), (Case(name="bare", arguments={}),), ["bare"]),
+        (entry_point(), (Case(result={"content": []}),), [None]),
+        (entry_point("file", visibility=["app"]), (), []),
+    ],
+)
+def test_an_entry_point_is_opened_once_with_no_arguments(tools, cases, labels):
+    apps, notes = chosen(tools, cases={"home": cases} if cases else {})
+    assert [app.case_name for app in apps[1:]] == labels
+    assert any("open a file" in note for note in notes) == (not labels)
+
+
+def test_a_template_that_is_private_in_openais_words_is_not_opened():
+    meta = {"openai/outputTemplate": URI}
+    tools = [{"name": "a", "_meta": meta}, {"name": "b", "_meta": meta | {"openai/visibility": "private"}}]
+    assert [app.name for app in chosen(tools)[0]] == ["a"]
+
+
 def test_what_was_left_out_and_where_args_went_is_noted():
     apps, notes = chosen(arguments={"city": "Oslo"})
     assert [app.case.arguments for app in apps] == [{"city": "Oslo"}, None]

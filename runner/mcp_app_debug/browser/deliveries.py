@@ -23,7 +23,7 @@ def notices(profile: Profile, name: HostMessage, params: JsonObject) -> list[Jso
 
 
 def input_notices(profile: Profile, call: ModelCall, *, streamed: bool = False) -> list[JsonObject]:
-    if call.withheld and call.origin != "user":
+    if call.withheld and call.origin not in ("user", "entry-point"):
         return []
     partials = [{}, _unfinished(call.arguments)] if streamed else []
     first = [

@@ -232,9 +232,11 @@ class Instance:
         room = around.room(profile)
         sent = {message["method"].rpartition("/")[2]: message["params"] for message in queue}
         return {
-            "toolInput": dig(sent, "tool-input", "arguments") or {},
-            "toolOutput": dig(sent, "tool-result", "structuredContent"),
-            "toolResponseMetadata": dig(sent, "tool-result", "_meta"),
+            "lacks": profile.openai_lacks,
+            "isSkybridge": self._plan.resource.is_skybridge,
+            "result": sent.get("tool-result"),
+            "toolInput": dig(sent, "tool-input", "arguments")
+            or ({} if self._plan.scenario.sends_input else None),
             "widgetState": self.widget_state,
             "theme": around.theme,
             "locale": around.locale,

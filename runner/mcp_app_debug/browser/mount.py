@@ -166,6 +166,7 @@ class Mount:
 
     async def put_away(self) -> None:
         """Leaves the tab as the next mount expects it."""
+        self.events.stop()  # A module that awaits a held request throws when its frame is removed.
         if self.holder.is_routing:
             await self._remove_view()
             await self.holder.stop()
@@ -379,6 +380,8 @@ class Mount:
                 seen.held_on_load = True
             case "leak" if event["channel"] not in self.leaks:
                 self.leaks.append(event["channel"])
+            case "openai-call":
+                self.note(f"window.openai.{event['name']}", "answered by a stand-in")
             case "widget-state":
                 instance.widget_state = event["json"] or "null"
             case "oversized":

@@ -101,8 +101,8 @@ class PageEvents:
             page.on(event, listener)  # type: ignore[call-overload]
 
     def stop(self) -> None:
-        for event, listener in self._listeners.items():
-            self._page.remove_listener(event, listener)
+        while self._listeners:
+            self._page.remove_listener(*self._listeners.popitem())
         for watch in self._worker_watches:
             watch.cancel()
         self.bundles.stop()

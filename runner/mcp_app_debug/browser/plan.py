@@ -47,6 +47,8 @@ class MountPlan:
     redactor: Redactor
     secret_search: SecretSearch | None = None
     scenario: Scenario = MAIN
+    is_spec: bool = True
+    """The profile is `spec`, or stands in for it."""
     artifacts: frozenset[type] = frozenset()
     """Those that a check has named."""
     main: Observation | None = None

@@ -112,7 +112,7 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
     seen, name = f"{directive} blocked {e.privacy.url(blocked)}.", list_for(violation)
     if is_in(granted_origins(e.profile, e.resource.csp), violation):
         why = "The host allows that URL. It redirects to an undeclared one, or a <meta> policy forbids it."
-        fix = f"Declare where it ends up in _meta.ui.csp.{name}, or widen the view's <meta> policy."
+        fix = f"Declare where it ends up in {e.resource.place_of(name)}, or widen the view's <meta> policy."
         return Problem(seen, why, fix, key)
     if is_in(e.resource.csp, violation):
         why = f"It is declared, but {e.profile.name} does not let that entry into its policy."
@@ -120,7 +120,8 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
         if e.profile.applies_resource_csp and name in e.profile.csp_lists:
             fix = f'Declare it as "{origin_of(blocked)}". Or: {fix.lower()}'
         return Problem(seen, why, fix, key)
-    fix = f'Add "{origin_of(blocked)}" to _meta.ui.csp.{name} in the content that resources/read returns.'
+    place = e.resource.place_of(name)
+    fix = f'Add "{origin_of(blocked)}" to {place} in the content that resources/read returns.'
     return Problem(seen, _SILENT, fix if name else "No declaration allows this. Do without it.", key)
 
 

@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from mcp_app_debug.evidence.survey import OPENAI_CSP_LISTS
 from mcp_app_debug.hosts.policy import LIST_OF_DIRECTIVE
 from mcp_app_debug.hosts.sources import CSP_LISTS, declared_sources, entries_in, parse_source
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 from mcp_app_debug.judging.violations import real_violations
-from mcp_app_debug.protocol import dig
+from mcp_app_debug.protocol import OPENAI_CSP, dig
 from mcp_app_debug.text import clip, compact_json
 
 _PLACE = "Put it in _meta.ui.csp of the content item that resources/read returns."
 _IGNORED = "Hosts do not look there, so they block those origins."
-_OPENAI_KEY = "openai/widgetCSP"
 _DOUBTFUL_ENTRIES = {
     "schemeless": ("has no scheme", "Claude drops such an entry."),
     "scheme-only": ("names a scheme and no host", "Claude and Goose drop such an entry."),
@@ -94,6 +94,11 @@ def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
     for key, value in csp.items() if isinstance(csp, dict) else ():
         if key not in CSP_LISTS:
             yield f'under the key "{clip(key)}"', value, _advice_on(key)
+    legacy = dig(meta, OPENAI_CSP) if e.resource.with_openai_keys else None
+    known = (*OPENAI_CSP_LISTS.values(), "redirect_domains")
+    for key, value in legacy.items() if isinstance(legacy, dict) else ():
+        if key not in known:
+            yield f'in {OPENAI_CSP}, under the key "{clip(key)}"', value, f"Its keys are {', '.join(known)}."
     holders = (
         ("on the content", "_meta.", meta),
         ("on the content", "_meta.ui.", ui),
@@ -109,6 +114,6 @@ def _strays(e: Evidence) -> Iterator[tuple[str, Any, str]]:
             if (
                 value != csp
                 and re.search("(?i)csp|domains$|security.?policy", key)
-                and not (csp and key == _OPENAI_KEY)
+                and not (key == OPENAI_CSP and (csp or (holder is meta and isinstance(legacy, dict))))
             ):
                 yield f"{place}, as {prefix}{clip(key)}", value, _PLACE

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.before_result import BeforeResult
 from mcp_app_debug.browser.gatherers.teardown import Teardown
@@ -16,6 +17,7 @@ from mcp_app_debug.judging.refusals import missing_result
 from mcp_app_debug.judging.result_values import own_meta
 
 _LEGAL = "A host may do just that, so the view will fail for some users and not for others."
+_BY_OPENAI = "Expect window.openai.toolOutput to be null, and draw again on each openai:set_globals event."
 _MISHAPS = {
     "error": ("an error result", "Look at isError, and show the result's text."),
     "cancelled": ("a cancellation", "Handle ui/notifications/tool-cancelled."),
@@ -47,6 +49,8 @@ def delivery(e: Evidence) -> Outcome:
         return _only_when_late(e)
     result = e.app.call.result or {}
     pointless = {"no-meta": not own_meta(result), "no-structured": "structuredContent" not in result}
+    if e.main.handshake.by_openai:  # It has no cancellation, and no text to fall back on.
+        pointless = {scenario: scenario != "error" for scenario in _MISHAPS}
     mishaps = [scenario for scenario in _MISHAPS if not pointless.get(scenario)]
     tried = ", ".join(_MISHAPS[scenario][0] for scenario in mishaps)
     fine = f"It copes with a result at once, a late one after partial input, {tried}."
@@ -69,7 +73,7 @@ def _only_when_late(e: Evidence) -> Outcome:
 def _failures(e: Evidence) -> Iterator[Problem]:
     """Only what went wrong twice in a row."""
     if _late_trouble(e, e.mount("late")) and (problem := _late_trouble(e, e.mount("late-again"))):
-        yield problem
+        yield replace(problem, fix=_BY_OPENAI) if e.main.handshake.by_openai else problem
     again = e.mount("at-once-again") if new_crashes(e, e.main, "teardown") else None
     if again and (errors := new_crashes(e, again, "teardown")):
         seen = f"On teardown the view throws {crash_line(e, errors[0])}."
@@ -97,6 +101,8 @@ def trouble_after(e: Evidence, scenario: str) -> Problem | None:
     (what, fix), mount = _MISHAPS[scenario], e.mount(scenario)
     if not (mount and mount.screen):
         return None
+    if e.main.handshake.by_openai:
+        fix = "A failed call leaves window.openai.toolOutput null. Return the error in structuredContent too."
     why, screen = "The user is never told what happened.", mount.screen
     if errors := new_crashes(e, mount, "load"):
         return _in(mount, f"After {what} the view throws {crash_line(e, errors[0])}.", why, fix, what)

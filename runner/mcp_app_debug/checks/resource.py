@@ -6,13 +6,21 @@ from mcp_app_debug.evidence.survey import is_view_uri
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, failed, not_applicable, passed
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
-from mcp_app_debug.protocol import APPS_MIME_TYPE, INVALID_PARAMS, METHOD_NOT_FOUND, dig
+from mcp_app_debug.protocol import (
+    APPS_MIME_TYPE,
+    INVALID_PARAMS,
+    METHOD_NOT_FOUND,
+    OPENAI_TEMPLATE,
+    dig,
+    standard_view_uri,
+)
 from mcp_app_debug.text import clip, compact_json, count
 
 _NOT_FOUND = -32002
 _MEND_HANDLER = "Mend the code that reads this resource. Its built HTML may be missing from the package."
 _NO_FRAME = "A host mounts nothing, and shows no error."
 _LINK = "Set the tool's _meta.ui.resourceUri to a ui:// URI, and serve a resource under exactly that URI."
+_OR_CHATGPT_ALONE = "If the app is meant for ChatGPT alone, run with only --profile chatgpt."
 
 
 @check("resource-uri", "ui:// resource resolves", fix=_LINK)
@@ -22,7 +30,7 @@ def resource_uri(e: Evidence) -> Outcome:
     if problem := _unlinked(e) or _unreadable(e):
         return failed(problem)
     return passed(
-        f"{clip(resource.uri)} ({APPS_MIME_TYPE}, "
+        f"{clip(resource.uri)} ({resource.item['mimeType']}, "
         f"{len((resource.html or '').encode(errors='replace')):,} bytes)"
     )
 
@@ -35,20 +43,29 @@ def _unlinked(e: Evidence) -> Problem | None:
             return Problem(seen, _NO_FRAME, "Answer tools/list.", "no tools")
         seen = f"The server lists {count(len(e.survey.tools), 'tool')}, and none has _meta.ui.resourceUri."
         return Problem(seen, "A host has no view to mount.", _LINK, "no view")
+    if uri is None and standard_view_uri(e.app.tool) is None and not e.profile.openai_metadata:
+        seen = f"The tool names its view only by {OPENAI_TEMPLATE}, which is ChatGPT's own key."
+        fix = f"Name it in _meta.ui.resourceUri too, and serve it as {APPS_MIME_TYPE}. {_OR_CHATGPT_ALONE}"
+        return Problem(seen, _NO_FRAME, fix, "template")
     if uri is None:
         seen = f"Asked as {e.profile.name} asks, the server lists this tool without a view."
         return Problem(
             seen, _NO_FRAME, "Offer the view to every client that advertises the extension.", "hidden"
         )
     if not is_view_uri(uri):
-        return Problem(
-            f"The tool names {clip(compact_json(uri))}, which is not a ui:// URI.", _NO_FRAME, _LINK, "scheme"
-        )
+        seen = f"The tool names {clip(compact_json(uri))}, which is not a ui:// URI."
+        fix = _LINK.replace("_meta.ui.resourceUri", OPENAI_TEMPLATE) if _is_the_template(e) else _LINK
+        return Problem(seen, _NO_FRAME, fix, "scheme")
     return None
 
 
+def _is_the_template(e: Evidence) -> bool:
+    return bool(standard_view_uri(e.app.tool) != e.resource.uri == dig(e.app.tool, "_meta", OPENAI_TEMPLATE))
+
+
 def _unreadable(e: Evidence) -> Problem | None:
-    resource, uri = e.resource, clip(e.resource.uri)
+    resource = e.resource
+    uri = clip(resource.uri) + (f" (its {OPENAI_TEMPLATE})" if _is_the_template(e) else "")
     if resource.read and (error := resource.read.error):
         said = e.privacy.quote(str(error.get("message")))
         seen = f"resources/read of {uri} failed: {error.get('code')} {said}."
@@ -58,9 +75,11 @@ def _unreadable(e: Evidence) -> Problem | None:
     if len(resource.contents) != 1:
         seen = f"Reading {uri} gave {count(len(resource.contents), 'content item')}, not one."
         return Problem(seen, _NO_FRAME, "Return one item that holds the whole page.", "items")
-    if (mime := dig(resource.item, "mimeType")) != APPS_MIME_TYPE:
-        seen = f"{uri} has the MIME type {clip(compact_json(mime))}, not {APPS_MIME_TYPE}."
-        return Problem(seen, _NO_FRAME, f'Set the content item\'s mimeType to "{APPS_MIME_TYPE}".', "mime")
+    if not resource.has_known_type:
+        mime = clip(compact_json(resource.item.get("mimeType")))
+        fix = f'Set the content item\'s mimeType to "{APPS_MIME_TYPE}".'
+        fix += f" {_OR_CHATGPT_ALONE}" if resource.is_skybridge else ""
+        return Problem(f"{uri} has the MIME type {mime}, not {APPS_MIME_TYPE}.", _NO_FRAME, fix, "mime")
     if not resource.mountable:
         seen = f"{uri} holds no HTML."
         return Problem(seen, _NO_FRAME, "Put the page in `text`, or in `blob` as base64.", "empty")
@@ -71,6 +90,6 @@ def _unreadable(e: Evidence) -> Problem | None:
 def coverage(e: Evidence) -> Outcome:
     """Warns of a view that was never seen with a successful result, so that a pass cannot hide it."""
     if not e.is_spec:
-        return not_applicable("Counted under spec.", by_design=True)
+        return not_applicable(f"Counted under {e.lead_name}.", by_design=True)
     drawn = passed("Drawn with a canned result." if e.app.call.canned else "Drawn with a successful result.")
     return drawn.assuming("drawn", "The view was not drawn.", "Nothing is known of what its users will see.")

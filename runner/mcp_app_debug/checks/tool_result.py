@@ -121,6 +121,10 @@ def _refused(e: Evidence, call: ModelCall) -> Outcome:
         why = "That may be right, but the view was not seen with data."
         fix = f"{ERROR_WITH_DATA} Otherwise: {GIVE_ARGUMENTS}" if has_data else GIVE_ARGUMENTS
         return warned(Problem(seen, why, fix, "refused", paste=case_to_paste(e)))
+    if call.origin == "entry-point":
+        seen = f"Called with {{}}, as a host calls an entry point, it {refusal_of(e, call)}."
+        fix = "Make every argument optional, and return a starting state for {}."
+        return failed(Problem(seen, "A user who opens the app gets an error.", fix, "error"))
     given = (
         f"with {e.privacy.json(call.arguments)}"
         if call.origin == "user"

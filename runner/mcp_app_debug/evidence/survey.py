@@ -10,8 +10,14 @@ from typing import Any, Literal
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.server import Negotiation, Reply
-from mcp_app_debug.protocol import APPS_MIME_TYPE, JsonObject, dig
+from mcp_app_debug.protocol import APPS_MIME_TYPE, OPENAI_CSP, OPENAI_MIME_TYPE, JsonObject, dig
 from mcp_app_debug.secret_search import FoundSecret
+
+OPENAI_CSP_LISTS = {
+    "connectDomains": "connect_domains",
+    "resourceDomains": "resource_domains",
+    "frameDomains": "frame_domains",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +46,20 @@ def named_tools(listed: list[Any]) -> dict[str, JsonObject]:
 
 def is_visible_to(tool: JsonObject, audience: Literal["model", "app"]) -> bool:
     visibility = dig(tool, "_meta", "ui", "visibility")
-    return not isinstance(visibility, list) or audience in visibility
+    if isinstance(visibility, list):
+        return audience in visibility
+    return audience == "app" or dig(tool, "_meta", "openai/visibility") != "private"
+
+
+def entry_points(tool: JsonObject) -> list[Any]:
+    """The types of the places from which a user opens the tool's view with no model."""
+    listed = (dig(tool, "_meta", key, "entrypoints") for key in ("ui", "openai/ui"))
+    return [dig(entry, "type") for entries in listed if isinstance(entries, list) for entry in entries]
+
+
+def is_entry_point(tool: JsonObject) -> bool:
+    """Whether a host calls it with `{}`."""
+    return any(kind in ("global", "thread") for kind in entry_points(tool))
 
 
 def is_view_uri(uri: object) -> bool:
@@ -60,6 +79,8 @@ class ViewResource:
     """This host takes the listing's `csp` where the content has none."""
     secrets: tuple[FoundSecret, ...] = ()
     """What the HTML held before it was redacted."""
+    with_openai_keys: bool = False
+    """The host also reads the keys and the MIME type of ChatGPT's own apps."""
 
     @property
     def contents(self) -> list[Any]:
@@ -76,7 +97,22 @@ class ViewResource:
         ui, listed = dig(self.item, "_meta", "ui"), dig(self.listing, "_meta", "ui", "csp")
         if self.reads_listed_csp and listed and isinstance(ui, dict | None) and dig(ui, "csp") is None:
             return (ui or {}) | {"csp": listed}
-        return ui
+        return _with_aliases(ui, dig(self.item, "_meta")) if self.with_openai_keys else ui
+
+    @property
+    def is_skybridge(self) -> bool:
+        return self.item.get("mimeType") == OPENAI_MIME_TYPE
+
+    @property
+    def has_known_type(self) -> bool:
+        return self.item.get("mimeType") == APPS_MIME_TYPE or (self.is_skybridge and self.with_openai_keys)
+
+    def place_of(self, csp_list: str | None) -> str:
+        """Where the view keeps this list of origins, or should."""
+        meta, alias = dig(self.item, "_meta"), OPENAI_CSP_LISTS.get(csp_list or "")
+        if alias and self.with_openai_keys and dig(meta, OPENAI_CSP) and not dig(meta, "ui", "csp"):
+            return f'_meta["{OPENAI_CSP}"].{alias}'
+        return f"_meta.ui.csp.{csp_list}"
 
     @property
     def csp(self) -> Any:
@@ -93,8 +129,24 @@ class ViewResource:
 
     @property
     def mountable(self) -> bool:
-        well_formed = len(self.contents) == 1 and self.item.get("mimeType") == APPS_MIME_TYPE
-        return well_formed and bool(self.html and not self.html.isspace())
+        return len(self.contents) == 1 and self.has_known_type and bool(self.html and not self.html.isspace())
+
+
+def _with_aliases(ui: Any, meta: Any) -> Any:
+    """`_meta.ui`, with what it lacks taken from OpenAI's keys. A malformed one stays as it is."""
+
+    def filled(standard: Any, aliases: JsonObject) -> Any:
+        given = {key: value for key, value in aliases.items() if value is not None}
+        return given | (standard or {}) if given and isinstance(standard, dict | None) else standard
+
+    csp = filled(dig(ui, "csp"), {name: dig(meta, OPENAI_CSP, old) for name, old in OPENAI_CSP_LISTS.items()})
+    aliases = {
+        "csp": csp,
+        "domain": dig(meta, "openai/widgetDomain"),
+        "availableDisplayModes": dig(meta, "openai/ui", "availableDisplayModes"),
+    }
+    merged = filled(ui, aliases)
+    return merged | {"csp": csp} if csp and isinstance(merged, dict) else merged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +154,7 @@ class ModelCall:
     """A call of the view's tool, as the model would make it."""
 
     arguments: JsonObject
-    origin: Literal["user", "none-taken", "schema", "invented"]
+    origin: Literal["user", "entry-point", "none-taken", "schema", "invented"]
     """Where the arguments came from. `schema`: its defaults and examples alone."""
     reply: Reply | None = None
     canned: bool = False

@@ -36,6 +36,9 @@ HostMessage = Literal[
 ]
 CspList = Literal["resourceDomains", "connectDomains", "frameDomains", "baseUriDomains"]
 Permission = Literal["camera", "microphone", "geolocation", "clipboardWrite"]
+OpenaiMember = Literal[
+    "uploadFile", "selectFiles", "getFileDownloadUrl", "requestModal", "requestClose", "mcp_tool_result"
+]
 DisplayMode = Literal["inline", "fullscreen", "pip"]
 ContextField = Literal[
     "theme",
@@ -162,6 +165,8 @@ class Profile(_Strict):
     sends: tuple[HostMessage, ...] = get_args(HostMessage)
     tool_info: bool = True
     window_openai: bool = False
+    openai_lacks: tuple[OpenaiMember, ...] = Field(default=(), description="Left out of window.openai.")
+    openai_metadata: bool = Field(default=False, description="It mounts views that have only OpenAI's keys.")
     sends_data_before_initialized: bool = False
     routes_unlisted_tools: bool = True
     refused_call_code: int = Field(default=INVALID_PARAMS, description="For a hidden or unlisted tool.")

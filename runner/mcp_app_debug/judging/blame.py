@@ -231,9 +231,14 @@ def _of_missing_method(it: Inquiry) -> Blame | None:
     return None
 
 
+def _had_its_data(e: Evidence, error: PageError) -> bool:
+    """`window.openai` holds the data before the view's first script runs."""
+    return error.after_data or e.main.handshake.by_openai
+
+
 def _error_without_result(it: Inquiry) -> Blame | None:
     e, lack = it.e, missing_result(it.e)
-    if not it.about.after_data or not (lack or is_too_large(e.profile, e.app.call.result)):
+    if not _had_its_data(e, it.about) or not (lack or is_too_large(e.profile, e.app.call.result)):
         return None
     return it.root("tool-result", status=SKIP) or (excuse(lack, status=WARN) if lack else None)
 
@@ -241,7 +246,11 @@ def _error_without_result(it: Inquiry) -> Blame | None:
 def _invented(it: Inquiry) -> Blame | None:
     """It is said wherever we made up the arguments. It excuses only where they were the data itself."""
     e, crashed = it.e, isinstance(it.about, PageError)
-    if e.app.call.origin != "invented" or not e.app.call.succeeded or (crashed and not it.about.after_data):
+    if (
+        e.app.call.origin != "invented"
+        or not e.app.call.succeeded
+        or (crashed and not _had_its_data(e, it.about))
+    ):
         return None
     is_linked = links.is_our_data(e, wording(it.about) if crashed else "")
     if it.about == "screen" and not (is_linked and e.screen.alerts):

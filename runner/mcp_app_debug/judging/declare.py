@@ -16,7 +16,7 @@ from mcp_app_debug.hosts.catalog import SPEC, is_lenient
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.hosts.surroundings import Surroundings
 from mcp_app_debug.judging.outcome import Outcome
-from mcp_app_debug.protocol import APPS_SPEC_URL
+from mcp_app_debug.protocol import APPS_SPEC_URL, standard_view_uri
 from mcp_app_debug.settings import Settings
 
 _Artifact = TypeVar("_Artifact")
@@ -63,11 +63,47 @@ class Evidence(ServerEvidence):
 
     @property
     def is_spec(self) -> bool:
-        return self.profile.name == SPEC
+        """Whether this column leads: it is `spec`, or stands in for it."""
+        return self.profile.name == self.lead_name
+
+    @property
+    def lead_name(self) -> str:
+        return stand_in.profile.name if (stand_in := self.stand_in) else SPEC
+
+    @property
+    def lead(self) -> Evidence:
+        """The column that uses the view first, explores it, and says whether it was drawn."""
+        return self.stand_in or (self.columns[0] if self.columns else self)
 
     @property
     def under_spec(self) -> Evidence:
-        return self.columns[0] if self.columns else self
+        """The column to compare this one with: the lead, unless this host is given a template of its own."""
+        lead = self.lead
+        has_own_view = self.profile.openai_metadata and self.resource.uri != lead.resource.uri
+        return self if has_own_view else lead
+
+    @property
+    def stand_in(self) -> Evidence | None:
+        """The column that takes the part of `spec`, if the view is built for ChatGPT alone."""
+        able = (column for column in self.columns if column.profile.openai_metadata)
+        if (best := min(able, key=lambda column: len(column.profile.openai_lacks), default=None)) is None:
+            return None
+        first = self.columns[0]
+        if first.resource.is_skybridge or (self.app.tool and standard_view_uri(self.app.tool) is None):
+            return best
+        has_no_handshake = best.main.handshake.by_openai and first.main.handshake.initialize_ms is None
+        return best if has_no_handshake and self.only_openai_hosts else None
+
+    @property
+    def only_openai_hosts(self) -> bool:
+        """Whether every host that the user asked for mounts ChatGPT's own apps."""
+        asked = [column.profile for column in self.columns if column.profile.name != SPEC]
+        return bool(asked) and all(it.openai_metadata for it in asked) and SPEC not in self.settings.profiles
+
+    @property
+    def is_set_aside(self) -> bool:
+        """It is `spec`, and neither the view nor the run is meant for a host like that."""
+        return self.profile.name == SPEC and self.only_openai_hosts and self.stand_in is not None
 
     @property
     def screen(self) -> Screen:

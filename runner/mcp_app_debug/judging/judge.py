@@ -42,8 +42,12 @@ def judge(checks: Sequence[Check], e: Evidence, known: Mapping[str, Outcome] | N
 
 
 def _unmet(check: Check, e: Evidence) -> Outcome | None:
+    if check.scope == "app" and e.is_set_aside:
+        return not_applicable(
+            f"The view is built for ChatGPT alone, so {e.lead_name} decides.", by_design=True
+        )
     if check.once_a_view and not e.is_spec:
-        return not_applicable("Runs once, under spec.", by_design=True)
+        return not_applicable(f"Runs once, under {e.lead_name}.", by_design=True)
     if check.needs == "survey":
         return None
     if not e.resource.mountable:

@@ -10,7 +10,7 @@ from mcp_app_debug.text import compact_json
 
 def spent_token(e: Evidence, seen: Observation, by: Phase = "use") -> str | None:
     """What failed here with a value from the result, after it had succeeded in the first mount."""
-    first = e.under_spec.main
+    first = e.lead.main
     if seen is first:
         return None
     tokens = tokens_of(e.app.call)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
-from mcp_app_debug.run import Failure, Finding, Run, Status, Verdict
-from mcp_app_debug.text import count
+from mcp_app_debug.run import AppRun, Failure, Finding, Run, Status, Verdict
+from mcp_app_debug.text import clip, count
 
 _ALWAYS_THE_APPS = "aggregator-safe-tool-names"
+_CHATGPT_ALONE = "Built for ChatGPT alone: "
 _MOST_NAMED = 5
 
 
@@ -20,20 +21,22 @@ def conclude(run: Run) -> Run:
         for app in run.apps
     )
     findings = [finding for app in apps for finding in app.findings]
-    error = run.error or _tested_nothing(run, findings)
+    faults = [f for app in apps for f in app.findings if f.status is Status.FAIL and _is_the_apps(f, app)]
+    run = run.model_copy(update={"notes": _with_other_hosts(run)})
+    error = run.error or _tested_nothing(run, findings, faults)
     if error:
         return run.model_copy(
             update={"apps": apps, "error": error, "verdict": None, "exit_code": 2, "headline": error.cause}
         )
     failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.accepted]
     blocked = any(finding.blocking for finding in findings)
-    if faults := [f for f in failures if _is_the_apps(f)]:
+    if faults := [fault for fault in faults if not fault.accepted]:
         verdict, reason = (
             Verdict.APP_FAULT,
             f"{_named(faults, with_hosts=False)}: the app or its server is at fault.",
         )
     elif failures:
-        verdict, reason = Verdict.HOST_SUSPECT, _host_suspect(failures)
+        verdict, reason = Verdict.HOST_SUSPECT, _host_suspect(failures, run)
     else:
         verdict, reason = Verdict.APP_OK, _fine(findings)
     if blocked and not any(failure.blocking for failure in failures):
@@ -44,8 +47,29 @@ def conclude(run: Run) -> Run:
     )
 
 
-def _is_the_apps(failure: Finding) -> bool:
-    return (failure.profile == "spec" and not failure.host_limit) or failure.check == _ALWAYS_THE_APPS
+def _is_the_apps(failure: Finding, app: AppRun) -> bool:
+    is_measured_there = failure.profile in ("spec", app.lead) and not failure.host_limit
+    return is_measured_there or failure.check == _ALWAYS_THE_APPS
+
+
+def _with_other_hosts(run: Run) -> tuple[str, ...]:
+    """The notes, and one for the views built for ChatGPT alone. Those of shards are made anew."""
+    tools: dict[tuple[str, ...], dict[str, None]] = {}
+    for app in run.apps:
+        if app.other_hosts_need:
+            tools.setdefault(app.other_hosts_need, {})[clip(app.tool or "", 80)] = None
+    return (
+        *(note for note in run.notes if not note.startswith(_CHATGPT_ALONE)),
+        *(
+            f"{_CHATGPT_ALONE}{_listed(list(names))}. Other hosts would need {'; '.join(needs)}."
+            for needs, names in tools.items()
+        ),
+    )
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _blocks(finding: Finding, run: Run) -> bool:
@@ -55,12 +79,11 @@ def _blocks(finding: Finding, run: Run) -> bool:
     return counts and (run.fail_on != "blocking" or not finding.host_limit)
 
 
-def _tested_nothing(run: Run, findings: list[Finding]) -> Failure | None:
+def _tested_nothing(run: Run, findings: list[Finding], faults: list[Finding]) -> Failure | None:
     """A shard leaves this to `merge`, which sees all the views."""
     # An accepted failure stands in for a test only where it is why the view was not drawn.
     reasons = {finding.caused_by for finding in findings if finding.check in ("coverage", "paints")}
-    failures = [f for f in findings if f.status is Status.FAIL and _is_the_apps(f)]
-    failed = any(not failure.accepted or failure.check in reasons | {"paints"} for failure in failures)
+    failed = any(not failure.accepted or failure.check in reasons | {"paints"} for failure in faults)
     if run.shard or failed or any(app.drawn for app in run.apps):
         return None
     told = next((f for id in ("coverage", "paints") for f in findings if f.check == id and f.fix), None)
@@ -76,15 +99,15 @@ def _named(failures: list[Finding], *, with_hosts: bool) -> str:
     for finding in roots:
         hosts.setdefault(finding.check, {})[finding.profile] = None
     names = [f"{check} ({', '.join(where)})" if with_hosts else check for check, where in hosts.items()]
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return f"{', '.join(names[:_MOST_NAMED])}{more} {'fails' if len(names) == 1 else 'fail'}"
+    return f"{_listed(names)} {'fails' if len(names) == 1 else 'fail'}"
 
 
-def _host_suspect(failures: list[Finding]) -> str:
+def _host_suspect(failures: list[Finding], run: Run) -> str:
+    passes = f"The app passes under {' or '.join(dict.fromkeys(app.lead for app in run.apps))}"
     if own := [finding for finding in failures if not finding.host_limit]:
-        return f"The app passes under spec, but {_named(own, with_hosts=True)}: it would not work there."
+        return f"{passes}, but {_named(own, with_hosts=True)}: it would not work there."
     ending = "--fail-on makes that block" if failures[0].blocking else "that does not block"
-    return f"The app passes under spec. {_named(failures, with_hosts=True)} for any app; {ending}."
+    return f"{passes}. {_named(failures, with_hosts=True)} for any app; {ending}."
 
 
 def _fine(findings: list[Finding]) -> str:

@@ -68,7 +68,7 @@ class GroupedFindings:
             entry.cells.sort(key=lambda cell: not cell.finding.blocking)
         by_place = {(found.check, found.profile): found for found in app.findings}
         for finding in app.findings:
-            if root := _root_of(finding, by_place) or _root_of_same_step(finding, by_place):
+            if root := _root_of(finding, by_place) or _root_of_same_step(finding, by_place, app.lead):
                 entries[self._sameness(root)].consequences.append(Cell(app, finding))
         return list(entries.values())
 
@@ -121,9 +121,11 @@ def _is_problem(finding: Finding) -> bool:
     return finding.status in (Status.FAIL, Status.WARN)
 
 
-def _root_of_same_step(finding: Finding, by_place: dict[tuple[str, str], Finding]) -> Finding | None:
+def _root_of_same_step(
+    finding: Finding, by_place: dict[tuple[str, str], Finding], lead: str
+) -> Finding | None:
     """A covered control is reported under `spec` alone, and stops the same step under every host."""
-    twin = by_place.get((finding.check, "spec"))
+    twin = by_place.get((finding.check, lead))
     if not (twin and finding.steps and finding.causes and finding.causes == twin.causes):
         return None
     root = _root_of(twin, by_place)

@@ -8,6 +8,7 @@ from mcp_app_debug.checks.steps import step_results, steps
 from mcp_app_debug.judging.declare import Check, Evidence
 from mcp_app_debug.judging.explored import explored
 from mcp_app_debug.judging.judge import judge
+from mcp_app_debug.judging.other_hosts import other_hosts_need
 from mcp_app_debug.judging.outcome import Outcome
 from mcp_app_debug.judging.refusals import untested
 from mcp_app_debug.run import AppRun
@@ -24,7 +25,7 @@ def judged_app(
     known: dict[str, Outcome],
 ) -> AppRun:
     """`known` keeps the outcomes of server checks from one app to the next."""
-    spec, judgements = columns[0], []
+    spec, judgements = columns[0].lead, []
     for e in columns:
         judgements.append(judge(checks, e, known))
         known.update({c.id: judgements[-1].outcomes[c.id] for c in checks if c.scope == "server"})
@@ -36,9 +37,11 @@ def judged_app(
         resource_uri=spec.resource.uri if isinstance(spec.resource.uri, str) else None,
         arguments=spec.privacy.value(spec.app.call.arguments),
         canned=spec.app.call.canned or any(call.canned for e in columns for call in e.main.calls),
-        drawn=judgements[0].drawn,
+        drawn=next(it.drawn for e, it in zip(columns, judgements, strict=True) if e is spec),
         untested=tuple(untested(spec)),
         tried_with=spec.tried_with,
+        lead=spec.lead_name,
+        other_hosts_need=tuple(other_hosts_need(spec)),
         explored=records.explored(mount, spec.privacy) if (mount := explored(spec)) else None,
         position=app.position,
         findings=tuple(

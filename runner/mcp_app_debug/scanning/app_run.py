@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ from mcp_app_debug.run import AppRun, MountRecord
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.app_report import judged_app
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.display_modes import case_under
+from mcp_app_debug.scanning.display_modes import as_opened, case_under
 from mcp_app_debug.scanning.model_calls import fresh_call, survey_app
 from mcp_app_debug.scanning.records import AppRecords
 from mcp_app_debug.scanning.saved_evidence import save_evidence
@@ -80,6 +80,7 @@ class AppRunner:
         self._artifacts = frozenset(artifact for check in run.checks for artifact in check.artifacts)
         self._keeps_media = self._settings.evidence == "full"
         self._columns: list[Evidence] = []
+        self._leader = 0
         self._first_use: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
         self._endless: set[str] = set()
         self._waits_told: set[str] = set()
@@ -87,8 +88,9 @@ class AppRunner:
     async def run(self) -> AppRun:
         await self._survey()
         try:
-            await together([self._lead(), *map(self._follow, range(1, len(self._columns)))])
-            await self._mount_what_is_wanted(len(self._columns))
+            everyone = range(len(self._columns))
+            await together(self._lead() if it == self._leader else self._follow(it) for it in everyone)
+            await self._mount_what_is_wanted(everyone)
         finally:
             if not self._run.stays_open:
                 self.answers.close()
@@ -96,7 +98,7 @@ class AppRunner:
 
     async def _survey(self) -> None:
         run, app = self._run, self._app
-        uri = ascii(view_uri(app.tool))
+        uri = ascii([view_uri(app.tool), view_uri(app.tool, openai_first=True)])
         earlier, known = run.tried_with.get(uri), asyncio.get_running_loop().create_future()
         run.tried_with[uri] = known
         stand_in = None
@@ -108,51 +110,53 @@ class AppRunner:
             stand_in = tried_with or (app.name if surveyed.call.succeeded else None)
         finally:
             known.set_result(stand_in)
-        is_the_users = app.name in self._settings.cases or surveyed.call.origin == "user"
+        is_the_users = app.name in self._settings.cases or surveyed.call.origin in ("user", "entry-point")
         self._columns += [
             Evidence(
                 settings=self._settings,
                 survey=run.caller.survey,
                 baseline=run.baseline,
                 profile=host,
-                app=replace(surveyed, case=case_under(app.case, host)),
+                app=replace(surveyed, case=case_under(as_opened(app, resource), host)),
                 resource=resource,
                 columns=self._columns,
                 tried_with=tried_with if self._settings.profiles and not is_the_users else None,
             )
             for host, resource in zip(run.hosts, resources, strict=True)
         ]
+        self._leader = run.hosts.index(self._columns[0].lead.profile)
 
     async def _lead(self) -> None:
-        """`spec` uses the view before other mounts begin, so what can happen only once happens there."""
-        spec = self._columns[0]
+        """The lead uses the view before other mounts begin, so what can happen only once happens there."""
+        spec = self._columns[self._leader]
         main = await self._observe(spec, MAIN) if spec.resource.mountable else spec.main
-        self._columns[0] = replace(spec, main=main)
+        self._columns[self._leader] = replace(spec, main=main)
         self._used(main)
-        await self._mount_what_is_wanted(1)
+        await self._mount_what_is_wanted([self._leader])
 
     def _used(self, seen: Observation) -> None:
         if not self._first_use.done():
-            self._columns[0] = replace(self._columns[0], main=seen)
+            self._columns[self._leader] = replace(self._columns[self._leader], main=seen)
             self._first_use.set_result(seen)
 
     async def _follow(self, index: int) -> None:
         first, e = await asyncio.shield(self._first_use), self._columns[index]
-        if e.resource.mountable and not (e.tried_with or first.floods):
+        may_have_to_lead = e.only_openai_hosts and not first.handshake.connected
+        if e.resource.mountable and not first.floods and (may_have_to_lead or not e.tried_with):
             e, main = await self._observe_with_usable_result(e, MAIN)
             self._columns[index] = replace(e, main=main)
 
-    async def _mount_what_is_wanted(self, columns: int) -> None:
-        """Judges the first columns, makes the mounts that checks and blame asked for, and judges again."""
+    async def _mount_what_is_wanted(self, columns: Sequence[int]) -> None:
+        """Judges these columns, makes the mounts that checks and blame asked for, and judges again."""
         checks = [check for check in self._run.checks if check.scope == "app"]
         while not self._run.for_a_test:
-            for e in self._columns[:columns]:
-                judge(checks, e)
+            for index in columns:
+                judge(checks, self._columns[index])
             wanted = [
                 (index, scenario)
-                for index, e in enumerate(self._columns[:columns])
+                for index in columns
                 for scenario in SCENARIOS.values()
-                if scenario.name in e.wanted - e.further.keys()
+                if scenario.name in self._columns[index].wanted - self._columns[index].further.keys()
             ]
             if not wanted:
                 return
@@ -175,7 +179,7 @@ class AppRunner:
 
     async def _observe(self, e: Evidence, scenario: Scenario) -> Observation:
         run, settings, is_main = self._run, self._settings, scenario is MAIN
-        leads = is_main and e.profile is run.hosts[0]
+        leads = is_main and e.profile is run.hosts[self._leader]
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
         derived = derived_result(e, scenario.derived) if scenario.derived else None
         plan = MountPlan(
@@ -188,6 +192,7 @@ class AppRunner:
             redactor=run.caller.redactor,
             secret_search=run.surveyor.search,
             scenario=scenario,
+            is_spec=e.is_spec,
             artifacts=self._artifacts,
             main=None if is_main else e.main,
             explored=explored(e) if scenario.walk in ("tour", "retrace") else None,

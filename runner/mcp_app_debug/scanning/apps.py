@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.errors import SettingsError, suggest
-from mcp_app_debug.evidence.survey import Survey, is_visible_to
+from mcp_app_debug.evidence.survey import Survey, entry_points, is_entry_point, is_visible_to
 from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.run import AppRun, Run
+from mcp_app_debug.scanning.safety import safe_arguments
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import clip
 
+ENTRY_POINT = Case(name="entry point", arguments={})
 _MOST_NAMED = 30
+_Labelled = tuple[Case, str | None]
+"""A case with the label that tells it apart, if it needs one."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,12 @@ def choose_apps(settings: Settings, survey: Survey) -> tuple[list[App], list[str
             _known(name, views, survey)
     notes = list(_unused_exclusions(settings, survey))
     _require_known_cases(settings)
-    # The model cannot call an app-only tool, so no host opens a view for one.
-    opened = [name for name, tool in views.items() if is_visible_to(tool, "model") or name in settings.cases]
+    # The model cannot call an app-only tool, so a host opens its view only as an entry point.
+    opened = [
+        name
+        for name, tool in views.items()
+        if is_visible_to(tool, "model") or is_entry_point(tool) or name in settings.cases
+    ]
     asked = list(dict.fromkeys(named or opened or views))
     chosen = [name for name in asked if not settings.excludes(name)]
     if not chosen:
@@ -54,9 +62,8 @@ def choose_apps(settings: Settings, survey: Survey) -> tuple[list[App], list[str
     other_cases = []
     for name in chosen:
         takes_arguments = settings.arguments is not None and (named or name == chosen[0])
-        for case, label in (
-            [(Case(arguments=settings.arguments), None)] if takes_arguments else _cases(settings, name)
-        ):
+        given: list[_Labelled] = [(Case(arguments=settings.arguments), None)]
+        for case, label in given if takes_arguments else _openings(settings, survey, views[name]):
             if _is_wanted(settings, case):
                 apps.append(App(len(apps), views[name], case, label))
             else:
@@ -68,8 +75,12 @@ def choose_apps(settings: Settings, survey: Survey) -> tuple[list[App], list[str
         )
 
     unasked = [name for name in views if name not in asked]
+    for_files = [name for name in unasked if "file" in entry_points(views[name]) and not named]
     left_out = {
-        "Left out by --tool" if named else "Not mounted, because only a view can call them": unasked,
+        "Left out by --tool" if named else "Not mounted, because only a view can call them": [
+            name for name in unasked if name not in for_files
+        ],
+        "Not mounted, because they open a file that only a case can give": for_files,
         "Left out by --exclude-tool": [name for name in asked if name not in chosen],
         "Left out by --case": other_cases,
     }
@@ -88,7 +99,8 @@ def unjudged(settings: Settings, run: Run) -> list[str]:
         for tool in (run.overview.tools if run.overview else ())
         if tool.has_view and (tool.name in named or not named) and not settings.excludes(tool.name)
         for case, label in _cases(settings, tool.name)
-        if _is_wanted(settings, case) and not judged & {(tool.name, label), (tool.name, None)}
+        if _is_wanted(settings, case)
+        and not judged & {(tool.name, label), (tool.name, None), (tool.name, label or ENTRY_POINT.name)}
     ]
 
 
@@ -101,8 +113,25 @@ def in_shard(apps: list[App], shard: tuple[int, int] | None) -> list[App]:
     return apps[shard[0] - 1 :: shard[1]] if shard else apps
 
 
-def _cases(settings: Settings, tool: str) -> list[tuple[Case, str | None]]:
-    """Each with the label that tells it apart, if it needs one."""
+def _openings(settings: Settings, survey: Survey, tool: JsonObject) -> list[_Labelled]:
+    """The tool's cases, and its entry point unless one of them makes the same call."""
+    cases = _cases(settings, tool["name"])
+    # Cases that all bring a result are there so that the tool is not called.
+    if not is_entry_point(tool) or all(case.result is not None for case, _ in cases):
+        return cases
+    entry: _Labelled = (ENTRY_POINT, ENTRY_POINT.name)
+    if not (is_visible_to(tool, "model") or tool["name"] in settings.cases):
+        return [entry]
+    ours, _ = safe_arguments(survey, tool)
+    is_covered = any(
+        case.name == ENTRY_POINT.name
+        or (case.result is None and not (ours if case.arguments is None else case.arguments))
+        for case, _ in cases
+    )
+    return cases if is_covered else [*cases, entry]
+
+
+def _cases(settings: Settings, tool: str) -> list[_Labelled]:
     cases = settings.cases.get(tool) or (Case(),)
     return [(case, case.name if len(cases) > 1 or case.name != Case().name else None) for case in cases]
 
@@ -118,7 +147,7 @@ def _shown(tool: str, label: str | None) -> str:
 def _require_known_cases(settings: Settings) -> None:
     known = dict.fromkeys(case.name for cases in settings.cases.values() for case in cases)
     for name in settings.case_names:
-        if name not in (*known, Case().name):
+        if name not in (*known, Case().name, ENTRY_POINT.name):
             step = suggest(name, known) if known else "Write it in the config, under [[cases.TOOL]]."
             raise SettingsError(f'There is no case "{name}".', step)
 

@@ -6,9 +6,20 @@ from collections.abc import Sequence
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.evidence.survey import ViewResource, entry_points
 from mcp_app_debug.hosts.catalog import SPEC
 from mcp_app_debug.hosts.descriptor import Profile
-from mcp_app_debug.scanning.apps import App
+from mcp_app_debug.protocol import dig
+from mcp_app_debug.scanning.apps import ENTRY_POINT, App
+
+
+def as_opened(app: App, resource: ViewResource) -> Case:
+    """Hosts open a global entry point in fullscreen, if its resource says that it can be shown so."""
+    modes = dig(resource.ui, "availableDisplayModes")
+    is_global = app.case == ENTRY_POINT and "global" in entry_points(app.tool)
+    if is_global and isinstance(modes, list) and "fullscreen" in modes:
+        return app.case.model_copy(update={"display_mode": "fullscreen"})
+    return app.case
 
 
 def case_under(case: Case, host: Profile) -> Case:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from mcp_app_debug.client.arguments import choose_arguments, vary_arguments
+from mcp_app_debug.client.arguments import vary_arguments
 from mcp_app_debug.errors import ServerTimeoutError
 from mcp_app_debug.evidence.server import Reply
-from mcp_app_debug.evidence.survey import AppSurvey, ModelCall
+from mcp_app_debug.evidence.survey import AppSurvey, ModelCall, is_entry_point
 from mcp_app_debug.scanning.answers import ToolCaller
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.safety import is_named, is_read_only, why_it_may_write
+from mcp_app_debug.scanning.safety import is_named, is_read_only, safe_arguments, why_it_may_write
 
 
 async def survey_app(app: App, caller: ToolCaller, *, redelivery: bool) -> AppSurvey:
@@ -39,11 +39,9 @@ async def _first_call(app: App, caller: ToolCaller) -> ModelCall:
     arguments = app.case.arguments
     writes = why_it_may_write(caller.survey, app.name, view_of=app.name)
     if arguments is None:
-        schema, description = app.tool.get("inputSchema"), app.tool.get("description")
-        # An example in a description may name a real record, which a tool that writes would change.
-        arguments, origin = (
-            choose_arguments(_without_prose(schema)) if writes else choose_arguments(schema, description)
-        )
+        arguments, origin = safe_arguments(caller.survey, app.tool)
+    if not arguments and is_entry_point(app.tool):
+        origin = "entry-point"
     call = ModelCall(arguments=arguments, origin=origin)
     if not app.tool:
         return replace(call, withheld="no tool has a view")
@@ -57,16 +55,6 @@ async def _first_call(app: App, caller: ToolCaller) -> ModelCall:
                 call, arguments={}, withheld=f"{writes}, and we invent no arguments for such a tool"
             )
     return await _made(app, caller, call)
-
-
-def _without_prose(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [_without_prose(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    data = ("default", "examples", "const", "enum")
-    kept = {key: value for key, value in schema.items() if key != "description" or not isinstance(value, str)}
-    return {key: value if key in data else _without_prose(value) for key, value in kept.items()}
 
 
 async def _second_call(app: App, caller: ToolCaller, first: ModelCall) -> ModelCall:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
+from typing import Any
 
 from mcp_app_debug.cases import Case
+from mcp_app_debug.client.arguments import choose_arguments
 from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.tooldefs.annotations import listings_of, says_it_only_reads, says_it_writes
 
@@ -22,6 +25,25 @@ def why_it_may_write(survey: Survey, name: str, *, view_of: str) -> str | None:
     if survey.credentials and name != view_of and not is_read_only(survey, name):
         return "the run has credentials and it is not marked read-only"
     return None
+
+
+def safe_arguments(survey: Survey, tool: JsonObject) -> tuple[JsonObject, str]:
+    """Those that we choose for a view's tool, and where they came from."""
+    name, schema = tool.get("name", ""), tool.get("inputSchema")
+    # An example in a description may name a real record, which a tool that writes would change.
+    if why_it_may_write(survey, name, view_of=name):
+        return choose_arguments(_without_prose(schema))
+    return choose_arguments(schema, tool.get("description"))
+
+
+def _without_prose(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_without_prose(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    data = ("default", "examples", "const", "enum")
+    kept = {key: value for key, value in schema.items() if key != "description" or not isinstance(value, str)}
+    return {key: value if key in data else _without_prose(value) for key, value in kept.items()}
 
 
 def is_named(settings: Settings, name: str, case: Case) -> bool:

@@ -97,7 +97,10 @@ class _SavedApp:
 def save_evidence(
     folder: Path, app: App, columns: Sequence[Evidence], redactor: Redactor, *, pictures: bool
 ) -> None:
-    spec, resources = columns[0], list({id(e.resource.read): e.resource for e in columns}.values())
+    spec = columns[0]
+    resources = [
+        e.resource for at, e in enumerate(columns) if all(e.resource != it.resource for it in columns[:at])
+    ]
     target = spec.settings.target
     saved = _SavedApp(
         server=describe_target(target),

@@ -14,7 +14,7 @@ from mcp_app_debug.errors import ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Reply, WireMessage
 from mcp_app_debug.evidence.survey import Survey, ViewResource, is_view_uri, named_tools
 from mcp_app_debug.hosts.descriptor import Profile
-from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, view_uri
+from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, standard_view_uri, view_uri
 from mcp_app_debug.redaction import Redactor, blurring
 from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.target import Identity, Target
@@ -47,13 +47,13 @@ class _Client:
 
     async def _read(self, uri: str, twice: bool) -> ViewResource:
         read = await self.connection.request("resources/read", {"uri": uri})
-        resource = ViewResource(uri=uri, read=read, listing=self.listings.get(uri))
+        resource = ViewResource(uri=uri, read=read, listing=self.listings.get(uri), with_openai_keys=True)
         if self._search and (found := self._search.search(resource.html or "")):
             hidden = replace(read, result=self._search.redactor.json(read.result))
             resource = replace(resource, read=hidden, secrets=found)
         if twice and resource.mountable:
             again = await self.connection.request("resources/read", {"uri": uri})
-            return replace(resource, reads_twice=ViewResource(uri=uri, read=again).mountable)
+            return replace(resource, reads_twice=replace(resource, read=again).mountable)
         return resource
 
 
@@ -108,14 +108,16 @@ class Surveyor:
 
     async def view(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         resource = await self._view_for(tool, host, twice=twice)
-        return replace(resource, reads_listed_csp=True) if host.reads_listed_csp else resource
+        return replace(
+            resource, reads_listed_csp=host.reads_listed_csp, with_openai_keys=host.openai_metadata
+        )
 
     async def _view_for(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         ours, theirs = self._clients[Identity()], self._clients[self._identity(host)]
-        usual = await ours.view(view_uri(tool), twice=twice)
-        if theirs is ours or not usual.reads_twice or not tool:
-            return usual
-        return await theirs.view(view_uri(theirs.tools.get(tool["name"], {})), twice=False)
+        resource = await ours.view(_uri_under(host, tool), twice=twice)
+        if theirs is not ours and resource.reads_twice and tool:
+            resource = await theirs.view(_uri_under(host, theirs.tools.get(tool["name"], {})), twice=False)
+        return resource
 
     def _identity(self, host: Profile) -> Identity:
         client = host.client_info
@@ -153,6 +155,10 @@ class Surveyor:
         except (ServerError, TimeoutError):
             return None  # A server may hold a lock or a port that allows only one of it.
         return {name: view_uri(tool) for name, tool in named_tools(listed.items).items()}
+
+
+def _uri_under(host: Profile, tool: JsonObject) -> Any:
+    return view_uri(tool, openai_first=True) if host.openai_metadata else standard_view_uri(tool)
 
 
 async def _resources(connection: Connection) -> list[Any]:

@@ -14,7 +14,9 @@ class Ping:
 
 
 @gatherer(Ping, order=30, phase="update", runs_in=lambda scenario: scenario.prodded)
-async def ping(mount: Mount) -> Ping:
+async def ping(mount: Mount) -> Ping | None:
+    if mount.seen.handshake.by_openai:
+        return None
     reply = mount.view.request("ping", {})
     await mount.settle(pulses=2)
     return Ping(reply.done())

@@ -8,7 +8,6 @@ from mcp_app_debug.browser.deliveries import input_notices, outcome_notices
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.evidence.screen import Screen
-from mcp_app_debug.hosts.catalog import SPEC
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,7 @@ async def redelivery(mount: Mount) -> Redelivery | None:
     notices = outcome_notices(plan.profile, second, plan.scenario)
     if not notices:
         return None
-    before = (
-        await mount.describe()
-        if plan.profile.name == SPEC and second.result != plan.app.call.result
-        else None
-    )
+    before = await mount.describe() if plan.is_spec and second.result != plan.app.call.result else None
     started = mount.log.now_ms
     mount.view.post(notices[0])
     await mount.flush()

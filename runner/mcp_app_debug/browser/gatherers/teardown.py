@@ -18,7 +18,9 @@ class Teardown:
 @gatherer(Teardown, order=90, phase="teardown", runs_in=lambda it: it.name in ("main", "at-once-again"))
 async def teardown(mount: Mount) -> Teardown | None:
     plan = mount.plan
-    if plan.profile.name != "spec" or "resource-teardown" not in plan.profile.sends or plan.stays_open:
+    if not plan.is_spec or "resource-teardown" not in plan.profile.sends or plan.stays_open:
+        return None
+    if mount.seen.handshake.by_openai:
         return None
     reply = mount.view.request("ui/resource-teardown", {})
     await mount.settle()

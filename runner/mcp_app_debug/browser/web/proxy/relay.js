@@ -120,7 +120,7 @@ function fromObserver({ data: { id, value, event } }) {
     return questions.delete(id);
   }
   if (event.type === "left") return lose();
-  if (event.type === "openai") return void (handshake.openai = true);
+  if (event.type === "openai") return void (handshake.openai = event.alone ? "alone" : handshake.openai || "used");
   if (event.type === "blocked") return void (handshake.blockedMs += Number(event.ms) || 0);
   if (event.type === "console-dropped") return void (dropped.console = event.count);
   // The observer runs on the view's built-ins, so what it says is made text again here.
@@ -230,7 +230,7 @@ const operations = {
       before = now();
       const elapsed = before - writtenAt;
       const responsive = elapsed - handshake.lagMs - awaitingUsMs;
-      const byOpenai = handshake.openai && !handshake.asked && responsive > 1000;
+      const byOpenai = Boolean(handshake.openai) && !handshake.asked && (handshake.openai === "alone" || responsive > 1000);
       if (ended() || byOpenai || responsive > patienceMs || elapsed > longestMs) {
         if (handshake.lagMs) await ask("alive"); // Word of a blocking request may be on its way.
         return { lagMs: handshake.lagMs, blockedMs: handshake.blockedMs, byOpenai };
