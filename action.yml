@@ -41,6 +41,8 @@ inputs:
     description: Seconds for the whole run, after which it reports what it has judged and does not pass.
   explore:
     description: The most actions to try in each view. `0` turns exploration off. Default `24`.
+  source-maps:
+    description: The folder of hidden source maps. Inline and linked ones need no input.
   bearer:
     description: A bearer token.
   token-command:
@@ -114,6 +116,9 @@ outputs:
   summary-md:
     description: The path of `summary.md`.
     value: ${{ steps.gate.outputs.summary-md }}
+  report-sarif:
+    description: The path of `report.sarif`.
+    value: ${{ steps.gate.outputs.report-sarif }}
   artifact-url:
     description: The address of the uploaded report.
     value: ${{ steps.upload.outputs.artifact-url }}
@@ -150,6 +155,7 @@ runs:
         INPUT_WAIT: ${{ inputs.wait }}
         INPUT_DEADLINE: ${{ inputs.deadline }}
         INPUT_EXPLORE: ${{ inputs.explore }}
+        INPUT_SOURCE_MAPS: ${{ inputs.source-maps }}
         INPUT_BEARER: ${{ inputs.bearer }}
         INPUT_TOKEN_COMMAND: ${{ inputs.token-command }}
         INPUT_CLIENT_ID: ${{ inputs.client-id }}

@@ -43,6 +43,18 @@ class Cause(Model):
     label: str
 
 
+class SourceLine(Model):
+    file: str
+    line: int
+    base: Literal["working-folder", "repository", "build"] = "working-folder"
+    """What `file` counts from. `build`: a source map names it, and the repository does not have that line."""
+    code: str | None = None
+    """The line's text."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
 class FoundProblem(Model):
     """One of the distinct things that a check found, and what the blame table made of it."""
 
@@ -56,15 +68,7 @@ class FoundProblem(Model):
     caused_by: str | None = None
     stands_alone: bool = False
     """It is a harm of its own, such as a crash, which a baseline must record even under an accepted root."""
-
-
-class SourceLine(Model):
-    file: str
-    """As the run was given it."""
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+    source: SourceLine | None = None
 
 
 class StepResult(Model):
@@ -103,6 +107,8 @@ class Finding(Model):
     problems: tuple[FoundProblem, ...] = ()
     source: SourceLine | None = None
     """The line of the user's that it is about."""
+    no_source: str | None = None
+    """Why no source map told that line, and what to do about it."""
     steps: tuple[StepResult, ...] = ()
     """Of the check `steps`."""
     ms: int | None = None

@@ -97,6 +97,12 @@ class Settings:
     routes: tuple[tuple[str, str], ...] = option(
         (), "--route URL_PREFIX=TARGET", "Serve the assets under a URL prefix from a folder or a URL."
     )
+    source_maps: Path | None = option(
+        None,
+        "--source-maps DIR",
+        "Where hidden source maps lie. Inline and linked ones need no option.",
+        not_in={"mount_app"},
+    )
     offline: bool = option(False, "--offline", "Let the view reach nothing outside this machine.")
     timeout: float = option(10, "--timeout SECONDS", "Watch a view for at most this long. Default: 10.")
     full_window: bool = option(
@@ -131,7 +137,7 @@ class Settings:
     report_dir: Path | None = option(
         None,
         "--report-dir DIR",
-        "Write report.html, report.json, junit.xml, summary.md and the media here.",
+        "Write report.html, report.json, junit.xml, report.sarif, summary.md and the media here.",
         not_in={"mount_app", "reproduce"},
     )
     evidence: Literal["full", "shapes"] = option(

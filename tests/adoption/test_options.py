@@ -333,6 +333,7 @@ def test_bad_input_exits_2_and_every_output_says_why(cli, words, cause, next_ste
         "report.json",
         "report.html",
         "junit.xml",
+        "report.sarif",
         "summary.md",
     }
 

@@ -13,7 +13,7 @@ from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
 from tests.report.runs import TWO, URL, aborted, app, image, log_entry, mount, never_connects, run_of
 
-REPORTS = ["junit.xml", "report.html", "report.json", "summary.md"]
+REPORTS = ["junit.xml", "report.html", "report.json", "report.sarif", "summary.md"]
 
 
 def settings(**paths):

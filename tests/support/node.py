@@ -43,6 +43,14 @@ def node_modules(*, corpus=False):
 
 
 @functools.cache
+def source_map_modules():
+    """Vite, its single-file plugin, React and the SARIF schema."""
+    source = _PINS / "source-maps"
+    pins = [source / file for file in _PIN_FILES]
+    return installed("node-source-maps", pins, functools.partial(install_packages, source)) / "node_modules"
+
+
+@functools.cache
 def bundle(entry):
     """The script at `entry` and all that it imports from npm, as one script that is safe to inline."""
     modules = node_modules()

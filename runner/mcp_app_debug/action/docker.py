@@ -74,6 +74,7 @@ def _mounts(inputs: Inputs, job: Job) -> list[str]:
         # The engine does not know the job container's paths, but it knows its volumes.
         return [f"--volumes-from={job.container_id}"]
     named = [Path(path).resolve().parent for path in (inputs.config, inputs.baseline) if path]
+    named += [Path(inputs.source_maps).resolve()] if inputs.source_maps else []
     outside = [
         folder
         for folder in (Path.cwd(), inputs.report_folder, *named)

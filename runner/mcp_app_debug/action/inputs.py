@@ -54,6 +54,7 @@ class Inputs:
     wait: str
     deadline: str
     explore: str
+    source_maps: str
     bearer: str
     token_command: str
     client_id: str

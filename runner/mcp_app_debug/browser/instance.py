@@ -11,6 +11,7 @@ from typing import Any
 from mcp_app_debug import limits
 from mcp_app_debug.browser.bridge import Bridge, refusal
 from mcp_app_debug.browser.host_page import HostPage
+from mcp_app_debug.browser.inline_scripts import with_named_scripts
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.origins import observer_source
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
@@ -80,8 +81,9 @@ class Instance:
         """`queue` goes to the view as soon as this host would send it."""
         plan, profile = self._plan, self._plan.profile
         self._queued = queue
+        named = with_named_scripts(plan.resource.html or "", has_hidden_maps=bool(plan.settings.source_maps))
         with (
-            self._host.origins.parcel(as_written(profile, plan.resource.html or "")) as html,
+            self._host.origins.parcel(as_written(profile, named)) as html,
             self._host.origins.parcel(observer_source()) as observer,
         ):
             await self.ask(

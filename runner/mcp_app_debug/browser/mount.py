@@ -352,7 +352,7 @@ class Mount:
                 seen.data_ms = seen.data_ms or event["at"]
             case "violation":
                 self.events.add_violation(
-                    event["directive"], event["blocked"], event["sample"], event["source"]
+                    event["directive"], event["blocked"], event["sample"], event["source"], event["stack"]
                 )
             case "missing-device" if len(seen.missing_devices) < _MOST_KEPT:
                 seen.missing_devices.append(MissingDevice(name=event["name"], **self.moment()))

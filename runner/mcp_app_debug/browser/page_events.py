@@ -17,6 +17,7 @@ from playwright import async_api as playwright
 
 from mcp_app_debug.browser.bundle_reader import BundleReader
 from mcp_app_debug.browser.certificates import failure_of
+from mcp_app_debug.browser.inline_scripts import GIVEN_NAME
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.routes import ROUTE_MISS_HEADER
@@ -28,6 +29,7 @@ from mcp_app_debug.evidence.observation import (
     Request,
     Violation,
 )
+from mcp_app_debug.evidence.stack_frames import UNNAMED, StackFrame, frames_in
 
 _MOST_KEPT = 1000
 _MOST_EXPLAINED = 5
@@ -47,6 +49,7 @@ _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
 _BODY_SECONDS = 1.5
 _SAME_REQUESTS, _SIMILAR_REQUESTS = 2, 12
+_STACK_MARK = "mcp-app-debug:stack\n"
 _SANDBOX_URL = re.compile(r"http://m\d+\.s\d+\.localhost:\d+(/sandbox)?")
 
 
@@ -78,6 +81,7 @@ class PageEvents:
         self.changed = asyncio.Event()
         self._page, self._plan, self._seen, self._log, self._moment = page, plan, seen, log, moment
         self._data_sent = self._silent = False
+        self._logged_from: tuple[StackFrame, ...] = ()
         self._began_ms = time.time() * 1000
         self._barriers: dict[str, asyncio.Event] = {}
         self._requests: dict[playwright.Request, Request] = {}
@@ -163,6 +167,11 @@ class PageEvents:
                 await response.dispose()
 
     def _text(self, text: str) -> str:
+        """Scripts lose the names that we gave them, since a logged stack is part of a fingerprint."""
+        is_written = "allow-same-origin" in self._plan.profile.sandbox_tokens
+        return GIVEN_NAME.sub(UNNAMED if is_written else "about:srcdoc", self._steady(text))
+
+    def _steady(self, text: str) -> str:
         plain = _SANDBOX_URL.sub(lambda found: "view" if found[1] else "", text[:20_000])
         return self._plan.redactor.text(plain)
 
@@ -173,6 +182,7 @@ class PageEvents:
             thrown = PageError(
                 name=name, message=message, stack=stack, **self._moment(), after_data=self._data_sent
             )
+            thrown.trace = frames_in(self._steady(error.stack or ""))
             self._seen.errors.append(thrown)
         self._log.add(
             "browser", "exception", "uncaught", self._plan.privacy.text(stack or message, 2000), level="error"
@@ -186,11 +196,16 @@ class PageEvents:
             return
         if line.timestamp < self._began_ms:
             return  # A reused renderer repeats what it said of earlier views.
+        if line.text.startswith(_STACK_MARK):  # The observer says this just before a console.error.
+            self._logged_from = frames_in(self._steady(line.text))
+            return
         text, level = self._text(line.text), {"error": "error", "warning": "warn"}.get(line.type, "info")
         if "can escape its sandboxing" in text and not line.args:
             return  # Chromium's remark on the two tokens that the specification demands.
         if level != "info" and len(self._seen.console) < _MOST_KEPT:
             said = ConsoleMessage(level=level, text=text, from_browser=not line.args, **self._moment())
+            if level == "error" and line.args:
+                said.trace, self._logged_from = self._logged_from, ()
             self._seen.console.append(said)
         if self._moment()["phase"] == "probe" and not line.args:
             level = "info"  # We asked for what the browser now refuses.
@@ -280,12 +295,13 @@ class PageEvents:
                 directive, blocked, sample = map(self._text, await worker.evaluate(_NTH_VIOLATION, index))
                 self.add_violation(directive, steady_address(blocked), sample, "worker")
 
-    def add_violation(self, directive: str, blocked: str, sample: str, source: Any) -> None:
+    def add_violation(self, directive: str, blocked: str, sample: str, source: Any, stack: str = "") -> None:
         if len(self._seen.violations) >= _MOST_KEPT:
             return
         violation = Violation(
             directive=directive, blocked=blocked, sample=sample, source=source, **self._moment()
         )
+        violation.trace = frames_in(self._steady(stack))
         self._seen.violations.append(violation)
         privacy, harmless = self._plan.privacy, violation.is_feature_test
         said = f"blocked {privacy.url(blocked)}" + (f" {privacy.quote(sample)}" if sample else "")

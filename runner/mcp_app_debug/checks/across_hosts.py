@@ -66,9 +66,8 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
     if errors := new_crashes(e, e.main, "redelivery"):
         why = "Hosts that send a view later results leave it broken."
         fix = "Let the result handler run more than once."
-        return warned(
-            Problem(f"A second result makes it throw {crash_line(e, errors[0])}.", why, fix, "throws")
-        ).citing("exception")
+        seen = f"A second result makes it throw {crash_line(e, errors[0])}."
+        return warned(Problem(seen, why, fix, "throws", origin=errors[0])).citing("exception")
     reached = f"A second result, for {arguments}, reached the view."
     if e.doubts(_REDELIVERS):
         doubt = e.profile.disputed[_REDELIVERS]

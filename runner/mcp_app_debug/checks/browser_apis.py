@@ -90,5 +90,6 @@ def _refused(e: Evidence, error: PageError) -> Problem:
     fix = "Catch the rejection: a host need not grant what is declared."
     if name and name not in declared_permissions(e.resource.ui):
         fix = f'Add "{name}": {{}} to the resource\'s _meta.ui.permissions. {fix}'
-    problem = Problem(seen, "The feature fails, and the user is not told.", fix, name or "permission")
+    why = "The feature fails, and the user is not told."
+    problem = Problem(seen, why, fix, name or "permission", origin=error)
     return at(e, visit, problem) if (visit := visit_of(e, error)) else problem

@@ -102,7 +102,8 @@ def _problem(
 
 
 def _crash(e: Evidence, condition: Scenario, mount: Observation, error: PageError) -> Problem:
-    return _problem(condition, mount, f"The view throws {crash_line(e, error)}.", error_key(error))
+    problem = _problem(condition, mount, f"The view throws {crash_line(e, error)}.", error_key(error))
+    return replace(problem, origin=error)
 
 
 def _where(mount: Observation, error: PageError) -> Visit:

@@ -9,7 +9,7 @@ from mcp_app_debug.browser.gatherers.before_result import BeforeResult
 from mcp_app_debug.browser.gatherers.teardown import Teardown
 from mcp_app_debug.checks.no_crash import crash_line, new_crashes
 from mcp_app_debug.checks.unfinished import is_unchanged, lost_words, unfinished, waiting_sign
-from mcp_app_debug.evidence.observation import Observation, own
+from mcp_app_debug.evidence.observation import Observation, PageError, own
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import is_about_device, is_about_permission
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, worst
@@ -78,7 +78,7 @@ def _failures(e: Evidence) -> Iterator[Problem]:
     if again and (errors := new_crashes(e, again, "teardown")):
         seen = f"On teardown the view throws {crash_line(e, errors[0])}."
         why = "What it meant to save or stop is left undone, and the host may wait for its reply."
-        yield _in(again, seen, why, "Mend the handler of ui/resource-teardown.", "teardown")
+        yield _in(again, seen, why, "Mend the handler of ui/resource-teardown.", "teardown", errors[0])
 
 
 def _late_trouble(e: Evidence, late: Observation | None) -> Problem | None:
@@ -87,10 +87,10 @@ def _late_trouble(e: Evidence, late: Observation | None) -> Problem | None:
     if errors := new_crashes(e, late, "load"):
         fix = "Expect any field of partial input to be absent or cut short, and the result to take its time."
         seen = f"Given partial input and no result yet, the view throws {crash_line(e, errors[0])}."
-        return _in(late, seen, _LEGAL, fix, "partial input")
+        return _in(late, seen, _LEGAL, fix, "partial input", errors[0])
     if errors := new_crashes(e, late, "result"):
         seen = f"Given a late result, the view throws {crash_line(e, errors[0])}."
-        return _in(late, seen, _LEGAL, delivery.fix, "a late result")
+        return _in(late, seen, _LEGAL, delivery.fix, "a late result", errors[0])
     if state := unfinished(e, late.screen) if late.screen else "stops responding":
         fix = "Draw when the result arrives, however long that takes."
         return _in(late, f"Given a late result, the view {state}.", _LEGAL, fix, "a late result")
@@ -105,7 +105,8 @@ def trouble_after(e: Evidence, scenario: str) -> Problem | None:
         fix = "A failed call leaves window.openai.toolOutput null. Return the error in structuredContent too."
     why, screen = "The user is never told what happened.", mount.screen
     if errors := new_crashes(e, mount, "load"):
-        return _in(mount, f"After {what} the view throws {crash_line(e, errors[0])}.", why, fix, what)
+        seen = f"After {what} the view throws {crash_line(e, errors[0])}."
+        return _in(mount, seen, why, fix, what, errors[0])
     sign = None if waiting_sign(e, e.screen) else waiting_sign(e, screen)
     if sign and (screen.busy or is_unchanged(e, screen)):
         return _in(mount, f"After {what} the view still shows {sign}.", why, fix, what)
@@ -115,5 +116,7 @@ def trouble_after(e: Evidence, scenario: str) -> Problem | None:
     return None
 
 
-def _in(mount: Observation, seen: str, why: str, fix: str, key: str) -> Problem:
-    return Problem(seen, why, fix, key, mount).showing(f"After {key}", mount.picture)
+def _in(
+    mount: Observation, seen: str, why: str, fix: str, key: str, error: PageError | None = None
+) -> Problem:
+    return Problem(seen, why, fix, key, mount, origin=error).showing(f"After {key}", mount.picture)

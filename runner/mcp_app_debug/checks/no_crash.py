@@ -10,10 +10,10 @@ from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import error_key, is_about_device, wording
 from mcp_app_debug.judging.explored import at, explored, in_use
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
+from mcp_app_debug.judging.source_lines import MOST_FRAMES, is_mapped
 
 _STOPS = "The rest of that code did not run, and a host shows no error."
 _CODE = re.compile(r"\)\s*[;{]|=>|\bfunction\b|\b(const|var|let) \w+\s*=|[\"'`]\s*[;,)]")
-_STACK_LINES = 4
 
 
 def crash_line(e: Evidence, error: PageError) -> str:
@@ -66,7 +66,8 @@ def _waits_for_us(mount: Observation) -> bool:
 def _uncaught(e: Evidence, error: PageError) -> Problem:
     after = f" after {error.action}" if error.action and not error.visit else ""
     seen = f"Uncaught {crash_line(e, error)}{after}."
-    return Problem(seen + _stack(e, error), _STOPS, no_crash.fix, error_key(error), error)
+    stack = "" if is_mapped(error) else _stack(e, error)
+    return Problem(seen + stack, _STOPS, no_crash.fix, error_key(error), error)
 
 
 def _lost(e: Evidence, mount: Observation) -> list[Problem]:
@@ -105,10 +106,10 @@ def _lost(e: Evidence, mount: Observation) -> list[Problem]:
 
 
 def _stack(e: Evidence, error: PageError) -> str:
-    """The view's frames: those above the call that wrote its HTML, less our observer's."""
+    """The view's frames, unmapped: those above the call that wrote its HTML, less our observer's."""
     above = error.stack.partition("at writeSameOrigin")[0]
     frames = [line.strip() for line in above.splitlines() if line.lstrip().startswith("at ")]
-    own_frames = [frame[:160] for frame in frames if "mcp-app-debug" not in frame][:_STACK_LINES]
+    own_frames = [frame[:160] for frame in frames if "mcp-app-debug" not in frame][:MOST_FRAMES]
     return "" if e.privacy.shapes_only else "".join(f"\n  {frame}" for frame in own_frames)
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.steps import StepFailure, Steps
 from mcp_app_debug.cases import Step
-from mcp_app_debug.evidence.observation import PageError, Request, Violation
+from mcp_app_debug.evidence.observation import PageError, Request, Traced, Violation
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import wording
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, not_applicable, passed
+from mcp_app_debug.judging.source_lines import source_of
 from mcp_app_debug.judging.step_causes import Mishap, mishaps_before
 from mcp_app_debug.judging.violations import directive_of
 from mcp_app_debug.run import SourceLine, StepResult
@@ -64,10 +65,12 @@ def _problem(e: Evidence, failure: StepFailure) -> Problem:
 
 def _told(e: Evidence, mishap: Mishap) -> str:
     when = f"After {mishap.action}" if mishap.action else "While loading"
+    source = source_of(mishap) if isinstance(mishap, Traced) else None
+    where = f" at {source}" if source else ""
     if isinstance(mishap, PageError):
-        return f"{when}, the view threw {e.privacy.quote(wording(mishap), 300)}."
+        return f"{when}, the view threw {e.privacy.quote(wording(mishap), 300)}{where}."
     if isinstance(mishap, Violation):
-        return f"{when}, {directive_of(mishap)} blocked {e.privacy.url(mishap.blocked)}."
+        return f"{when}, {directive_of(mishap)} blocked {e.privacy.url(mishap.blocked)}{where}."
     if isinstance(mishap, Request):
         ended = f"answered {mishap.status}" if (mishap.status or 0) >= 400 else f"failed ({mishap.failure})"
         return f"{when}, the request for {e.privacy.url(mishap.url)} {ended}."

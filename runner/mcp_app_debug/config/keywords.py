@@ -46,6 +46,7 @@ class ScanOptions(Options, total=False):
     click: str
     interact: bool
     explore: int
+    source_maps: StrPath
     deadline: float
     checks: Mapping[str, CheckLevel]
     fail_on: Literal["blocking", "suspect", "warn"]

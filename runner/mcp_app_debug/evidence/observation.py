@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict, TypeVar
 
 from mcp_app_debug.evidence.gathered import Gathered
 from mcp_app_debug.evidence.paths import Visit
+from mcp_app_debug.evidence.stack_frames import StackFrame
 from mcp_app_debug.run import LogEntry
 
 INITIALIZE_DEADLINE_MS = 3000
@@ -55,6 +56,13 @@ class Event:
     """What it followed, such as "step 2". Empty if nobody had touched the view."""
     visit: int | None = None
     """Where exploration took that action: its index among the mount's visits."""
+
+
+@dataclass(kw_only=True)
+class Traced(Event):
+    """An event that some line of the view's code caused."""
+
+    trace: tuple[StackFrame, ...] = ()
 
 
 _Event = TypeVar("_Event", bound=Event)
@@ -121,7 +129,7 @@ class ViewCall(Event):
 
 
 @dataclass(kw_only=True)
-class Violation(Event):
+class Violation(Traced):
     directive: str
     blocked: str
     sample: str = ""
@@ -135,7 +143,7 @@ class Violation(Event):
 
 
 @dataclass(kw_only=True)
-class PageError(Event):
+class PageError(Traced):
     name: str = "Error"
     message: str
     stack: str = ""
@@ -144,7 +152,7 @@ class PageError(Event):
 
 
 @dataclass(kw_only=True)
-class ConsoleMessage(Event):
+class ConsoleMessage(Traced):
     level: str
     text: str
     from_browser: bool = False

@@ -10,6 +10,7 @@ from mcp_app_debug.judging.declare import Check, Evidence, NotGatheredError
 from mcp_app_debug.judging.explored import at, visit_of
 from mcp_app_debug.judging.host_causes import with_host_causes
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable
+from mcp_app_debug.judging.source_lines import with_source
 from mcp_app_debug.run import Status
 
 _ALWAYS_DISABLING = ("resource-uri", "ui-initialize", "ui-ready", "delivery")
@@ -71,7 +72,7 @@ def _run(check: Check, e: Evidence) -> Outcome:
     except NotGatheredError:
         return could_not_run("The view was gone before this could be tried.", "gone")
     placed = (at(e, visit, it) if (visit := visit_of(e, it.about)) else it for it in outcome.every_problem)
-    outcome = replace(outcome, every_problem=tuple(placed))
+    outcome = replace(outcome, every_problem=tuple(with_source(it, e.privacy) for it in placed))
     return outcome.assuming("unhindered", "Only part of the view ran.") if check.watches_the_view else outcome
 
 

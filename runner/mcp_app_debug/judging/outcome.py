@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from mcp_app_debug.evidence.observation import Event, Observation
+from mcp_app_debug.evidence.observation import Event, Observation, Traced
 from mcp_app_debug.evidence.paths import Path
 from mcp_app_debug.run import SourceLine, Status
 
@@ -65,7 +65,10 @@ class Problem:
     """A selector."""
     path: Path = field(default=(), repr=False)
     """The actions that lead to it."""
+    origin: Traced | None = field(default=None, repr=False)
+    """The error whose stack it shows, where that is not what it is `about`."""
     source: SourceLine | None = None
+    no_source: str = ""
     blame: Blame | None = None
 
     @property

@@ -16,6 +16,7 @@ REPORT_FILES = {
     "report-json": "report.json",
     "junit-xml": "junit.xml",
     "summary-md": "summary.md",
+    "report-sarif": "report.sarif",
 }
 
 
@@ -49,10 +50,16 @@ def withdraw(path: Path) -> None:
 
 
 def write_report_folder(
-    folder: Path, *, json: str, html: str, summary: str, junit: str | None = None
+    folder: Path, *, json: str, html: str, summary: str, junit: str | None = None, sarif: str | None = None
 ) -> Path:
     """Writes every file of a report, or leaves none, not even an earlier one. Returns the page's path."""
-    texts = {"report-json": json + "\n", "junit-xml": junit, "summary-md": summary, "report-html": html}
+    texts = {
+        "report-json": json + "\n",
+        "junit-xml": junit,
+        "report-sarif": sarif and sarif + "\n",
+        "summary-md": summary,
+        "report-html": html,
+    }
     try:
         for key, text in texts.items():
             if text is None:

@@ -19,6 +19,7 @@ from mcp_app_debug.report.files import (
 )
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.report.media import is_media_name, media_names
+from mcp_app_debug.repository import repository_root
 from mcp_app_debug.run import Run
 
 _NEXT_STEP = "Give the report.json that a scan wrote with --report-dir, or the folder that holds it."
@@ -34,6 +35,7 @@ def write_folder(run: Run, folder: Path) -> dict[str, Path]:
     from mcp_app_debug.report.html import report_html
     from mcp_app_debug.report.json_shapes import report_json
     from mcp_app_debug.report.junit import junit_xml
+    from mcp_app_debug.report.sarif import sarif_log
     from mcp_app_debug.report.summary import summary_markdown
 
     _remove_listed_media(folder)
@@ -42,6 +44,7 @@ def write_folder(run: Run, folder: Path) -> dict[str, Path]:
         folder,
         json=json_text(report_json(run)),
         junit=junit_xml(run, _from_workspace(folder)),
+        sarif=json_text(sarif_log(run, repository_root())),
         summary=summary_markdown(run),
         html=report_html(run),
     )

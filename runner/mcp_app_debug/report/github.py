@@ -17,8 +17,10 @@ from mcp_app_debug.report.files import REPORT_FILES
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES
 from mcp_app_debug.report.matrix import Matrix
+from mcp_app_debug.report.places import Place, first_place
 from mcp_app_debug.report.summary import summary_markdown
-from mcp_app_debug.run import Run, SourceLine
+from mcp_app_debug.repository import repository_root
+from mcp_app_debug.run import Run
 from mcp_app_debug.text import clip, console_safe
 
 _ANNOTATIONS_OF_A_KIND = 10
@@ -28,7 +30,7 @@ _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 class _Note(NamedTuple):
     title: str
     message: str
-    source: SourceLine | None = None
+    place: Place | None = None
 
 
 @contextmanager
@@ -63,39 +65,47 @@ def step_outputs(run: Run, written: Mapping[str, Path]) -> dict[str, str]:
 
 
 def annotation_lines(run: Run, workspace: str = "") -> Iterator[str]:
-    """`workspace` is the root of the repository, by default the working folder."""
+    """`workspace` is the root of the repository, if it is known."""
+    root = Path(workspace) if workspace else repository_root()
     problems = [entry for entry in GroupedFindings(run).problems() if not entry.finding.accepted]
     notes: dict[str, list[_Note]] = {"error": [], "warning": []}
     if run.error:
         notes["error"].append(_Note(wording.outcome(run), f"{run.error.cause}\n{run.error.next_step}"))
     for entry in problems:
-        notes["error" if entry.finding.blocking else "warning"].append(_note(run, entry))
+        notes["error" if entry.finding.blocking else "warning"].append(_note(run, entry, root))
+    for entry in problems:  # Last, so that they crowd out no other finding.
+        notes["error" if entry.finding.blocking else "warning"] += _further_notes(run, entry, root)
     for kind, listed in notes.items():
         if len(listed) > _ANNOTATIONS_OF_A_KIND:
             shown = _ANNOTATIONS_OF_A_KIND - 1
             listed[shown:] = [_Note("mcp-app-debug", f"{len(listed) - shown:,} more are in the report.")]
-        for title, message, source in listed:
-            place = _place(source, Path(workspace)) if source else ""
-            yield f"::{kind} {place}title={_property(clip(title, 200))}::{_encoded(message)}"
-
-
-def _place(source: SourceLine, workspace: Path) -> str:
-    """GitHub can show only a file of the repository, by its path from the root."""
-    file, root = Path(source.file).resolve(), workspace.resolve()
-    if not file.is_relative_to(root):
-        return ""
-    return f"file={_property(file.relative_to(root).as_posix())},line={source.line},"
+        for title, message, place in listed:
+            at = f"file={_property(place.file)},line={place.line}," if place else ""
+            yield f"::{kind} {at}title={_property(clip(title, 200))}::{_encoded(message)}"
 
 
 def _property(text: str) -> str:
     return _encoded(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _note(run: Run, entry: FindingGroup) -> _Note:
+def _note(run: Run, entry: FindingGroup, root: Path) -> _Note:
     finding = entry.finding
     lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
     message = "\n".join(filter(None, [*lines, *wording.aftermath(entry), entry.check.spec_url]))
-    return _Note(f"{entry.check.id} ({wording.place(run, entry)})", message, next(iter(entry.sources), None))
+    return _Note(f"{entry.check.id} ({wording.place(run, entry)})", message, first_place(entry.sources, root))
+
+
+def _further_notes(run: Run, entry: FindingGroup, root: Path) -> Iterator[_Note]:
+    """A finding may hold several crashes, each with a line of its own."""
+    first = _note(run, entry, root)
+    told = {None, first.place}
+    for _, finding in entry.cells:
+        for problem in finding.problems:
+            is_root = problem.status is finding.status and not problem.caused_by
+            if is_root and problem.source and problem.source.base == "repository":
+                place = first_place([problem.source], root)
+                yield from [] if place in told else [_Note(first.title, problem.seen, place)]
+                told.add(place)
 
 
 def _encoded(text: str) -> str:

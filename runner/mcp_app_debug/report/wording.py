@@ -113,6 +113,8 @@ def about_the_run(run: Run) -> list[str]:
         said.append(f"Canned, so tested on answers from the config and not the server's: {listed(canned)}.")
     if run.left_out:
         said.append(f"Left out on request: {', '.join(run.left_out)}.")
+    shown = (it for app in run.apps for it in app.findings if it.status in (Status.FAIL, Status.WARN))
+    said += list(dict.fromkeys(finding.no_source for finding in shown if finding.no_source))[:1]
     if run.stale:
         entries = count(len(run.stale), "baseline entry is", "baseline entries are")
         stale = listed([stale_entry(entry) for entry in run.stale], 6)

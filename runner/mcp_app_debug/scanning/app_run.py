@@ -35,6 +35,7 @@ from mcp_app_debug.scanning.records import AppRecords
 from mcp_app_debug.scanning.saved_evidence import save_evidence
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.sourcemaps.locator import Locator
 from mcp_app_debug.text import clip
 
 _Value = TypeVar("_Value")
@@ -50,6 +51,7 @@ class RunContext:
     baseline: Baseline | None
     surveyor: Surveyor
     caller: ToolCaller
+    locator: Locator
     mounts: Awaitable[MountRunner]
     full_survey: Awaitable[Survey]
     """The survey with its slower parts, which no mount needs."""
@@ -214,6 +216,9 @@ class AppRunner:
     async def _judged(self) -> AppRun:
         run, survey = self._run, await self._run.full_survey
         self._columns[:] = [replace(e, survey=survey) for e in self._columns]
+        await run.locator.locate(
+            (e.resource.html or "", seen) for e in self._columns for seen in (e.main, *e.further.values())
+        )
         # A bundle reaches the view as it is, so the view may have painted a secret from it.
         self._keeps_media &= not any(found for e in self._columns for found in bundles_of(e).values())
         if folder := self._settings.save_evidence:

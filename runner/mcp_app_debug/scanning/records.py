@@ -75,6 +75,7 @@ class AppRecords:
             causes=self._causes(outcome) if outcome.status is Status.FAIL else (),
             problems=self._problems(outcome),
             source=next((problem.source for problem in problems if problem.source), None),
+            no_source=next((problem.no_source for problem in problems if problem.no_source), None),
             steps=tuple(step.model_copy(update={"says": hide(step.says)}) for step in steps),
             ms=None if outcome.ms is None else round(outcome.ms),
             frames=tuple(clip(line, 400) for line in lines[:_MOST_FRAMES]),
@@ -85,9 +86,10 @@ class AppRecords:
 
     def _problems(self, outcome: Outcome) -> tuple[FoundProblem, ...]:
         hide = self._redactor.text
-        standing = {
-            (p.key, p.status, p.root): p for p in outcome.every_problem if p.status is not Status.PASS
-        }
+        standing: dict[object, Problem] = {}
+        for it in outcome.every_problem:
+            if it.status is not Status.PASS:
+                standing.setdefault((it.key, it.status, it.root), it)  # The first, as in the detail.
         return tuple(
             FoundProblem(
                 fingerprint=fingerprint_of(hide(problem.key)),
@@ -98,6 +100,7 @@ class AppRecords:
                 or None,
                 element=(self._keeps_media and hide(problem.element)) or None,
                 caused_by=problem.root,
+                source=problem.source,
                 stands_alone=problem.severity is Status.FAIL
                 and (isinstance(problem.about, Event) or problem.about == "step"),
             )

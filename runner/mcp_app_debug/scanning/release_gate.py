@@ -67,6 +67,7 @@ def run_gate(
                 server = stack.enter_context(started_server(settings, progress))
                 scanned = replace(settings, target=server.target)
             _require_route_folders(settings)  # Only now, since --start may be what builds them.
+            _require_source_maps(settings.source_maps)
             run = scan(scanned, baseline=baseline, progress=progress, finish=finish, deadline=deadline)
         return delivered or finish(run)
     except (Exception, KeyboardInterrupt) as error:
@@ -83,6 +84,14 @@ def _require_route_folders(settings: Settings) -> None:
                 f"The route for {prefix} leads to {target}, which does not exist.",
                 "Check the path, or build the assets first.",
             )
+
+
+def _require_source_maps(folder: Path | None) -> None:
+    if folder and not folder.is_dir():
+        raise SettingsError(
+            f"--source-maps names {folder}, which {'is no folder' if folder.exists() else 'does not exist'}.",
+            "Give the folder that the build writes its .map files to, and build first.",
+        )
 
 
 def deliver(run: Run, settings: Settings, show: Show | None) -> Run:

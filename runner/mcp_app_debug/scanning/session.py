@@ -35,6 +35,7 @@ from mcp_app_debug.scanning.saved_evidence import prepare_folder, redact_again
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.sourcemaps.locator import Locator
 from mcp_app_debug.text import clip, count
 from mcp_app_debug.tooldefs.drift import pins_of
 from mcp_app_debug.tooldefs.overview import overview_of
@@ -142,6 +143,7 @@ class Session:
             baseline=self._baseline,
             surveyor=surveyor,
             caller=ToolCaller(settings, survey, surveyor.connection, self._redactor),
+            locator=Locator(settings, self._redactor),
             mounts=mounts,
             full_survey=self._meanwhile(
                 surveyor.with_wiring(survey, self._baseline) if needs_wiring else asyncio.sleep(0, survey)

@@ -6,6 +6,8 @@ const native = {
   requestAnimationFrame: requestAnimationFrame.bind(window),
   now: performance.now.bind(performance),
   open: open.bind(window),
+  debug: console.debug.bind(console),
+  URL,
 };
 const MOST_CONSOLE_LINES = 300;
 const MINIFIED_COLUMN = 1000;
@@ -40,12 +42,24 @@ function wordingOf(reason) {
   }
 }
 
+// Where we wrap `fetch`, the browser names us as the cause of a violation. These are the stacks, by URL.
+const callers = new Map();
+
+function noteCaller(request) {
+  try {
+    callers.set(new native.URL(request.url ?? request).href, new Error().stack);
+    if (callers.size > MOST_DIFFERENT) callers.delete(callers.keys().next().value);
+  } catch {}
+}
+
 function watchViolations() {
-  const record = ({ isTrusted, disposition, effectiveDirective, blockedURI, sample, sourceFile, columnNumber }) => {
+  const record = ({ isTrusted, disposition, effectiveDirective, blockedURI, sample, sourceFile, lineNumber, columnNumber }) => {
     if (!isTrusted || disposition !== "enforce") return;
     const isLoaded = /^https?:/.test(sourceFile) && !sourceFile.startsWith(window.origin);
     const source = isLoaded || columnNumber > MINIFIED_COLUMN ? "bundle" : "page";
-    emit("violation", { directive: effectiveDirective, blocked: blockedURI, sample, source });
+    const script = sourceFile || (source === "bundle" ? "<anonymous>" : "");
+    const stack = callers.get(blockedURI) ?? `at ${script}:${lineNumber}:${columnNumber}`;
+    emit("violation", { directive: effectiveDirective, blocked: blockedURI, sample, source, stack });
   };
   addEventListener("securitypolicyviolation", record, true);
 }
@@ -68,6 +82,14 @@ function limitErrors() {
   });
 }
 
+// The browser would name our wrapper as the caller. Where an Error is logged, its own stack says more.
+function announceStack(values) {
+  try {
+    const { stack } = values.find((value) => value instanceof Error) ?? new Error();
+    native.debug(`mcp-app-debug:stack\n${stack.slice(-10_000)}`);
+  } catch {}
+}
+
 function limitConsole() {
   const [lines, since] = [{ error: 0, other: 0 }, native.now()];
   let lost = 0;
@@ -78,6 +100,7 @@ function limitConsole() {
       if (level === "assert" && values[0]) return;
       if (lines[kind] < MOST_CONSOLE_LINES + (native.now() - since) / 100) {
         lines[kind]++;
+        if (level === "error") announceStack(values);
         return write(...values.map((value) => (typeof value === "string" ? value.slice(0, 10_000) : value)));
       }
       lost++;

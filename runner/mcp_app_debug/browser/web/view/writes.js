@@ -10,6 +10,7 @@ function watchWrites() {
   const unlessHeld = (holder, name, instead, applies = () => true) => {
     holder[name] = new Proxy(holder[name], {
       apply(original, target, values) {
+        if (name === "fetch") noteCaller(values[0]);
         if (!holdsWrites || !applies(...values)) return Reflect.apply(original, target, values);
         emit("held", { what: name });
         return instead();

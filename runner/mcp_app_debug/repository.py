@@ -1,0 +1,19 @@
+"""Where the user's repository is. Annotations and SARIF name files from its root."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def repository_root() -> Path:
+    if workspace := os.environ.get("GITHUB_WORKSPACE"):
+        return Path(workspace).resolve()
+    here = Path.cwd().resolve()
+    return next((folder for folder in (here, *here.parents) if os.path.lexists(folder / ".git")), here)
+
+
+def from_root(file: Path, root: Path) -> str | None:
+    """None for a file outside the repository, also where a link leads there."""
+    real, root = Path(os.path.realpath(file)), root.resolve()
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
