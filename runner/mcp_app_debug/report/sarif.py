@@ -51,7 +51,7 @@ def sarif_log(run: Run, root: Path) -> JsonObject:
     }
     invocation: JsonObject = {"executionSuccessful": not run.error, "exitCode": run.exit_code}
     if run.error:
-        said = _message(f"{run.error.cause}\n{run.error.next_step}")
+        said = _message("\n".join(filter(None, [run.error.cause, run.error.next_step, run.error.output])))
         invocation["toolExecutionNotifications"] = [{"level": "error", "message": said}]
     elsewhere = _project_file(root)
     return {
