@@ -182,6 +182,14 @@ def test_hidden_maps_are_chosen_by_their_fit_and_their_debug_id(tmp_path):
     assert str(frame(f"{script}\n//# debugId=b", source_maps=tmp_path / "dist").source) == HERE
 
 
+def test_a_small_hidden_map_needs_the_scripts_own_words(tmp_path):
+    script, source_map = built(LINES[2:3])
+    write(tmp_path / "dist/a.js.map", json.dumps(source_map))
+    assert frame(script, source_maps=tmp_path / "dist").source.code == LINES[2]
+    another = "update(overview, price.before.toFixed(places));"
+    assert frame(another, source_maps=tmp_path / "dist").source is None
+
+
 def test_a_key_in_the_sources_comment_is_not_shown():
     lines = [*LINES[:2], f'{LINES[2]} // "{STRIPE}"', LINES[3]]
     assert frame(inlined(*built(lines))).source.code == f'{LINES[2]} // "REDACTED"'

@@ -146,6 +146,21 @@ def test_a_request_that_follows_an_explored_action_has_its_line(project, tmp_pat
     assert line_of(report, "inline-on-click", "csp") == f"{DETAIL}:21"
 
 
+@pytest.mark.corpus
+@pytest.mark.parametrize("tokens", [["allow-scripts", "allow-same-origin"], ["allow-scripts"]])
+def test_naming_a_script_leaves_the_fingerprint_of_a_logged_stack_alone(project, tmp_path, tokens):
+    server = AppServer()
+    for build in ("inline", "hidden"):
+        add(server, project, build, "logs-an-error")
+    config = tmp_path / "gate.toml"
+    config.write_text(f"[overrides.spec]\nsandboxTokens = {json.dumps(tokens)}\n")
+    with server.serving() as url:
+        _, report = scan(url, project, tmp_path, "--config", config)
+    named, unnamed = (finding(report, app["tool"])["problems"][0] for app in report["apps"])
+    assert (named["source"]["line"], unnamed["source"]) == (2, None)
+    assert named["fingerprint"] == unnamed["fingerprint"]
+
+
 def test_a_folder_of_maps_that_is_not_there_is_an_error(tmp_path):
     with AppServer().serving() as url:
         ran = run_command(url, "--source-maps", "dist", cwd=tmp_path)

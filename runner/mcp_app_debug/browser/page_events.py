@@ -49,7 +49,7 @@ _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
 _BODY_SECONDS = 1.5
 _SAME_REQUESTS, _SIMILAR_REQUESTS = 2, 12
-_STACK_MARK = "mcp-app-debug:stack\n"
+STACK_MARK = "mcp-app-debug:stack\n"
 _SANDBOX_URL = re.compile(r"http://m\d+\.s\d+\.localhost:\d+(/sandbox)?")
 
 
@@ -196,7 +196,7 @@ class PageEvents:
             return
         if line.timestamp < self._began_ms:
             return  # A reused renderer repeats what it said of earlier views.
-        if line.text.startswith(_STACK_MARK):  # The observer says this just before a console.error.
+        if line.text.startswith(STACK_MARK):  # The observer says this just before a console.error.
             self._logged_from = frames_in(self._steady(line.text))
             return
         text, level = self._text(line.text), {"error": "error", "warning": "warn"}.get(line.type, "info")

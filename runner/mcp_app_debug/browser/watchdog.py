@@ -12,6 +12,7 @@ from typing import Any
 from mcp_app_debug import limits
 from mcp_app_debug.browser.host_page import browser_lost
 from mcp_app_debug.browser.mount import Mount, ViewGoneError
+from mcp_app_debug.browser.page_events import STACK_MARK
 from mcp_app_debug.browser.renderers import Renderers
 from mcp_app_debug.errors import BrowserError
 from mcp_app_debug.evidence.observation import Loss
@@ -175,8 +176,19 @@ class Watchdog:
     def _counting_events(self) -> Iterator[None]:
         """Requests, workers and frames of the view's own making get past the limits inside the page."""
 
+        follows_its_stack = False
+
+        def count(event: str, what: Any) -> None:
+            """A console.error and the stack that our observer logs before it count as one line."""
+            nonlocal follows_its_stack
+            if event == "console" and follows_its_stack:
+                follows_its_stack = False
+                return
+            follows_its_stack |= event == "console" and what.text.startswith(STACK_MARK)
+            self._events.update([event])
+
         def counter(event: str) -> Callable[[object], None]:
-            return lambda _: self._events.update([event])
+            return lambda what: count(event, what)
 
         listeners = {event: counter(event) for event in _FLOODS}
         for event, listener in listeners.items():

@@ -28,14 +28,15 @@ _MISFITS, _AMONG = 3, 12
 _LOOK_BACK, _LOOK_AHEAD = 24, 200
 """In tokens."""
 _MOST_MARKS, _MOST_TRIED = 100, 6
-_FEWEST_TO_TELL = 16
+_ECHOES, _ECHO_LENGTH, _ECHOES_AMONG = 3, 4, 5000
+_FEWEST_WITHOUT_CONTENT = 32
 _UNMAPPED_TAIL = 200
 
 
 class FittedMap:
-    def __init__(self, source_map: SourceMap, tokens: dict[int, list[Token]], covers: bool) -> None:
+    def __init__(self, source_map: SourceMap, tokens: dict[int, list[Token]], is_certain: bool) -> None:
         self.folder = source_map.folder
-        self.is_certain = covers and sum(map(len, tokens.values())) >= _FEWEST_TO_TELL
+        self.is_certain = is_certain
         """It fits too well to be another script's, even with no name to say so."""
         self._tokens = tokens
 
@@ -66,7 +67,8 @@ def fit(source_map: SourceMap, script: str, unredact: Callable[[str], str]) -> F
                 break
             fitted[number + down] = kept + [token._replace(source=None) for token in _end_of(kept, lost)]
         else:
-            return FittedMap(source_map, fitted, _covers(lines, fitted))
+            is_certain = _covers(lines, fitted) and _echoes_source(lines, fitted, source_lines)
+            return FittedMap(source_map, fitted, is_certain)
     return None
 
 
@@ -90,6 +92,22 @@ def _covers(lines: list[str], fitted: dict[int, list[Token]]) -> bool:
         return False
     tail = [lines[last][fitted[last][-1].column :], *lines[last + 1 :]]
     return sum(len(line) for line in tail if not line.lstrip().startswith("//")) <= _UNMAPPED_TAIL
+
+
+def _echoes_source(
+    lines: list[str], fitted: dict[int, list[Token]], source_lines: Callable[[Source], list[str]]
+) -> bool:
+    """A few positions can fit by chance. Keywords, properties and strings outlast a minifier."""
+    placed = ((number, it) for number, tokens in fitted.items() for it in tokens if 0 <= number < len(lines))
+    echoes = compared = mapped = 0
+    for number, token in islice(placed, _ECHOES_AMONG):
+        mapped += 1
+        if token.source and token.source.content:
+            compared += 1
+            original = "".join(source_lines(token.source)[token.source_line : token.source_line + 1])
+            word = lines[number][token.column : token.column + _ECHO_LENGTH]
+            echoes += word[1:].isidentifier() and original.startswith(word, token.source_column)
+    return echoes >= _ECHOES if compared else mapped >= _FEWEST_WITHOUT_CONTENT
 
 
 class _Rewrite(NamedTuple):
