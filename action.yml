@@ -29,6 +29,16 @@ inputs:
     description: The config file. Default `mcp-app-debug.toml`, where present.
   baseline:
     description: The file of accepted failures.
+  against:
+    description: The last release to compare with, as a recording's folder or as the URL of a server that runs it.
+  against-bearer:
+    description: A bearer token for the server in `against`, which gets none of the other credentials.
+  against-headers:
+    description: "HTTP headers for the server in `against`, one `Name: value` a line."
+  record:
+    description: The folder to save this release in, for a later `against`.
+  no-secrets:
+    description: Whether a call that fails gets the answer recorded in `against`. Default `true` on a pull request from a fork or Dependabot.
   fail-on:
     description: What fails the step, `blocking` (default), `suspect` or `warn`.
   disputed:
@@ -149,6 +159,11 @@ runs:
         INPUT_CASE: ${{ inputs.case }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_AGAINST_BEARER: ${{ inputs.against-bearer }}
+        INPUT_AGAINST_HEADERS: ${{ inputs.against-headers }}
+        INPUT_RECORD: ${{ inputs.record }}
+        INPUT_NO_SECRETS: ${{ inputs.no-secrets }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_DISPUTED: ${{ inputs.disputed }}
         INPUT_EVIDENCE: ${{ inputs.evidence }}
@@ -169,6 +184,7 @@ runs:
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_JOB_LACKS_SECRETS: ${{ github.event_name == 'pull_request' && (github.event.pull_request.head.repo.full_name != github.repository || github.secret_source == 'Dependabot') }}
         INPUT_JOB_CONTAINER: ${{ job.container.id }}
         INPUT_JOB_SERVICES: ${{ toJSON(job.services) }}
 

@@ -68,3 +68,5 @@ document.addEventListener("click", (event) => {
   figure.append(Object.assign(document.createElement("figcaption"), { textContent: picture.alt }), picture.cloneNode());
   showCloser(figure);
 });
+
+document.addEventListener("input", ({ target }) => target.closest(".wipe")?.style.setProperty("--at", `${target.value}%`));

@@ -130,6 +130,16 @@ class Answer(_UserWritten):
     result: JsonObject
 
 
+class Budgets(_UserWritten):
+    """The most that a view may weigh. Sizes are uncompressed, in units of 1,000 bytes."""
+
+    view_kb: int | None = Field(
+        default=None, ge=0, description="The HTML, and the assets of its first screen."
+    )
+    requests: int | None = Field(default=None, ge=0, description="Network requests for the first screen.")
+    result_kb: int | None = Field(default=None, ge=0, description="The tool's result, as JSON.")
+
+
 class Case(_UserWritten):
     name: str = "default"
     arguments: JsonObject | None = None
@@ -142,10 +152,17 @@ class Case(_UserWritten):
     locale: str | None = Field(default=None, description="Such as de-DE.")
     time_zone: str | None = Field(default=None, description="An IANA name, such as Asia/Tokyo.")
     display_mode: Literal["inline", "fullscreen", "pip"] | None = None
+    mask: tuple[str, ...] = Field(default=(), description="CSS selectors of what `changes` ignores.")
+    budgets: Budgets | None = Field(default=None, description="Beat the config's own.")
 
     def steps_under(self, profile: str) -> dict[int, Step]:
         """By their index among all steps."""
         return {index: step for index, step in enumerate(self.steps) if step.is_for(profile)}
+
+    @field_validator("mask", mode="before")
+    @classmethod
+    def _listed(cls, selectors: object) -> object:
+        return [selectors] if isinstance(selectors, str) else selectors
 
     @field_validator("locale")
     @classmethod

@@ -11,6 +11,8 @@ from mcp_app_debug.baseline import ToolPin
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.model import Model
 
+CHANGES = "changes"
+
 
 class Status(StrEnum):
     """From worst to mildest."""
@@ -115,6 +117,16 @@ class Finding(Model):
     frames: tuple[str, ...] = ()
     """The log lines behind it."""
     pictures: tuple[Picture, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+
+
+class Comparison(Model):
+    """One screen in two releases. Each file is a key of `Run.media`."""
+
+    caption: str
+    before: str
+    after: str
+    difference: str
 
 
 class Picture(Model):
@@ -306,6 +318,8 @@ class Run(Model):
     credentials: bool = False
     reproduce: tuple[str, ...] = ()
     """Arguments that repeat the run, less `--profile`, `--tool`, outputs and secrets; a command last."""
+    against: str | None = None
+    """The folder or URL of the last release."""
     shard: tuple[int, int] | None = None
     plan: str = ""
     """A digest of all apps, hosts and checks. The shards of one run share it."""

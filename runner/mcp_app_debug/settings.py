@@ -5,7 +5,7 @@ The annotations are read at run time, so this module does not postpone them. `sc
 
 # ruff: noqa: RUF009 - `option` returns a dataclass field
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -91,7 +91,8 @@ class Settings:
     explore: int | None = option(
         None,
         "--explore N",
-        f"Try at most N actions in each view; 0 is off. Default: {DEFAULT_ACTIONS} with --profile, else 0.",
+        f"Try at most N actions in each view; 0 is off. Default: {DEFAULT_ACTIONS} with --profile, "
+        "--record or --against, else 0.",
         not_in={"mount_app"},
     )
     routes: tuple[tuple[str, str], ...] = option(
@@ -132,6 +133,40 @@ class Settings:
     )
     update_drift: bool = option(
         False, "--update-drift", "Pin the tools as they are now, and accept no failure.", not_in=FLAG_ONLY
+    )
+
+    record: Path | None = option(
+        None,
+        "--record DIR",
+        "Save this release, for --against to compare the next one with.",
+        not_in={"mount_app", "reproduce"},
+    )
+    against: str | None = option(
+        None,
+        "--against DIR_OR_URL",
+        "Compare with the last release: a recording, or a server that runs it.",
+        not_in={"mount_app"},
+    )
+    against_bearer: str | None = option(
+        None,
+        "--against-bearer TOKEN",
+        "Bearer token for that server. Prefer MCP_APP_DEBUG_AGAINST_BEARER.",
+        not_in={"mount_app", "reproduce"},
+    )
+    against_headers: Mapping[str, Sequence[str]] = option(
+        {},
+        "--against-header NAME:VALUE",
+        "An HTTP header for that server.",
+        not_in={"mount_app", "reproduce"},
+    )
+    no_secrets: bool = option(
+        False,
+        "--no-secrets",
+        "The server lacks its secrets, as on a fork. A call that fails gets the recorded answer.",
+        not_in={"mount_app"},
+    )
+    budgets: Mapping[str, int] = option(
+        {}, "", "The most that a view may weigh: view_kb, requests and result_kb.", not_in={"mount_app"}
     )
 
     report_dir: Path | None = option(
@@ -188,8 +223,23 @@ class Settings:
 
     @property
     def most_actions(self) -> int:
-        usual = DEFAULT_ACTIONS if self.profiles else 0
+        usual = DEFAULT_ACTIONS if self.profiles or self.against or self.record else 0
         return (usual if self.explore is None else self.explore) if self.interact else 0
+
+    @property
+    def last_recording(self) -> Path | None:
+        return Path(self.against) if self.against and "://" not in self.against else None
+
+    @property
+    def approves(self) -> bool:
+        """It records over the recording that it compares with."""
+        last = self.last_recording
+        return bool(last and self.record and last.resolve() == self.record.resolve())
+
+    @property
+    def weighs(self) -> bool:
+        cases = (case for cases in self.cases.values() for case in cases)
+        return bool(self.against or self.budgets or any(case.budgets for case in cases))
 
     def excludes(self, tool: str) -> bool:
         """A pattern may spell the tool as the server does, or with the aggregator's prefix."""

@@ -1,6 +1,7 @@
 """No check goes without an app that trips it."""
 
 from mcp_app_debug.checks import all_checks
+from tests.releases import test_against_a_recording as releases
 from tests.scenarios import across_hosts, faults, mounting
 from tests.scenarios import test_accessibility as accessibility
 from tests.scenarios import test_mounting as plain
@@ -18,6 +19,9 @@ FIXTURES = (
 )
 # These are tripped by a server, a host or a case, which a Fixture cannot describe.
 TRIPPED_BY = {
+    "changes": releases.test_a_wrong_total_beside_a_clock_and_a_wrong_unit_in_a_held_write_fail,
+    "version-skew": releases.test_a_field_that_the_server_renamed_is_a_change_and_breaks_the_cached_view,
+    "weight": releases.test_a_view_past_its_budget_fails_weight,
     "protocol-revision": plain.test_a_stateless_server_without_discover_fails_the_revision_check,
     "ui-extension-declared": plain.test_an_undeclared_extension_is_a_warning,
     "coverage": plain.test_views_that_were_not_drawn_are_a_warning,

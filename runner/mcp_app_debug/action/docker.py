@@ -69,12 +69,13 @@ def _network(inputs: Inputs, job: Job) -> str:
 
 def _mounts(inputs: Inputs, job: Job) -> list[str]:
     # Made here, because Docker would make it as root.
-    inputs.report_folder.mkdir(parents=True, exist_ok=True)
+    for folder in filter(None, (str(inputs.report_folder), inputs.record)):
+        Path(folder).mkdir(parents=True, exist_ok=True)
     if job.container_id:
         # The engine does not know the job container's paths, but it knows its volumes.
         return [f"--volumes-from={job.container_id}"]
     named = [Path(path).resolve().parent for path in (inputs.config, inputs.baseline) if path]
-    named += [Path(inputs.source_maps).resolve()] if inputs.source_maps else []
+    named += [Path(it).resolve() for it in (inputs.source_maps, inputs.recording, inputs.record) if it]
     outside = [
         folder
         for folder in (Path.cwd(), inputs.report_folder, *named)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from urllib.parse import unquote_plus, urlsplit
 
@@ -15,8 +15,12 @@ CONFIG_FILE = "mcp-app-debug.toml"
 SHORTEST_SECRET = 8
 """Masking a shorter value, such as the `en` of Accept-Language, would blank out half the log."""
 
-_CHOICES = {"runtime": ("auto", "native", "docker"), "upload": ("true", "false")}
-_RENAMED = {"profiles": "profile", "headers": "header"}
+_CHOICES = {
+    "runtime": ("auto", "native", "docker"),
+    "upload": ("true", "false"),
+    "no_secrets": ("true", "false"),
+}
+_RENAMED = {"profiles": "profile", "headers": "header", "against_headers": "against_header"}
 _ACTIONS_OWN = {
     "command",
     "merge",
@@ -48,6 +52,11 @@ class Inputs:
     case: str
     config: str
     baseline: str
+    against: str
+    against_bearer: str
+    against_headers: str
+    record: str
+    no_secrets: str
     fail_on: str
     disputed: str
     evidence: str
@@ -71,9 +80,15 @@ class Inputs:
 
     @classmethod
     def read(cls, environ: Mapping[str, str]) -> Inputs:
-        return cls(
+        given = cls(
             **{each.name: environ.get(f"INPUT_{each.name.upper()}", "").strip() for each in fields(cls)}
         )
+        is_fork = environ.get("INPUT_JOB_LACKS_SECRETS") == "true"
+        return replace(given, no_secrets=given.no_secrets or "true") if is_fork and given.recording else given
+
+    @property
+    def recording(self) -> str:
+        return "" if "://" in self.against else self.against
 
     @property
     def report_folder(self) -> Path:
@@ -98,7 +113,9 @@ class Inputs:
         """Refuses what only the Action can judge. The command judges the rest."""
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) and value not in choices:
-                raise SettingsError(f'The input {name} cannot be "{value}".', suggest(value, choices))
+                raise SettingsError(
+                    f'The input {name.replace("_", "-")} cannot be "{value}".', suggest(value, choices)
+                )
         targets = [name for name in ("url", "command", "merge") if getattr(self, name)]
         if len(targets) > 1:
             raise SettingsError(
@@ -122,11 +139,11 @@ class Inputs:
             )
 
     def secrets(self) -> list[str]:
-        values = [self.bearer, self.client_secret]
-        for header in self.headers.splitlines():
+        values = [self.bearer, self.client_secret, self.against_bearer]
+        for header in (*self.headers.splitlines(), *self.against_headers.splitlines()):
             value = header.split(":", 1)[-1].strip()
             values += [value, *value.split()[1:]]
-        for url in (self.url, self.token_url):
+        for url in (self.url, self.token_url, self.against):
             values += _secrets_in(url)
         lines = (line.strip() for value in values for line in value.splitlines())
         return list(dict.fromkeys(line for line in lines if len(line) >= SHORTEST_SECRET))

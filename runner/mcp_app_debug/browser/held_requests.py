@@ -35,7 +35,8 @@ def blocked_origins(plan: MountPlan) -> list[str]:
 class RequestHolder:
     def __init__(self, page: Page, plan: MountPlan, on_held: Callable[[Request, bool], None]) -> None:
         """`on_held` is also told whether that is because the request may write."""
-        self.holds_writes = False
+        self._replay, self._hide = plan.replay, plan.redactor.text
+        self.holds_writes = bool(self._replay)
         self._page, self._on_held = page, on_held
         requests = own(_tried_before(plan).requests)
         self._failed = {r.url.partition("?")[0] for r in requests if r.failure or (r.status or 0) >= 400}
@@ -46,7 +47,7 @@ class RequestHolder:
         self.is_routing = self._is_ending = False
 
     async def start(self) -> None:
-        if self._failed or self._blocked or self._has_our_data:
+        if self._failed or self._blocked or self._has_our_data or self._replay:
             await self._route()
 
     async def hold_writes(self) -> None:
@@ -59,6 +60,8 @@ class RequestHolder:
             await self._page.route("**/*", self._decide)
 
     async def _decide(self, route: Route) -> None:
+        if self._replay and await self._replay.answer(route, self._hide):
+            return
         request, address = route.request, route.request.url.partition("?")[0]
         is_blocked = origin_of(address) in self._blocked
         refused = is_blocked or address in self._failed
@@ -81,7 +84,7 @@ class RequestHolder:
     async def drop_held(self) -> None:
         """Only once the view is gone, or it might try again."""
         await self._abort_held()
-        self.holds_writes = False
+        self.holds_writes = bool(self._replay)
 
     async def abandon(self) -> None:
         """Before a page is closed with its view in it, which would let what is held go on its way."""

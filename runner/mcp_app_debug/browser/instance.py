@@ -96,6 +96,7 @@ class Instance:
                     "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
                     "audited": is_audited(plan.scenario),
                     "holdsWrites": holds_writes or plan.result is not None,
+                    "steady": plan.starts_at_ms and {"startMs": plan.starts_at_ms},
                     # A second instance may lie below the window, and a window may be behind another.
                     "longestFrameMs": 250 if self.number or plan.settings.headed else 2000,
                 },
@@ -154,7 +155,7 @@ class Instance:
                 method=method[:200],
                 **self._moment(),
                 at_ms=event["at"],
-                params=params if len(event["json"]) < 10_000 or is_expected else None,
+                params=params if len(event["json"]) < 10_000 or is_expected or self._plan.replay else None,
                 is_request=number is not None,
                 early=handshake.ready_ms is None
                 and not (self._released or event["timed"])

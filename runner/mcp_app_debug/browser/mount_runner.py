@@ -133,7 +133,7 @@ async def _dress_and_play(mount: Mount, recorder: Recorder) -> None:
         mount.log.on_entry = lambda entry: show_log(host, [entry])
     await host.set_theme(plan.surroundings.theme, plan.surroundings.os_theme)
     await host.set_height(HEIGHT)
-    await add_routes(host.page, plan.settings)
+    await add_routes(host.page, plan.settings, plan.stand_ins)
     await mount.holder.start()
     if plan.video:
         await recorder.start()

@@ -18,6 +18,7 @@ from playwright import async_api as playwright
 from mcp_app_debug.browser.bundle_reader import BundleReader
 from mcp_app_debug.browser.certificates import failure_of
 from mcp_app_debug.browser.inline_scripts import GIVEN_NAME
+from mcp_app_debug.browser.download_reader import DownloadReader, body_of
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.routes import ROUTE_MISS_HEADER
@@ -78,10 +79,11 @@ class PageEvents:
         self.network_changes = 0
         self.popups = 0
         self.bundles = BundleReader(plan.secret_search)
+        self.downloads = DownloadReader(plan.files)
         self.changed = asyncio.Event()
         self._page, self._plan, self._seen, self._log, self._moment = page, plan, seen, log, moment
-        self._data_sent = self._silent = False
         self._logged_from: tuple[StackFrame, ...] = ()
+        self._data_sent, self._silent = False, bool(plan.replay)
         self._began_ms = time.time() * 1000
         self._barriers: dict[str, asyncio.Event] = {}
         self._requests: dict[playwright.Request, Request] = {}
@@ -110,6 +112,7 @@ class PageEvents:
         for watch in self._worker_watches:
             watch.cancel()
         self.bundles.stop()
+        self.downloads.stop()
 
     def barrier(self) -> tuple[str, asyncio.Event]:
         """A line for the proxy to print. When it arrives, so has every earlier event of the page."""
@@ -138,7 +141,7 @@ class PageEvents:
         self._times_requested.clear()
 
     def forget_view(self) -> None:
-        self._silent = False
+        self._silent = bool(self._plan.replay)
         self._requests.clear()
         self._awaited.clear()
         self.forget_polling()
@@ -226,6 +229,7 @@ class PageEvents:
             return
         record = Request(url=self._text(url), kind=kind, **self._moment(), relative=bool(own_origin))
         record.digest = digest_of(request)
+        record.method, record.sent = request.method, self._text(body_of(request)) if self._plan.files else ""
         self._seen.requests.append(record)
         self._requests[request] = record
         # A view that polls always has a request open.
@@ -253,6 +257,7 @@ class PageEvents:
         if record := self._requests.pop(request, None):
             record.failure = failure_of(request)
             self.bundles.read(request, record)
+            self.downloads.read(request, record)
             if "ORB" in (request.failure or ""):
                 self._opaque.append((request.url, record))
             if request.failure and (record.status or 0) < 400:

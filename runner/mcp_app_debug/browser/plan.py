@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
+from mcp_app_debug.browser.download_reader import Files
+from mcp_app_debug.browser.replay import Replay
 from mcp_app_debug.browser.scenarios import MAIN, Scenario
 from mcp_app_debug.cases import Step
 from mcp_app_debug.evidence.observation import Observation, ViewCall
 from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.evidence.release import Shelf
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.hosts.surroundings import Surroundings
@@ -62,6 +65,13 @@ class MountPlan:
     """Called once the view has been photographed and used, before anything is tried on it."""
     on_wait: Callable[[str], None] = lambda _: None
     """Told what a slow mount is waiting for."""
+    files: Files | None = None
+    """Set where the view's downloads are to be kept."""
+    replay: Replay | None = None
+    stand_ins: Shelf | None = None
+    """What a recording has of all that --offline blocks."""
+    starts_at_ms: float | None = None
+    """In a comparison, the time of day that the view finds."""
     video: bool = False
     stays_open: bool = False
     """Someone uses the view afterwards, by hand or from a test."""

@@ -15,11 +15,13 @@ import httpx2
 from playwright.async_api import Browser, CDPSession, Page, Route
 from playwright.async_api import Error as PlaywrightError
 
+from mcp_app_debug.browser.replay import headers_of
 from mcp_app_debug.browser.route_folder import find_file
 from mcp_app_debug.client.http_problems import is_loopback
 from mcp_app_debug.client.http_session import make_client
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.evidence.release import Shelf
 from mcp_app_debug.hosts.sources import PROBE_PATH
 from mcp_app_debug.redaction import describe_url
 from mcp_app_debug.settings import Settings
@@ -45,6 +47,10 @@ def routes_of(settings: Settings) -> list[tuple[str, str]]:
     return sorted(routes, key=lambda route: -len(route[0]))
 
 
+def is_routed(settings: Settings, url: str) -> bool:
+    return any(url.startswith(prefix) for prefix, _ in routes_of(settings))
+
+
 @contextmanager
 def routing(browser: Browser, devtools: CDPSession) -> Iterator[None]:
     """Lets `add_routes` be used on the pages of `browser`."""
@@ -55,10 +61,10 @@ def routing(browser: Browser, devtools: CDPSession) -> Iterator[None]:
         del _routers[browser]
 
 
-async def add_routes(page: Page, settings: Settings) -> None:
+async def add_routes(page: Page, settings: Settings, stand_ins: Shelf | None = None) -> None:
     """They hold for every page of its browser, and get whatever a page's own routes let through."""
-    if routes_of(settings):
-        await _routers[page.context.browser].follow(settings)
+    if routes_of(settings) or stand_ins:
+        await _routers[page.context.browser].follow(settings, stand_ins or Shelf((), {}))
 
 
 async def answer_probe(route: Route) -> None:
@@ -76,20 +82,25 @@ class _Router:
     """Intercepts through DevTools, since Playwright's routes let the request after a redirect go by."""
 
     _settings: Settings
+    _stand_ins: Shelf
 
     def __init__(self, devtools: CDPSession) -> None:
         self._devtools = devtools
         self._clients: dict[str, httpx2.AsyncClient] = {}
         devtools.on("Fetch.requestPaused", self._answer)
 
-    async def follow(self, settings: Settings) -> None:
-        self._settings = settings
-        literal = (re.sub(r"[*?\\]", r"\\\g<0>", prefix) for prefix, _ in routes_of(settings))
+    async def follow(self, settings: Settings, stand_ins: Shelf) -> None:
+        self._settings, self._stand_ins = settings, stand_ins
+        prefixes = [*(prefix for prefix, _ in routes_of(settings)), *(f"{it}/" for it in stand_ins.origins)]
+        literal = (re.sub(r"[*?\\]", r"\\\g<0>", prefix) for prefix in prefixes)
         await self._devtools.send("Fetch.enable", {"patterns": [{"urlPattern": f"{p}*"} for p in literal]})
 
     async def _answer(self, paused: dict[str, Any]) -> None:
         reply = await self._reply(paused["request"], is_data=paused["resourceType"] in _DATA_REQUESTS)
-        method, answer = "Fetch.failRequest", dict[str, Any](errorReason="ConnectionRefused")
+        reason = (
+            "ConnectionRefused" if is_routed(self._settings, paused["request"]["url"]) else "NameNotResolved"
+        )
+        method, answer = "Fetch.failRequest", dict[str, Any](errorReason=reason)
         if reply:
             method = "Fetch.fulfillRequest"
             answer = {
@@ -102,10 +113,14 @@ class _Router:
             await self._devtools.send(method, {"requestId": paused["requestId"], **answer})
 
     async def _reply(self, request: dict[str, Any], *, is_data: bool) -> _Reply | None:
-        """None if the server under test cannot be reached."""
+        """None if the server under test cannot be reached, or the recording lacks it."""
         url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
         if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
             return _Reply(204, _allowing(headers))
+        if not is_routed(self._settings, url):
+            found = self._stand_ins.find(request["method"], url, request.get("postData", ""))
+            sent = [*headers_of(found).items(), *_allowing(headers)] if found else []
+            return _Reply(found.status, sent, self._stand_ins.bodies[found.file]) if found else None
         prefix, target = next(pair for pair in routes_of(self._settings) if url.startswith(pair[0]))
         rest = url.removeprefix(prefix)
         if not target.startswith(("http://", "https://")):

@@ -37,14 +37,20 @@ class Scenario:
 
     used: bool = False
     """The default click is made, or the case's steps are taken."""
-    walk: Literal["explore", "tour", "retrace"] | None = None
-    """`tour` revisits the explored screens, and `retrace` the paths that ended in an error."""
+    walk: Literal["explore", "tour", "retrace", "compare"] | None = None
+    """`tour` revisits some screens, `retrace` the paths that ended in an error, and `compare` every path."""
     prodded: bool = False
     """The host pings the view, updates its context, and switches it to fullscreen and back."""
     refusals: Literal["made", "left-pending"] = "made"
     """`left-pending`: what failed or was refused before gets no answer at all."""
     allows_eval: bool = False
     full_window: bool = False
+    release: Literal["this", "last"] | None = None
+    """Whose view a comparison mounts. Such a mount sends nothing that may write."""
+    data: Literal["today", "reshaped", "recorded"] = "today"
+    """`reshaped`: today's values in the last release's fields. `recorded`: the last release's own."""
+    is_second_round: bool = False
+    """It has a later clock and another seed, so that whatever depends on them shows as noise."""
     parts: tuple[Scenario, ...] = ()
     """The conditions that share this mount. Each is mounted alone only to name the cause of a problem."""
 
@@ -91,6 +97,47 @@ CONDITIONS = (
         Scenario("no-input", "With a result and no tool input", is_real=False, sends_input=False),
     ),
 )
+
+
+def _compared(condition: Scenario) -> Scenario:
+    """A condition is not taken apart here, so it says all that its parts do."""
+    says = ", and ".join(part.says[0].lower() + part.says[1:] for part in condition.parts)
+    says = says[:1].upper() + says[1:] or condition.says
+    return replace(condition, says=says, parts=(), walk="compare")
+
+
+def before(condition: Scenario) -> Scenario:
+    return replace(condition, name=f"before {condition.name}".strip(), release="last", data="reshaped")
+
+
+def after(condition: Scenario) -> Scenario:
+    return replace(condition, name=f"after {condition.name}".strip(), release="this")
+
+
+def again(scenario: Scenario) -> Scenario:
+    return replace(scenario, name=f"{scenario.name} again", is_second_round=True)
+
+
+AS_USUAL = Scenario("", walk="compare")
+COMPARED_CONDITIONS = tuple(
+    map(
+        _compared,
+        (
+            Scenario("fullscreen", "In fullscreen", display_mode="fullscreen"),
+            Scenario("dark", "In the dark host", theme="dark"),
+            *CONDITIONS,
+        ),
+    )
+)
+OLD_VIEW = Scenario("old view", release="last", walk="compare")
+OLD_VIEW_EXPLORED = Scenario("old view explored", release="last", walk="explore")
+OLD_RESULTS = Scenario("old results", release="this", data="recorded", walk="compare")
+OLD_RELEASE = Scenario("old release", release="last", data="recorded", walk="compare")
+_TWICE = (
+    OLD_VIEW,
+    OLD_RESULTS,
+    *(side(condition) for condition in (AS_USUAL, *COMPARED_CONDITIONS) for side in (before, after)),
+)
 SCENARIOS = {
     scenario.name: scenario
     for scenario in (
@@ -112,6 +159,10 @@ SCENARIOS = {
         Scenario("retrace", walk="retrace", refusals="left-pending"),
         Scenario("eval-allowed", allows_eval=True),
         Scenario("full-window", full_window=True),
+        OLD_VIEW_EXPLORED,
+        OLD_RELEASE,
+        *_TWICE,
+        *map(again, _TWICE),
     )
 }
 

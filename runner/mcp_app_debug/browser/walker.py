@@ -21,6 +21,9 @@ class Walker:
         """The view threw, or waits for something that we hold, so the next path starts afresh."""
         self._mount = mount
         self._failed_steps: list[Step] = []
+        self._switched_by: Path = ()
+        visits = mount.plan.explored.visits if mount.plan.explored else ()
+        self._explored = {key for visit in visits for key in (visit.get(Controls) or Controls()).keys}
 
     async def take(self, path: Path, *, afresh: bool = False) -> Visit | None:
         """None if a control was not there. Unless `afresh`, it joins the path wherever that is at hand."""
@@ -29,15 +32,24 @@ class Walker:
         visits.append(visit)
         mount.visit, mount.action = len(visits) - 1, in_words(path)
         errors = len(mount.seen.errors)
+        self.is_spent |= self._is_in_other_mode(path)
         if (not afresh and await self._join(path)) or await self.go(path[:-1]):
             mount.phase = "use"
             if await self._act(path[-1]):
+                is_switched = (
+                    mount.view.bridge.surroundings.display_mode != mount.plan.surroundings.display_mode
+                )
+                self._switched_by = (self._switched_by or path) if is_switched else ()
                 visit.artifacts[Controls] = self.now
                 visit.held |= self._has_held()
                 self.is_spent = visit.held or len(mount.seen.errors) > errors
                 return visit
         visit.was_reached, self.is_spent = False, True
         return None
+
+    def _is_in_other_mode(self, path: Path) -> bool:
+        """A screen that is reached inline is not to be seen in the fullscreen that another path left."""
+        return path[: len(self._switched_by)] != self._switched_by
 
     def is_at_hand(self, action: Action) -> bool:
         found = [move.control and self._found(move.control) for move in action.moves]
@@ -62,6 +74,7 @@ class Walker:
         mount.phase, mount.visit = "replay", None
         connected = await mount.remount(afresh=True)
         mount.visit, self.trail, self.is_spent = visit, (), False
+        self._switched_by = ()
         if not connected:
             return False
         await mount.run_timers_early()
@@ -97,9 +110,11 @@ class Walker:
         placed = (
             it for it in alike or self.now.enabled if it.place == wanted.place and it.role == wanted.role
         )
-        if not alike and self._mount.plan.scenario.walk != "tour":
-            return None
-        return next(placed, None) or next(iter(alike), None)
+        found, scenario = next(placed, None) or next(iter(alike), None), self._mount.plan.scenario
+        is_renamed = (
+            found and scenario.walk == "compare" and (scenario.says or found.key not in self._explored)
+        )
+        return found if alike or is_renamed or scenario.walk == "tour" else None
 
     async def _act(self, action: Action) -> bool:
         mount = self._mount

@@ -12,8 +12,8 @@ _ORDER = (
     "resource-uri csp ui-domain ui-initialize ui-ready tool-call protocol-revision ui-extension-declared "
     "tool-result-redelivery multi-instance-isolation external-navigation aggregator-safe-tool-names "
     "resource-csp-effective paints no-crash sizing theme-contrast delivery shows-result controls layout "
-    "conditions accessibility steps assets csp-declaration bridge-messages browser-apis tool-result "
-    "tool-visibility secrets server-wiring tool-poisoning tool-drift coverage"
+    "conditions accessibility steps changes version-skew weight assets csp-declaration bridge-messages "
+    "browser-apis tool-result tool-visibility secrets server-wiring tool-poisoning tool-drift coverage"
 )
 
 

@@ -62,6 +62,9 @@ def tool_result(e: Evidence) -> Outcome:
     call = e.app.call
     if not e.app.tool or call.withheld:
         return could_not_run(f"The tool was not called, because {call.withheld}.", "no-view")
+    if call.reply and call.reply.stands_in:
+        seen = "The call failed in a run without the server's secrets, so the view got the recorded result."
+        return could_not_run(seen, fix="Run it again where the secrets are, before the release.")
     if call.result is None or not call.succeeded:
         return _refused(e, call)
     result, size = call.result, len(compact_json(call.result))
@@ -132,6 +135,8 @@ def _refused(e: Evidence, call: ModelCall) -> Outcome:
     )
     seen = f"Called {given}, it {refusal_of(e, call)}."
     fix = ERROR_WITH_DATA if has_data else "Mend the tool, or the arguments of its case."
+    if e.last and e.last.is_recording and e.last.app and e.last.app.result:
+        fix += " If this run only lacks the server's secrets, pass --no-secrets."
     return failed(Problem(seen, "The view has nothing to show.", fix, "error"))
 
 

@@ -1,4 +1,4 @@
-"""MountQueue what a user typed into a Target, or says what is wrong with it."""
+"""Turns what a user typed into a Target, or says what is wrong with it."""
 
 from __future__ import annotations
 

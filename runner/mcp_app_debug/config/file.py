@@ -29,7 +29,7 @@ from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.secret_values import Precaution
 
 _WHOLE_RESULT = "Give the whole result: the data goes under structuredContent, the text under content."
-_HOLD_SECRETS = ("target", "cases", "routes")
+_HOLD_SECRETS = ("target", "cases", "routes", "against_bearer", "against_headers")
 
 
 def load_config(path: Path, environ: Mapping[str, str]) -> Layer:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from mcp_app_debug.cases import Case
+from mcp_app_debug.cases import Budgets, Case
 from mcp_app_debug.config.kinds import kind_of
 from mcp_app_debug.config.options import GATE, OPTIONS, SERVER, options_in
 from mcp_app_debug.option import Option
@@ -32,6 +32,7 @@ def _not_a_switch(value: object) -> object:
 
 
 _CHECKED: dict[Any, Any] = {
+    OPTIONS["budgets"].type: Budgets,
     OPTIONS["cases"].type: dict[str, tuple[Case, ...]],
     float: Annotated[
         float, Field(allow_inf_nan=False, ge=0, le=LONGEST_SECONDS), BeforeValidator(_not_a_switch)

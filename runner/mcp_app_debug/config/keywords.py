@@ -51,6 +51,12 @@ class ScanOptions(Options, total=False):
     checks: Mapping[str, CheckLevel]
     fail_on: Literal["blocking", "suspect", "warn"]
     baseline: StrPath
+    record: StrPath
+    against: StrPath
+    against_bearer: str
+    against_headers: Mapping[str, str]
+    no_secrets: bool
+    budgets: Mapping[str, int]
     report_dir: StrPath
     evidence: Literal["full", "shapes"]
     no_video: bool

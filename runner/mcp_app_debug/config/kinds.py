@@ -78,7 +78,19 @@ _BY_TYPE: dict[Any, Kind] = {
     Path: Kind("StrPath", str, from_flag=Path, from_written=lambda path, locate: Path(locate(path))),
     JsonObject: Kind("JsonObject", from_flag=_arguments, to_texts=lambda value: [compact_json(value)]),
 }
+_HEADERS = Kind(
+    "Mapping[str, str]",
+    dict[str, str],
+    repeats="Repeats.",
+    from_flag=headers_by_name,
+    from_written=lambda table, locate: headers_by_name(map(": ".join, table.items())),
+)
 _BY_NAME = {
+    "against": Kind("StrPath", from_written=lambda place, locate: place if "://" in place else locate(place)),
+    "against_headers": _HEADERS,
+    "budgets": Kind(
+        "Mapping[str, int]", from_written=lambda most, locate: most.model_dump(exclude_none=True)
+    ),
     "aggregator": Kind(from_flag=_prefix),
     "shard": Kind(from_flag=parse_shard),
     "levels": Kind("Mapping[str, CheckLevel]"),
@@ -94,12 +106,7 @@ _BY_NAME = {
             locate(name) if name.endswith(".json") or "/" in name else name for name in names
         ),
     ),
-    "headers": Kind(
-        "Mapping[str, str]",
-        repeats="Repeats.",
-        from_flag=headers_by_name,
-        from_written=lambda table, locate: headers_by_name(map(": ".join, table.items())),
-    ),
+    "headers": _HEADERS,
     "routes": Kind(
         "Mapping[str, StrPath]",
         dict[str, str],

@@ -10,6 +10,7 @@ from mcp_app_debug.client.targets import make_target
 from mcp_app_debug.config.format import LONGEST_SECONDS, OFF_AT_ZERO
 from mcp_app_debug.config.options import CONNECTION, GATE
 from mcp_app_debug.config.profile_names import with_canonical_profiles
+from mcp_app_debug.config.secrets import last_server
 from mcp_app_debug.config.values import Layer, host_of, is_local
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.settings import Settings
@@ -50,7 +51,11 @@ def settings_from(layer: Layer) -> Settings:
     layer = with_canonical_profiles(layer)
     chosen = {field.name: layer[field.name] for field in fields(Settings) if field.name in layer}
     chosen["routes"] = tuple(layer.get("routes", {}).items())
-    return Settings(target=target, **chosen)
+    settings = Settings(target=target, **chosen)
+    last_server(settings)
+    if settings.record and settings.evidence == "shapes":
+        raise SettingsError("--record keeps values that --evidence shapes leaves out.", "Drop one of them.")
+    return settings
 
 
 def target_of(layer: Layer) -> Target:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import copy
-import json
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from mcp_app_debug.evidence.result_data import Place, data_of, name_of, resolved, values_at, with_data
 from mcp_app_debug.protocol import JsonObject, dig
 
 Derivation = Literal["empty", "sparse", "long"]
@@ -24,8 +22,6 @@ _DEEPEST = 8
 _NOT_PROSE = re.compile(r"://|^\W|^\d|^[a-z_.-]+$|^[A-Z_]+$|^\S*\d\S*$|[{}<>]")
 
 _Change = Literal["empty", "shorten", "remove", "lengthen"]
-_Place = tuple[str | None, ...]
-"""The keys that lead to a value. None stands for every item of a list."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Derived:
 
 def derive(kind: Derivation, result: JsonObject, schema: object, shown: Collection[str]) -> Derived | None:
     """None where that would change nothing. Only strings that are `shown` on some screen are made longer."""
-    data = _data_of(result)
+    data = data_of(result)
     if data is None:
         return None
     from mcp_app_debug.json_schema import schema_errors  # jsonschema is slow to import.
@@ -47,15 +43,15 @@ def derive(kind: Derivation, result: JsonObject, schema: object, shown: Collecti
         return None
     page, changed, current = "\n".join(shown), [], data
     for place in list(dict.fromkeys(_places(data, ())))[:_MOST_PLACES]:
-        if change := _change(kind, place, list(_values_at(current, place)), rules, page):
+        if change := _change(kind, place, list(values_at(current, place)), rules, page):
             trial = _applied(current, place, change)
             if trial != current and not (rules and schema_errors(rules, trial)):
                 current = trial
-                changed.append("".join("[]" if key is None else f".{key}" for key in place).lstrip("."))
-    return Derived(_with_data(result, data, current), tuple(changed)) if changed else None
+                changed.append(name_of(place))
+    return Derived(with_data(result, data, current), tuple(changed)) if changed else None
 
 
-def _change(kind: Derivation, place: _Place, values: list[Any], rules: object, page: str) -> _Change | None:
+def _change(kind: Derivation, place: Place, values: list[Any], rules: object, page: str) -> _Change | None:
     if kind == "long":
         texts = [value for value in values if isinstance(value, str)]
         is_prose = texts and not any(_NOT_PROSE.search(text) for text in texts if text)
@@ -74,32 +70,20 @@ def _change(kind: Derivation, place: _Place, values: list[Any], rules: object, p
     return "remove" if kind == "sparse" and is_optional else None
 
 
-def _nests(items: object, key: _Place) -> bool:
+def _nests(items: object, key: Place) -> bool:
     return bool(key) and any(place[-1:] == key for place in _places(items, ()))
 
 
-def _is_declared(schema: object, place: _Place) -> bool:
+def _is_declared(schema: object, place: Place) -> bool:
     """A schema that says nothing of a field allows its absence, and does not mean to. Nor does a default."""
     node, owner = schema, None
     for key in place:
-        owner = _resolved(schema, node)
+        owner = resolved(schema, node)
         node = dig(owner, "items") if key is None else dig(owner, "properties", key)
     return isinstance(node, dict) and "default" not in node and bool(dig(owner, "required"))
 
 
-def _resolved(root: object, node: object) -> object:
-    for _ in range(_DEEPEST):
-        choices = dig(node, "anyOf") or dig(node, "oneOf")
-        if isinstance(reference := dig(node, "$ref"), str):
-            node = dig(root, *reference.split("/")[1:])
-        elif isinstance(choices, list):
-            node = next((choice for choice in choices if dig(choice, "type") != "null"), None)
-        else:
-            break
-    return node
-
-
-def _places(value: object, place: _Place) -> Iterator[_Place]:
+def _places(value: object, place: Place) -> Iterator[Place]:
     yield place
     if len(place) < _DEEPEST and isinstance(value, dict):
         for key, item in list(value.items())[:_MOST_ITEMS]:
@@ -109,17 +93,7 @@ def _places(value: object, place: _Place) -> Iterator[_Place]:
             yield from _places(item, (*place, None))
 
 
-def _values_at(value: Any, place: _Place) -> Iterator[Any]:
-    if not place:
-        yield value
-    elif place[0] is None and isinstance(value, list):
-        for item in value:
-            yield from _values_at(item, place[1:])
-    elif isinstance(value, dict) and place[0] in value:
-        yield from _values_at(value[place[0]], place[1:])
-
-
-def _applied(value: Any, place: _Place, change: _Change) -> Any:
+def _applied(value: Any, place: Place, change: _Change) -> Any:
     if not place:
         if change == "lengthen":
             return f"{value}{LONGER} {MARKUP}" if value and isinstance(value, str) else value
@@ -132,26 +106,3 @@ def _applied(value: Any, place: _Place, change: _Change) -> Any:
     if change == "remove" and not rest:
         return {name: item for name, item in value.items() if name != key}
     return value | {key: _applied(value[key], rest, change)}
-
-
-def _data_of(result: JsonObject) -> Any:
-    """`structuredContent`, or else the first text block that is JSON."""
-    if isinstance(data := result.get("structuredContent"), dict):
-        return data
-    return next((data for _, data in _json_blocks(result)), None)
-
-
-def _json_blocks(result: JsonObject) -> Iterator[tuple[JsonObject, Any]]:
-    for block in result["content"] if isinstance(result.get("content"), list) else ():
-        with suppress(TypeError, ValueError, RecursionError):
-            if isinstance(data := json.loads(dig(block, "text")), dict | list):
-                yield block, data
-
-
-def _with_data(result: JsonObject, old: Any, new: Any) -> JsonObject:
-    """A text block that repeats the data changes with it."""
-    changed = result | {"content": copy.deepcopy(result.get("content", []))}
-    for block, data in _json_blocks(changed):
-        if data == old:
-            block["text"] = json.dumps(new, ensure_ascii=False)
-    return changed | ({"structuredContent": new} if result.get("structuredContent") is old else {})

@@ -117,6 +117,10 @@ class ViewCall(Event):
     outcome: CallOutcome = "pending"
     detail: str = ""
     canned: bool = False
+    result: Any = field(default=None, repr=False)
+    """A successful one."""
+    stood_in: bool = False
+    """It failed in a run without secrets, and got the last release's answer."""
 
     @property
     def was_refused(self) -> bool:
@@ -172,6 +176,9 @@ class Request(Event):
     """The method of a request that may write, which we kept from leaving."""
     digest: str = ""
     """Of its address and body, if it has one."""
+    method: str = "GET"
+    sent: str = ""
+    """Its body, where the run records or compares."""
     missed_route: str = ""
     """The folder or URL of the user's route that did not have it."""
 

@@ -10,6 +10,7 @@ from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.evidence.derived_results import Derived
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.privacy import Privacy
+from mcp_app_debug.evidence.release import LastRelease
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.catalog import SPEC, is_lenient
@@ -20,6 +21,7 @@ from mcp_app_debug.protocol import APPS_SPEC_URL, standard_view_uri
 from mcp_app_debug.settings import Settings
 
 _Artifact = TypeVar("_Artifact")
+Prerequisite = Literal["profile", "rewrite", "steps", "baseline", "against", "budgets"]
 
 
 class NotGatheredError(Exception):
@@ -52,6 +54,7 @@ class Evidence(ServerEvidence):
     """The same app under every profile of the run, `spec` first."""
     tried_with: str | None = None
     """The tool with which this view has already been tried under each host and in each scenario."""
+    last: LastRelease | None = field(default=None, repr=False)
     wanted: set[str] = field(default_factory=set, compare=False)
     """The scenarios that were asked for and are not in `further`. The run mounts them and judges again."""
     derived: dict[str, Derived | None] = field(default_factory=dict, repr=False, compare=False)
@@ -137,11 +140,13 @@ class Check:
     judge: Callable[[Evidence], Outcome]
     needs: Literal["survey", "mount", "connection"]
     """It is a SKIP where the view was not mounted, or never connected."""
-    only_with: Literal["profile", "rewrite", "steps", "baseline"] | None
+    only_with: Prerequisite | None
     watches_the_view: bool
     """It cannot pass a view that the run itself kept from drawing."""
     once_a_view: bool
     """It runs under `spec` alone, and for only one of the tools that share a view."""
+    once_an_app: bool
+    """It runs under `spec` alone."""
     artifacts: tuple[type, ...]
     """What it needs gathered, beyond the events and the first screen."""
 
@@ -154,9 +159,10 @@ def check(
     spec_url: str = APPS_SPEC_URL,
     scope: Literal["app", "server"] = "app",
     needs: Literal["survey", "mount", "connection"] = "survey",
-    only_with: Literal["profile", "rewrite", "steps", "baseline"] | None = None,
+    only_with: Prerequisite | None = None,
     watches_the_view: bool = False,
     once_a_view: bool = False,
+    once_an_app: bool = False,
     artifacts: tuple[type, ...] = (),
 ) -> Callable[[Callable[[Evidence], Outcome]], Check]:
     """Makes a function a check. Its docstring is the summary that `mcp-app-debug checks` prints.
@@ -175,5 +181,6 @@ def check(
         only_with=only_with,
         watches_the_view=watches_the_view,
         once_a_view=once_a_view,
+        once_an_app=once_an_app or once_a_view,
         artifacts=artifacts,
     )

@@ -47,7 +47,7 @@ def _unmet(check: Check, e: Evidence) -> Outcome | None:
         return not_applicable(
             f"The view is built for ChatGPT alone, so {e.lead_name} decides.", by_design=True
         )
-    if check.once_a_view and not e.is_spec:
+    if check.once_an_app and not e.is_spec:
         return not_applicable(f"Runs once, under {e.lead_name}.", by_design=True)
     if check.needs == "survey":
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mcp_app_debug.evidence.observation import Event, Observation, Traced
 from mcp_app_debug.evidence.paths import Path
@@ -47,6 +47,15 @@ class Blame:
     paste: str = ""
 
 
+class Compared(NamedTuple):
+    """Three PNG files."""
+
+    caption: str
+    before: bytes
+    after: bytes
+    difference: bytes
+
+
 @dataclass(frozen=True)
 class Problem:
     """One distinct thing that is wrong, could not be seen (SKIP), or is taken for granted (PASS)."""
@@ -61,6 +70,7 @@ class Problem:
     paste: str = ""
     """Config that the user can paste as it is."""
     pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    comparisons: tuple[Compared, ...] = field(default=(), repr=False)
     element: str = ""
     """A selector."""
     path: Path = field(default=(), repr=False)

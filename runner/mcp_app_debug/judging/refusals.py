@@ -145,6 +145,9 @@ def untested(e: Evidence) -> list[str]:
     gaps += [f"exploration held its {it.held} to {e.privacy.url(it.url.partition('?')[0])}" for it in writes]
     pending = (call.upstream for call in own(e.main.calls) if call.outcome == "pending")
     gaps += [f'its call of "{name}" was still open when --timeout ran out' for name in pending]
+    failed = [e.app.name] if e.app.call.reply and e.app.call.reply.stands_in else []
+    failed += [call.upstream for call in used.calls if call.stood_in]
+    gaps += [f'"{name}" failed without its secrets, so the recording answered for it' for name in failed]
     if e.app.call.origin == "invented" and e.app.call.reply and not e.app.call.canned:
         gaps.insert(0, "we invented its arguments")
     return list(dict.fromkeys(gaps))

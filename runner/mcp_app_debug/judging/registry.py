@@ -34,14 +34,18 @@ def select_checks(
         "rewrite": any(host.tool_name_rewrite for host in hosts),
         "steps": any(case.steps for cases in settings.cases.values() for case in cases),
         "baseline": has_baseline,
+        "against": bool(settings.against),
+        "budgets": settings.weighs,
     }
     for id, level in settings.levels.items():
         if id not in known:
             raise SettingsError(f'There is no check "{id}".', suggest(id, known))
         if level == "require" and not present[needed := known[id].only_with]:
-            option = {"rewrite": "--aggregator", "steps": "a case with steps"}.get(
-                needed or "", f"--{needed}"
-            )
+            option = {
+                "rewrite": "--aggregator",
+                "steps": "a case with steps",
+                "budgets": "--against or budgets",
+            }.get(needed or "", f"--{needed}")
             raise SettingsError(
                 f"The check {id} is required, but runs only with {option}.", "Add that, or do not require it."
             )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
-from mcp_app_debug.run import AppRun, Failure, Finding, Run, Status, Verdict
+from mcp_app_debug.run import CHANGES, AppRun, Failure, Finding, Run, Status, Verdict
 from mcp_app_debug.text import clip, count
 
 _ALWAYS_THE_APPS = "aggregator-safe-tool-names"
@@ -31,10 +31,9 @@ def conclude(run: Run) -> Run:
     failures = [finding for finding in findings if finding.status is Status.FAIL and not finding.accepted]
     blocked = any(finding.blocking for finding in findings)
     if faults := [fault for fault in faults if not fault.accepted]:
-        verdict, reason = (
-            Verdict.APP_FAULT,
-            f"{_named(faults, with_hosts=False)}: the app or its server is at fault.",
-        )
+        only_differs = all(fault.check == CHANGES for fault in faults)
+        blame = "the app differs from its recording" if only_differs else "the app or its server is at fault"
+        verdict, reason = Verdict.APP_FAULT, f"{_named(faults, with_hosts=False)}: {blame}."
     elif failures:
         verdict, reason = Verdict.HOST_SUSPECT, _host_suspect(failures, run)
     else:

@@ -28,6 +28,10 @@ def is_media_name(name: str) -> bool:
 def pictures_of(app: AppRun) -> Iterator[Picture]:
     for finding in app.findings:
         yield from finding.pictures
+        for it in finding.comparisons:
+            yield from (
+                Picture(file=file, caption=it.caption) for file in (it.before, it.after, it.difference)
+            )
     for mount in app.mounts:
         yield from filter(None, (mount.picture, *mount.more_pictures))
     yield from (screen.picture for screen in (app.explored.screens if app.explored else ()) if screen.picture)
@@ -36,7 +40,8 @@ def pictures_of(app: AppRun) -> Iterator[Picture]:
 def pictures_behind(app: AppRun, finding: Finding) -> tuple[Picture, ...]:
     """The finding's own pictures, else the view as it looked under that profile."""
     mount = main_mount(app, finding.profile)
-    return finding.pictures or ((mount.picture,) if mount and mount.picture else ())
+    differences = tuple(Picture(file=it.difference, caption=it.caption) for it in finding.comparisons)
+    return differences or finding.pictures or ((mount.picture,) if mount and mount.picture else ())
 
 
 def files_of(video: Video | None) -> list[str]:

@@ -10,7 +10,7 @@ from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
 from mcp_app_debug.report.matrix import Matrix, standing, worst_first
 from mcp_app_debug.report.units import duration
-from mcp_app_debug.run import Finding, Run, Status
+from mcp_app_debug.run import CHANGES, Finding, Run, Status
 from mcp_app_debug.text import clip, count
 
 _IN_FULL = 10
@@ -41,6 +41,7 @@ def _blocks(run: Run) -> Iterator[str]:
     problems = grouped.problems()
     blocking = [entry for entry in problems if entry.finding.blocking]
     others = [entry for entry in problems if not entry.finding.blocking]
+    changed = [entry for entry in others if entry.check.id == CHANGES]
 
     verdict = f" ({run.verdict})" if run.verdict else ""
     yield f"## {('✅', '❌', '🛑')[run.exit_code]} {wording.outcome(run)}{verdict}"
@@ -56,6 +57,7 @@ def _blocks(run: Run) -> Iterator[str]:
         yield f"### {len(rest):,} more that block\n\n{_in_brief(run, rest)}"
     if blocking:
         yield f"To reproduce the first:\n\n{code_block(wording.reproduce(run, blocking[0]), 'sh')}"
+    yield from (_finding(run, entry) for entry in changed[:_IN_FULL])
     if others:
         title = count(len(others), "finding that does", "findings that do")
         yield folded(f"{title} not block", _in_brief(run, others))
@@ -74,13 +76,16 @@ def _blocks(run: Run) -> Iterator[str]:
 def _finding(run: Run, entry: FindingGroup) -> str:
     finding = entry.finding
     place = [wording.place(run, entry), wording.weight(finding)]
-    detail = clip(finding.detail, 3000)
+    detail, approval = clip(finding.detail, 3000), wording.approval(run, finding)
     blocks = [
         f"### {finding.status} {code(entry.check.id)}: {escape(entry.check.title)}",
         " · ".join(escape(part) for part in place if part),
-        code_block(detail) if "\n" in detail else escape(detail),
+        code_block(detail, "diff" if finding.check == CHANGES else "text")
+        if "\n" in detail
+        else escape(detail),
         escape(clip(finding.why or "", 1000)),
         finding.fix and f"**Fix:** {escape(clip(finding.fix, 1500))}",
+        approval and f"To approve these changes:\n\n{code_block(approval, 'sh')}",
         finding.paste and code_block(clip(finding.paste, 3000), "toml"),
         " ".join([*map(escape, wording.aftermath(entry)), _spec_link(entry.check.spec_url)]).strip(),
     ]

@@ -133,6 +133,8 @@ def _findings(out: TerminalText, run: Run, problems: list[FindingGroup], gaps: l
         out.gap()
         _title(out, run, entry)
         _body(out, entry)
+        if approval := wording.approval(run, entry.finding):
+            out.line(Span(" " * _INDENT + "Approve: ", "green"), Span(approval))
     out.gap()
     for entry in entries[_FINDINGS_IN_FULL:_FINDINGS_IN_BRIEF]:
         _title(out, run, entry)

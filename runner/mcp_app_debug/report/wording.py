@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from mcp_app_debug.report.grouping import FindingGroup
-from mcp_app_debug.run import AppRun, Finding, Run, StaleEntry, Status, Verdict
+from mcp_app_debug.run import CHANGES, AppRun, Finding, Run, StaleEntry, Status, Verdict
 from mcp_app_debug.text import clip, count
 
 _MOST_GAPS = 6
@@ -19,6 +19,8 @@ def outcome(run: Run) -> str:
     if run.exit_code == 2:
         return "No verdict: the run could not finish"
     if run.exit_code == 1:
+        if {it.check for app in run.apps for it in app.findings if it.blocking} == {CHANGES}:
+            return "Release blocked: changes need approval"
         if run.verdict is Verdict.APP_FAULT:
             return "Release blocked: the app needs a fix"
         if run.verdict is Verdict.HOST_SUSPECT:
@@ -211,6 +213,15 @@ def reproduce(run: Run, entry: FindingGroup | None = None) -> str:
             del options[at : at + 2]
         rest[:ours] = options
     return shlex.join([*words, *rest])
+
+
+def approval(run: Run, finding: Finding) -> str:
+    """The command that approves the differences from a recording. Empty for any other finding."""
+    if finding.check != CHANGES or finding.status is Status.INFO or not run.against or "://" in run.against:
+        return ""
+    words = shlex.split(reproduce(run))
+    at = words.index("--") if "--" in words else len(words)
+    return shlex.join([*words[:at], "--record", run.against, *words[at:]])
 
 
 def _profile_option(given: str, entry: FindingGroup | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from mcp_app_debug.baseline import AcceptedFailure, Baseline
-from mcp_app_debug.run import AppRun, Finding, Run, StaleEntry, Status
+from mcp_app_debug.run import CHANGES, AppRun, Finding, Run, StaleEntry, Status
 from mcp_app_debug.settings import Settings
 
 DRIFT = "tool-drift"
@@ -142,7 +142,7 @@ def _followers(app: AppRun, root: Finding) -> dict[str, str]:
 
 
 def _entries(run: Run, app: AppRun, finding: Finding) -> list[AcceptedFailure]:
-    if finding.check == DRIFT:
+    if finding.check in (DRIFT, CHANGES):  # Each has its own way to approve it.
         return []
     return [
         AcceptedFailure(

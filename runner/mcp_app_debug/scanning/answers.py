@@ -32,16 +32,20 @@ class ToolCaller:
     survey: Survey
     connection: Connection
     redactor: Redactor
+    stand_in: Callable[[str, JsonObject | None], JsonObject | None] = lambda name, arguments: None
+    """Gives the result that takes the place of a failure, if any."""
     timed_out: dict[str, ServerTimeoutError] = field(default_factory=dict)
 
     async def call(self, name: str, arguments: JsonObject | None, meta: JsonObject | None = None) -> Reply:
         if name in self.timed_out:
             raise self.timed_out[name]
         try:
-            return await self.connection.call_tool(name, arguments, meta=meta)
+            reply = await self.connection.call_tool(name, arguments, meta=meta)
         except ServerTimeoutError as error:
             self.timed_out[name] = error
             raise
+        result = None if reply.succeeded else self.stand_in(name, self.redactor.json(arguments))
+        return reply if result is None else Reply(id=reply.id, result=result, stands_in=True)
 
 
 class RecordedAnswers:
@@ -101,7 +105,7 @@ class MountServer:
             return await _awaited(
                 call, answers.once(key, lambda: caller.call(name, call.arguments, _kept(meta)))
             )
-        if reply := answers.recorded(key, exactly=True):
+        if reply := answers.recorded(key, exactly=call.visit is not None):
             return await _awaited(call, reply)
         call.outcome, call.detail = "held", "it is not marked read-only"
         return _ours(f'"{name}" was not called, because {call.detail}')
@@ -167,7 +171,7 @@ def _ended(call: ViewCall, reply: Reply) -> JsonObject:
     elif reply.error is not None:
         call.outcome, call.detail = "rpc-error", f"{reply.error.get('code')} {reply.error.get('message')}"
     elif reply.succeeded:
-        call.outcome = "ok"
+        call.outcome, call.result, call.stood_in = "ok", reply.result, reply.stands_in
     else:
         call.outcome, call.detail = "is-error", text_of(reply.result)
     return _envelope(reply)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -32,6 +33,7 @@ from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.scanning.display_modes import as_opened, case_under
 from mcp_app_debug.scanning.model_calls import fresh_call, survey_app
 from mcp_app_debug.scanning.records import AppRecords
+from mcp_app_debug.scanning.releases import Releases
 from mcp_app_debug.scanning.saved_evidence import save_evidence
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.settings import Settings
@@ -52,6 +54,7 @@ class RunContext:
     surveyor: Surveyor
     caller: ToolCaller
     locator: Locator
+    releases: Releases
     mounts: Awaitable[MountRunner]
     full_survey: Awaitable[Survey]
     """The survey with its slower parts, which no mount needs."""
@@ -85,6 +88,7 @@ class AppRunner:
         self._leader = 0
         self._first_use: asyncio.Future[Observation] = asyncio.get_running_loop().create_future()
         self._endless: set[str] = set()
+        self._clock_ms = 0
         self._waits_told: set[str] = set()
 
     async def run(self) -> AppRun:
@@ -127,6 +131,8 @@ class AppRunner:
             for host, resource in zip(run.hosts, resources, strict=True)
         ]
         self._leader = run.hosts.index(self._columns[0].lead.profile)
+        self._columns[:] = await run.releases.with_last(app, self._columns)
+        self._clock_ms = round(time.time()) * 1000
 
     async def _lead(self) -> None:
         """The lead uses the view before other mounts begin, so what can happen only once happens there."""
@@ -174,7 +180,8 @@ class AppRunner:
     ) -> tuple[Evidence, Observation]:
         """Takes a fresh result if the first mount used something up, and the tool only reads."""
         seen = await self._observe(e, scenario)
-        if spent_token(e, seen) and (call := await fresh_call(self._app, self._run.caller, e.app.call)):
+        is_spent = spent_token(e, seen) and not scenario.release  # Two releases need the same result.
+        if is_spent and (call := await fresh_call(self._app, self._run.caller, e.app.call)):
             e = replace(e, app=replace(e.app, call=call))
             seen = await self._observe(e, scenario)
         return e, seen
@@ -206,7 +213,7 @@ class AppRunner:
             stays_open=run.stays_open and is_main,
             hurries=not run.for_a_test,
         )
-        return await (await run.mounts).observe(plan)
+        return await (await run.mounts).observe(run.releases.planned(plan, e, self.answers, self._clock_ms))
 
     def _tell_of_wait(self, what: str) -> None:
         if what not in self._waits_told:
@@ -223,6 +230,8 @@ class AppRunner:
         self._keeps_media &= not any(found for e in self._columns for found in bundles_of(e).values())
         if folder := self._settings.save_evidence:
             save_evidence(folder, self._app, self._columns, run.caller.redactor, pictures=self._keeps_media)
+        if run.releases.recorder:
+            run.releases.recorder.add(self._app, self._columns[0].lead)
         records = AppRecords(self._app, run.media, run.caller.redactor, keeps_media=self._keeps_media)
         judged = judged_app(self._app, self._columns, run.checks, records, run.server_outcomes)
         mounts = {(mount.profile, mount.scenario): mount for mount in judged.mounts}

@@ -12,10 +12,11 @@ from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.evidence.observation import INITIALIZE_DEADLINE_MS, READY_DEADLINE_MS, Event, Observation
 from mcp_app_debug.evidence.paths import in_words
 from mcp_app_debug.evidence.privacy import Privacy
-from mcp_app_debug.judging.outcome import Outcome, Problem
+from mcp_app_debug.judging.outcome import Compared, Outcome, Problem
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.run import (
     Cause,
+    Comparison,
     Explored,
     ExploredScreen,
     Finding,
@@ -32,6 +33,7 @@ from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.text import clip
 
 _MOST_FRAMES = 12
+_MOST_COMPARISONS = 12
 _WHY_UNUSED = {
     "waiting": "exploration ended first; --explore sets its limit",
     "too deep": f"more than {DEEPEST} actions deep",
@@ -82,6 +84,17 @@ class AppRecords:
             pictures=self._pictures(
                 f"{profile}-{check}", dict.fromkeys(it for p in problems for it in p.pictures)
             ),
+            comparisons=self._comparisons(check, [it for p in problems for it in p.comparisons]),
+        )
+
+    def _comparisons(self, check: str, compared: list[Compared]) -> tuple[Comparison, ...]:
+        sides = Compared._fields[1:]
+        return tuple(
+            Comparison(
+                caption=self._redactor.text(it.caption),
+                **{side: self.store(f"{check}-{number}-{side}.png", getattr(it, side)) for side in sides},
+            )
+            for number, it in enumerate(compared[:_MOST_COMPARISONS] if self._keeps_media else (), 1)
         )
 
     def _problems(self, outcome: Outcome) -> tuple[FoundProblem, ...]:

@@ -20,6 +20,7 @@ from mcp_app_debug.cases import Case
 from mcp_app_debug.checks import all_checks
 from mcp_app_debug.errors import SettingsError, refuse_newer_format
 from mcp_app_debug.evidence.observation import Observation
+from mcp_app_debug.evidence.release import LastRelease
 from mcp_app_debug.evidence.survey import AppSurvey, Survey, ViewResource
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.declare import Evidence
@@ -73,6 +74,9 @@ class _SavedSettings:
     cases: Mapping[str, tuple[Case, ...]]
     explore: int | None = 0
     config: Path | None = None
+    record: Path | None = None
+    against: str | None = None
+    budgets: Mapping[str, int] = field(default_factory=dict)
     step_lines: Mapping[str, Mapping[str, tuple[int, ...]]] = field(default_factory=dict)
 
 
@@ -89,6 +93,7 @@ class _SavedApp:
     tried_with: str | None
     resources: list[ViewResource]
     columns: list[_SavedColumn]
+    last: LastRelease | None = None
 
     def as_settings(self) -> Settings:
         return Settings(target=Target(url=self.url, public_url=self.public_url), **vars(self.settings))
@@ -113,6 +118,7 @@ def save_evidence(
         baseline=spec.baseline,
         app=app,
         tried_with=spec.tried_with,
+        last=spec.last,
         resources=resources,
         columns=[
             _SavedColumn(
@@ -225,6 +231,7 @@ def _columns(saved: _SavedApp) -> list[Evidence]:
                 further={seen.scenario: seen for seen in further},
                 columns=columns,
                 tried_with=saved.tried_with,
+                last=saved.last,
             )
         )
     return columns

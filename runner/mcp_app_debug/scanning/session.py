@@ -18,6 +18,7 @@ from mcp_app_debug.browser.cores import usable_cores
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.checks import all_checks
+from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.errors import BrowserError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.evidence.server import WireMessage
@@ -25,12 +26,13 @@ from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.catalog import notes_on, select_profiles
 from mcp_app_debug.judging.registry import catalog_of, select_checks
 from mcp_app_debug.judging.verdict import conclude
-from mcp_app_debug.redaction import Redactor, describe_target
+from mcp_app_debug.redaction import describe_target, describe_url
 from mcp_app_debug.run import AppRun, Failure, Run, ServerDetails, Status
 from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.app_run import AppRunner, RunContext, together
 from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
 from mcp_app_debug.scanning.display_modes import check_display_modes
+from mcp_app_debug.scanning.releases import Releases
 from mcp_app_debug.scanning.saved_evidence import prepare_folder, redact_again
 from mcp_app_debug.scanning.surveyor import Surveyor
 from mcp_app_debug.secret_search import SecretSearch
@@ -63,7 +65,7 @@ class Session:
         self._settings, self._stack, self._baseline = settings, stack, baseline
         self._progress = progress or (lambda _: None)
         self._debugging_port = debugging_port
-        self._redactor = Redactor.for_target(settings.target)
+        self._redactor = redactor_for(settings)
         self._started = time.monotonic()
         self._apps: list[AppRun] = []
         self._media: dict[str, bytes] = {}
@@ -78,6 +80,7 @@ class Session:
             "fail_on": settings.fail_on,
             "evidence_level": settings.evidence,
             "shard": settings.shard,
+            "against": settings.against and describe_url(settings.against),
             "left_out": tuple(id for id, level in settings.levels.items() if level == "skip"),
             "notes": ("--mode 3p is another name for strict: no host has such a mode.",)
             * (settings.mode == "3p"),
@@ -106,6 +109,7 @@ class Session:
         settings = self._settings
         for_a_test = self._debugging_port is not None
         prepare_folder(settings)
+        releases = Releases(settings, self._redactor, self._stack)
         hosts = select_profiles(settings)[-1 if for_a_test else 0 :]
         checks = select_checks(all_checks(), settings, hosts, has_baseline=self._baseline is not None)
         catalog = catalog_of(checks, settings)
@@ -122,6 +126,7 @@ class Session:
         if for_a_test:
             apps = [replace(apps[0], case=apps[0].case.model_copy(update=self._case_changes))]
         notes += check_display_modes(apps, hosts)
+        notes += await releases.connect(survey, hosts)
         outline = [
             [(app.name, app.case_name) for app in apps],
             [h.model_dump() for h in hosts],
@@ -142,8 +147,9 @@ class Session:
             checks=checks,
             baseline=self._baseline,
             surveyor=surveyor,
-            caller=ToolCaller(settings, survey, surveyor.connection, self._redactor),
             locator=Locator(settings, self._redactor),
+            caller=ToolCaller(settings, survey, surveyor.connection, self._redactor, releases.stand_in),
+            releases=releases,
             mounts=mounts,
             full_survey=self._meanwhile(
                 surveyor.with_wiring(survey, self._baseline) if needs_wiring else asyncio.sleep(0, survey)
@@ -157,6 +163,10 @@ class Session:
             await self._judge_apps(mine, shared)
         finally:
             redact_again(settings.save_evidence, self._redactor)
+        if releases.recorder:
+            unrecorded = f"The run failed, so {settings.record} was left as it was."
+            note = unrecorded if self.run().error else releases.recorder.save(survey, self._redactor)
+            self._facts["notes"] += (note,)
 
     async def _judge_apps(self, apps: list[App], shared: RunContext) -> None:
         """A few at a time, to bound memory. A failure in one leaves the rest judged."""

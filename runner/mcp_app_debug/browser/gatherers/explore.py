@@ -9,7 +9,6 @@ from mcp_app_debug.browser.choosing_actions import action_of, action_on, action_
 from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.mount import Mount
-from mcp_app_debug.browser.scenarios import EXPLORE
 from mcp_app_debug.browser.walker import Walker
 from mcp_app_debug.evidence.controls import Control, Controls
 from mcp_app_debug.evidence.paths import Path, Visit
@@ -33,7 +32,7 @@ class Exploration:
     """By kind. It fills as we go, so that a view which freezes leaves what was done."""
 
 
-@gatherer(Exploration, order=40, runs_in=lambda scenario: scenario is EXPLORE, always=True)
+@gatherer(Exploration, order=40, runs_in=lambda scenario: scenario.walk == "explore", always=True)
 async def explore(mount: Mount) -> None:
     if mount.seen.handshake.connected:
         await _Explorer(mount, Walker(mount, await mount.controls())).run()

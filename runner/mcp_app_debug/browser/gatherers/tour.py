@@ -25,7 +25,7 @@ async def tour(mount: Mount) -> Tour | None:
     explored, scenario = mount.plan.explored, mount.plan.scenario
     if not (explored and mount.seen.handshake.connected):
         return None
-    paths = _most_different(explored) if scenario.walk == "tour" else _troubled(explored)
+    paths = most_different(explored) if scenario.walk == "tour" else _troubled(explored)
     if not paths:
         return None
     walker = Walker(mount, await mount.controls())
@@ -48,7 +48,7 @@ def _troubled(explored: Observation) -> list[Path]:
     return [explored.visits[index].path for index in dict.fromkeys(it.visit for it in said if it.visit)]
 
 
-def _most_different(explored: Observation) -> list[Path]:
+def most_different(explored: Observation) -> list[Path]:
     """Those that together show the most words which the first screen does not."""
     threw = {error.visit for error in own(explored.errors)}
     sound = [

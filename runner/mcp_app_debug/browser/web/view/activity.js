@@ -3,6 +3,7 @@
 const HORIZON_MS = 2000;
 // A timer from one place in the code holds the mount until such timers have run this long. Then it is a clock.
 const CLOCK_AFTER_MS = 300;
+const NEVER_MS = 2 ** 31 - 1;
 const timers = new Map();
 const timeSpentBy = new Map();
 const hurried = new Set();
@@ -49,7 +50,10 @@ function watchTimers() {
         callback.apply(window, rest);
       };
       const timer = { holds, delay: repeats ? 0 : ms, due: native.now() + ms, run, place: fresh ? place : null };
-      const id = arm(run, delay);
+      // Whether a slow timer has fired yet depends on the machine, so in a comparison only we run it, once.
+      const isParked = options.steady && !holds && ms > CLOCK_AFTER_MS;
+      if (isParked) Object.assign(timer, { isParked, place: timer.place ?? (repeats ? placeOf(callback) : null) });
+      const id = arm(run, isParked ? NEVER_MS : delay);
       timers.set(id, timer);
       return id;
     };
@@ -198,6 +202,6 @@ async function patience({ waitMs, horizonMs }) {
   watcher.observe(document, { subtree: true, childList: true, characterData: true });
   const hasChanged = await Promise.race([changed.promise, pause(waitMs)]);
   watcher.disconnect();
-  const hasTimers = [...timers.values()].some(({ due }) => due - native.now() < horizonMs);
+  const hasTimers = [...timers.values()].some(({ due, isParked }) => !isParked && due - native.now() < horizonMs);
   return { hopeful: hasTimers || Boolean(hasChanged) };
 }

@@ -138,7 +138,7 @@ window.__observe = (port, given) => {
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
   const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, layout };
-  Object.assign(operations, actions, pointing, writing, valueWatch, keyboard);
+  Object.assign(operations, actions, pointing, writing, valueWatch, steadying, keyboard);
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
@@ -159,6 +159,7 @@ window.__observe = (port, given) => {
   watchEscapes();
   watchShadowRoots();
   watchPointer();
+  if (options.steady) holdSteady(options.steady);
   if (options.audited) watchListeners();
   if (options.mayHoldWrites || options.holdsWrites) watchWrites();
   if (options.wrapsListeners) wrapMessageListeners();

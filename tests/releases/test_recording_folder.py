@@ -1,0 +1,116 @@
+"""A recording is whole or refused, and keeps us inside its folder. No browser is needed."""
+
+import json
+
+import pytest
+
+import mcp_app_debug
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.evidence.release import file_name
+from mcp_app_debug.scanning import recording as folder_format
+from mcp_app_debug.scanning.recording import RecordedApp, Recording, read_recording, write_recording
+
+NOWHERE = "http://127.0.0.1:9/mcp"
+
+
+def release(html):
+    name = file_name(html, "text/html")
+    app = RecordedApp(tool="app", uri="ui://app", view={}, file=name)
+    return Recording(tools=({"name": "app"},), apps=(app,)), {name: html}
+
+
+FIRST, SECOND = release(b"<p>One"), release(b"<p>Two")
+VIEW = f"files/{FIRST[0].apps[0].file}"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_recording(tmp_path / "last", *FIRST)
+    return tmp_path / "last"
+
+
+def edit_index(folder, old, new):
+    index = folder / "recording.json"
+    index.write_text(index.read_text().replace(old, new))
+
+
+def link_out(folder, name):
+    (folder / name).rename(folder.parent / "outside")
+    (folder / name).symlink_to(folder.parent / "outside")
+
+
+DAMAGES = {
+    "missing": (lambda it: it.rename(it.with_name("moved")), "There is no recording at"),
+    "no index": (lambda it: (it / "recording.json").unlink(), "it has no recording.json"),
+    "merge conflict": (lambda it: edit_index(it, '"tools"', "<<<<<<<"), "is not valid JSON"),
+    "not an object": (lambda it: (it / "recording.json").write_text("[]"), "recording.json at its top"),
+    "newer": (lambda it: edit_index(it, '"version": 1', '"version": 2'), "has format version 2"),
+    "lost file": (lambda it: (it / VIEW).unlink(), "No such file"),
+    "altered file": (lambda it: (it / VIEW).write_text("<p>Other"), "was altered"),
+    "path out": (lambda it: edit_index(it, '"file": "', '"file": "../../'), "at apps.0.file"),
+    "linked file": (lambda it: link_out(it, VIEW), "it is a link"),
+    "linked folder": (lambda it: link_out(it, "files"), "it is a link"),
+    "linked index": (lambda it: link_out(it, "recording.json"), "it is a link"),
+}
+
+
+@pytest.mark.parametrize("name", DAMAGES)
+def test_an_unusable_recording_exits_2_with_its_cause_and_a_next_step(folder, name):
+    damage, cause = DAMAGES[name]
+    damage(folder)
+    run = mcp_app_debug.scan(NOWHERE, against=folder)
+    assert run.exit_code == 2
+    assert cause in run.error.cause
+    assert ("Upgrade" if name == "newer" else f"--record {folder}") in run.error.next_step
+
+
+def test_an_index_that_an_editor_saved_on_windows_reads_the_same(folder):
+    index = folder / "recording.json"
+    index.write_text(json.dumps(json.loads(index.read_text()), indent="\t"), "utf-8-sig", newline="\r\n")
+    assert read_recording(folder) == FIRST
+
+
+@pytest.mark.parametrize("name", ["files", "recording.json"])
+def test_recording_again_writes_through_no_link(folder, name):
+    link_out(folder, name)
+    outside = folder.parent / "outside"
+
+    def state():
+        return {path: path.read_bytes() for path in (outside, *outside.glob("*")) if path.is_file()}
+
+    earlier = state()
+    write_recording(folder, *SECOND)
+    assert (read_recording(folder), state()) == (SECOND, earlier)
+
+
+def test_recording_again_removes_only_our_own_stale_files(folder):
+    (folder / "files/notes.txt").write_text("Mine")
+    write_recording(folder, *SECOND)
+    assert {path.name for path in (folder / "files").iterdir()} == {".gitattributes", "notes.txt", *SECOND[1]}
+
+
+def test_a_write_that_fails_leaves_the_last_recording_as_it_was(folder, monkeypatch):
+    earlier, write = set(folder.rglob("*")), folder_format.write_atomically
+
+    def until_the_disk_is_full(path, content):
+        if path.name == "recording.json":
+            raise SettingsError("No space left.", "Free some.")
+        write(path, content)
+
+    monkeypatch.setattr(folder_format, "write_atomically", until_the_disk_is_full)
+    with pytest.raises(SettingsError):
+        write_recording(folder, *SECOND)
+    assert (read_recording(folder), set(folder.rglob("*"))) == (FIRST, earlier)
+
+
+def test_a_run_that_fails_and_a_newer_format_record_nothing(folder):
+    assert mcp_app_debug.scan(NOWHERE, record=folder).exit_code == 2
+    assert read_recording(folder) == FIRST
+    edit_index(folder, '"version": 1', '"version": 2')
+    assert "has format version 2" in mcp_app_debug.scan(NOWHERE, record=folder).error.cause
+
+
+def test_recording_is_refused_where_values_are_to_be_left_out(tmp_path):
+    with pytest.raises(SettingsError, match="--record keeps values that --evidence shapes leaves out"):
+        mcp_app_debug.scan(NOWHERE, record=tmp_path / "new", evidence="shapes")
+    assert not (tmp_path / "new").exists()
