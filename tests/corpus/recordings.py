@@ -30,7 +30,9 @@ def touch(folder: Path) -> None:
 def main(words: list[str]) -> int:
     """Exits 1 if any comparison fails or warns."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Arguments after -- go to the gate.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="folders of tests/corpus/apps (default: all)")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="folders of tests/corpus/apps (default: all)"
+    )
     parser.add_argument("--runs", type=int, default=10, help="comparisons for each app (default: 10)")
     parser.add_argument("--touch", action="store_true", help=touch.__doc__)
     parser.add_argument("--out", type=Path, default=Path("out"), help="a recording that is here is used")
@@ -53,7 +55,12 @@ def main(words: list[str]) -> int:
             wrong = [f"{it['check']}: {it['detail']}" for it in cells if it["status"] in ("FAIL", "WARN")]
             passed = sum(it["status"] == "PASS" for it in cells)
             seconds = outcome.report.get("durationMs", 0) / 1000
-            print(f"{app.name} {number}: {passed} of {len(cells)} pass, {seconds:.0f} s", *wrong, sep="\n  ", flush=True)
+            print(
+                f"{app.name} {number}: {passed} of {len(cells)} pass, {seconds:.0f} s",
+                *wrong,
+                sep="\n  ",
+                flush=True,
+            )
             differed += bool(wrong or not cells)
     return 1 if differed else 0
 

@@ -17,8 +17,8 @@ from playwright import async_api as playwright
 
 from mcp_app_debug.browser.bundle_reader import BundleReader
 from mcp_app_debug.browser.certificates import failure_of
-from mcp_app_debug.browser.inline_scripts import GIVEN_NAME
 from mcp_app_debug.browser.download_reader import DownloadReader, body_of
+from mcp_app_debug.browser.inline_scripts import GIVEN_NAME
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.plan import MountPlan
 from mcp_app_debug.browser.routes import ROUTE_MISS_HEADER

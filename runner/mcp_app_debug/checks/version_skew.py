@@ -205,9 +205,7 @@ def _old_view_shows_less(e: Evidence, last: LastRelease) -> list[Problem]:
         removed = tuple(line for hunk in it.text for line in hunk.removed)
         added = tuple(line for hunk in it.text for line in hunk.added)
         # A view that prints whatever fields it gets loses only their names.
-        gone = [
-            word for word in it.lost if word.strip('":,').lower() not in names
-        ]
+        gone = [word for word in it.lost if word.strip('":,').lower() not in names]
         if gone or it.only_in == "before" or (it.pixels and not it.text):
             shown = f"no longer shows {e.privacy.quote(' '.join(gone), 80)}" if gone else "looks different"
             way = f" Path: {in_words(it.path)}." if it.path else ""

@@ -55,7 +55,10 @@ def steady_hunks(first: tuple[Lines, Lines], second: tuple[Lines, Lines]) -> lis
 
     found = []
     for hunk in hunks(*first):
-        removed, added = confirmed(hunk.removed, removed_again, lost), confirmed(hunk.added, added_again, gained)
+        removed, added = (
+            confirmed(hunk.removed, removed_again, lost),
+            confirmed(hunk.added, added_again, gained),
+        )
         if removed or added:
             found.append(hunk if len(hunk.removed) == len(hunk.added) else Hunk(removed, added))
     return found

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.evidence.differences import Shot, lost_words
-
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +12,15 @@ from urllib.parse import urlsplit
 from mcp_app_debug.browser.gatherers.compare import Look
 from mcp_app_debug.browser.gatherers.downloads import Downloads
 from mcp_app_debug.browser.scenarios import EXPLORE, SCENARIOS, Scenario, again
-from mcp_app_debug.evidence.differences import Hunk, Lines, PixelDifference, steady_hunks, steady_pixels
+from mcp_app_debug.evidence.differences import (
+    Hunk,
+    Lines,
+    PixelDifference,
+    Shot,
+    lost_words,
+    steady_hunks,
+    steady_pixels,
+)
 from mcp_app_debug.evidence.observation import Observation, own
 from mcp_app_debug.evidence.paths import Path, in_words
 from mcp_app_debug.evidence.release import Download, LastRelease

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from mcp_app_debug.hosts.descriptor import Profile
-
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import Any
@@ -15,6 +13,7 @@ from mcp_app_debug.errors import GateError, ServerError, ServerTimeoutError, Set
 from mcp_app_debug.evidence.release import LastRelease, ReleasedApp, Shelf
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.survey import Survey, ViewResource, named_tools
+from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.protocol import JsonObject, view_uri
 from mcp_app_debug.redaction import Redactor

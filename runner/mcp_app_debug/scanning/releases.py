@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from mcp_app_debug.hosts.descriptor import Profile
-
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import Any
@@ -21,6 +19,7 @@ from mcp_app_debug.evidence.release import LastRelease, Shelf
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.shapes import result_as_before
 from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.judging.compared import todays_downloads
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.explored import explored
@@ -72,7 +71,9 @@ class Releases:
         def as_read(e: Evidence) -> LastRelease:
             if not (old := last.resource):
                 return last
-            return replace(last, resource=replace(e.resource, uri=old.uri, read=old.read, listing=old.listing))
+            return replace(
+                last, resource=replace(e.resource, uri=old.uri, read=old.read, listing=old.listing)
+            )
 
         return [replace(e, last=as_read(e)) for e in columns]
 
