@@ -115,6 +115,9 @@ class Mounter:
         }
         keywords = {**options, "profiles": [profile], "tools": tool}
         settings = gather([from_keywords(url, keywords, list(of_case))], note=warnings.warn)
+        settings = replace(
+            settings, record=None, against=None, no_secrets=False
+        )  # The config's are for scans.
         changes = _case_changes(of_case)
         if "all" in settings.profiles:
             raise SettingsError("An app is mounted under one profile.", "Parametrize the test for several.")

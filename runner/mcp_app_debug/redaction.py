@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import json
 import re
 import shlex
@@ -17,6 +18,7 @@ from mcp_app_debug.model import Model
 from mcp_app_debug.secret_values import (
     URL,
     Precaution,
+    is_secret_name,
     is_secret_pair,
     plain_values_of,
     query_value,
@@ -124,7 +126,7 @@ class Redactor:
 
     def json(self, value: Any) -> Any:
         """`value` with keys, strings and base64 text resources redacted. `value` is left as it is."""
-        return _rewrite(value, self.text) if self._stand_ins else value
+        return rewrite_strings(value, self.text) if self._stand_ins else value
 
     def error(self, error: GateError) -> None:
         """Redacts `error` in place."""
@@ -145,7 +147,7 @@ class Redactor:
         if not self._found:
             return value
         stand_in = re.compile("|".join(sorted(self._found, key=len, reverse=True)))
-        return _rewrite(value, lambda text: stand_in.sub(lambda found: self._found[found[0]], text))
+        return rewrite_strings(value, lambda text: stand_in.sub(lambda found: self._found[found[0]], text))
 
 
 def blurring(target: Target | None = None) -> Callable[[Any], Any]:
@@ -156,7 +158,7 @@ def blurring(target: Target | None = None) -> Callable[[Any], Any]:
     redactor = Redactor()
     for value in (*secrets_of(target), *plain_values_of(target)) if target else ():
         redactor.add(value)
-    return lambda value: _rewrite(value, lambda text: _STAND_IN.sub(MASK, redactor.text(text)))
+    return lambda value: rewrite_strings(value, lambda text: _STAND_IN.sub(MASK, redactor.text(text)))
 
 
 def describe_target(target: Target) -> str:
@@ -168,19 +170,26 @@ def describe_target(target: Target) -> str:
     return words[0] if target.url else shlex.join(words)
 
 
-def describe_url(text: str) -> str:
-    """`text` with the credentials of any URL in it left out, and those in its query masked."""
+def describe_url(text: str, *, tells_apart: bool = False) -> str:
+    """`text` with the credentials of any URL in it left out, and those in its query masked.
+
+    With `tells_apart`, a value that only looks random, as an id does, leaves a digest.
+    """
 
     def masked(url: re.Match[str]) -> str:
-        query = "&".join(map(_mask_query_pair, (url[4] or "").split("&")))
+        query = "&".join(_mask_query_pair(pair, tells_apart) for pair in (url[4] or "").split("&"))
         return f"{url[1]}{url[3]}{'?' if query else ''}{query}"
 
     return URL.sub(masked, text)
 
 
-def _mask_query_pair(pair: str) -> str:
+def _mask_query_pair(pair: str, tells_apart: bool) -> str:
     value = query_value(pair)
-    return pair.removesuffix(value) + MASK if len(value) >= SHORTEST_SECRET and is_secret_pair(pair) else pair
+    if len(value) < SHORTEST_SECRET or not is_secret_pair(pair):
+        return pair
+    name = pair.removesuffix(value)
+    digest = hashlib.sha256(value.encode(errors="replace")).hexdigest()[:10]
+    return name + MASK + (f"-{digest}" if tells_apart and not is_secret_name(name) else "")
 
 
 def _spellings_of(character: str) -> str:
@@ -201,14 +210,14 @@ def _spellings_of(character: str) -> str:
     return f"(?:(?i:{'|'.join(escapes)})|{plain})"
 
 
-def _rewrite(value: Any, change: Callable[[str], str]) -> Any:
+def rewrite_strings(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, list):
-        return [_rewrite(item, change) for item in value]
+        return [rewrite_strings(item, change) for item in value]
     if not isinstance(value, dict):
         return value
-    changed = {change(key): _rewrite(item, change) for key, item in value.items()}
+    changed = {change(key): rewrite_strings(item, change) for key, item in value.items()}
     if isinstance(value.get("blob"), str):
         changed["blob"] = _rewrite_blob(changed["blob"], change)
     return changed

@@ -129,6 +129,7 @@ def test_the_summarys_command_approves_a_change_of_colour(recording, tmp_path):
     assert "On the first screen: the picture differs within" in blocked.stdout
 
 
+SIGNED = "Pw4Nz8Xc2Vb6Qm1Ty5Rk"
 CDN = "https://cdn.example.com"
 TOKEN, HANDED_OUT = "gate-Zq8xLw3Vt9Kp2Rm7", "Hx7Kq2Wp9Zt4Lm8Vb3Nc"
 
@@ -136,7 +137,7 @@ TOKEN, HANDED_OUT = "gate-Zq8xLw3Vt9Kp2Rm7", "Hx7Kq2Wp9Zt4Lm8Vb3Nc"
 def test_a_recording_is_stable_holds_no_secret_and_stands_in_on_a_fork(tmp_path):
     (tmp_path / "lib.js").write_text('$("ad").textContent = "From the CDN"')
     more = f'<script src="{CDN}/lib.js"></script>'
-    given = rows() | {"_meta": {"accessToken": HANDED_OUT, "echo": TOKEN}}
+    given = rows() | {"_meta": {"accessToken": HANDED_OUT, "echo": TOKEN, "link": f"{CDN}/a?token={SIGNED}"}}
     for name in ("one", "two"):
         server = ledger_server(token=TOKEN)
         with server.serving() as url:
@@ -147,7 +148,7 @@ def test_a_recording_is_stable_holds_no_secret_and_stands_in_on_a_fork(tmp_path)
         for name in ("one", "two")
     )
     assert one == two
-    assert not [text for text in one.values() if TOKEN in text or HANDED_OUT in text]
+    assert not [text for text in one.values() for secret in (TOKEN, HANDED_OUT, SIGNED) if secret in text]
 
     fork = ledger_server()
     with fork.serving() as url:

@@ -82,6 +82,10 @@ def test_a_line_counts_only_for_what_both_rounds_show():
     assert steady_hunks(*[(("b", "a"), ("a", "b"))] * 2) == [Hunk((), ("a",)), Hunk(("a",), ())]
 
 
+def test_a_figure_that_one_view_is_still_counting_up_to_is_noise():
+    assert steady_hunks((("Total 500",), ("Total 470",)), (("Total 500",), ("Total 488",))) == []
+
+
 def shot(*dots, height=100, **boxes):
     picture = Image.new("RGB", (100, height), "white")
     for dot in dots:

@@ -55,7 +55,7 @@ async def _read(request: playwright.Request, record: Request, files: Files) -> D
         location = response.headers.get("location", "") if 300 <= response.status < 400 else ""
         body = b"" if location else await response.body()
         download = Download(
-            url=describe_url(record.url),
+            url=describe_url(record.url, tells_apart=True),
             method=record.method,
             sent=record.sent,
             status=response.status,

@@ -186,7 +186,8 @@ def _troubles(e: Evidence, mount: Observation | None) -> Iterator[Problem]:
             yield told(seen, f"error {call.upstream}", path_of(call.visit))
     for error in own(mount.errors):
         if not (is_about_device(error) or is_about_waiting(error)):
-            yield told(f"throws {crash_line(e, error)}", error_key(error), path_of(error.visit))
+            thrown = told(f"throws {crash_line(e, error)}", error_key(error), path_of(error.visit))
+            yield replace(thrown, origin=error)
     if not mount.handshake.connected:
         yield told("never connects", "unconnected", ())
     for path, look in looks_of(mount):

@@ -59,9 +59,17 @@ def steady_hunks(first: tuple[Lines, Lines], second: tuple[Lines, Lines]) -> lis
             confirmed(hunk.removed, removed_again, lost),
             confirmed(hunk.added, added_again, gained),
         )
-        if removed or added:
-            found.append(hunk if len(hunk.removed) == len(hunk.added) else Hunk(removed, added))
+        if len(hunk.removed) != len(hunk.added):
+            found += [Hunk(removed, added)] if removed or added else []
+        elif (removed or added) and not _is_still_changing(hunk, lost, gained):
+            found.append(hunk)
     return found
+
+
+def _is_still_changing(hunk: Hunk, lost: Counter[str], gained: Counter[str]) -> bool:
+    """One view has a steady word where the other has noise, such as a figure that is still counting up."""
+    old, new = map(words_in, hunk)
+    return old.total() == new.total() and (old - new - lost).total() != (new - old - gained).total()
 
 
 def lost_words(first: tuple[Lines, Lines], second: tuple[Lines, Lines]) -> Counter[str]:

@@ -94,7 +94,7 @@ class Shelf:
 
     def find(self, method: str, url: str, sent: str = "", *, on_any_origin: bool = False) -> Download | None:
         """Two releases may ask the same of an API at two addresses."""
-        url = describe_url(url)
+        url = describe_url(url, tells_apart=True)
         elsewhere = self._by_path.get((method, _path_of(url), sent)) if on_any_origin else None
         return self.downloads.get((method, url, sent)) or elsewhere
 

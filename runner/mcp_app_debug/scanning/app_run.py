@@ -224,7 +224,10 @@ class AppRunner:
         run, survey = self._run, await self._run.full_survey
         self._columns[:] = [replace(e, survey=survey) for e in self._columns]
         await run.locator.locate(
-            (e.resource.html or "", seen) for e in self._columns for seen in (e.main, *e.further.values())
+            (e.resource.html or "", seen)
+            for e in self._columns
+            for seen in (e.main, *e.further.values())
+            if SCENARIOS[seen.scenario].release != "last"  # Its lines are not the repository's any more.
         )
         # A bundle reaches the view as it is, so the view may have painted a secret from it.
         self._keeps_media &= not any(found for e in self._columns for found in bundles_of(e).values())

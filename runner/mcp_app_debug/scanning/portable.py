@@ -6,14 +6,14 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from mcp_app_debug.browser.download_reader import json_in
 from mcp_app_debug.evidence.release import Download, digest_of
-from mcp_app_debug.redaction import Redactor
+from mcp_app_debug.redaction import Redactor, rewrite_strings
 from mcp_app_debug.scanning.recording import Recording
 from mcp_app_debug.secret_search import SecretSearch
-from mcp_app_debug.secret_values import is_secret_name, looks_random
+from mcp_app_debug.secret_values import URL, is_secret_name, looks_random
 from mcp_app_debug.target import Target
 
 _PORT = ":SERVER_PORT"
@@ -62,7 +62,9 @@ def _rewritten(
         data = None if it.is_asset else json_in(kept[name])
         return it.model_copy(update={"file": name, "size": len(kept[name]), "data": data})
 
-    recording = Recording.model_validate(json.loads(in_data(json.dumps(recording.model_dump()))))
+    recording = Recording.model_validate(
+        rewrite_strings(json.loads(json.dumps(recording.model_dump())), in_data)
+    )
     apps = tuple(
         app.model_copy(
             update={"file": rewritten(app.file, in_code), "downloads": tuple(map(with_file, app.downloads))}
@@ -83,3 +85,6 @@ def _tokens_in(value: Any, name: str = "") -> Iterator[str]:
             yield from _tokens_in(item, name)
     elif isinstance(value, str) and is_secret_name(name) and looks_random(value):
         yield value
+    elif isinstance(value, str) and (url := URL.fullmatch(value)):
+        for key, text in parse_qsl(url[4] or ""):
+            yield from _tokens_in(text, key)
