@@ -60,6 +60,17 @@ def test_a_baseline_still_accepts_its_failures_and_the_json_keeps_its_fields(tmp
     }
 
 
+@pytest.mark.parametrize(
+    ("member", "exit_code"), [({}, 0), ({"member": "first"}, 1)], ids=["same", "another"]
+)
+def test_a_baseline_accepts_the_same_crash_and_no_other_under_a_later_profile(member, exit_code):
+    flags = ("--profile", "claude-ios", "--tool", "crash", "--offline", "--explore", "0", "--json")
+    with released.faulty_server(**member).serving() as url:
+        finished = run_command(url, *flags, "--baseline", RELEASED / "baseline.json")
+    blocking = {it["profile"] for it in json.loads(finished.stdout)["evidence"] if it.get("blocking")}
+    assert (finished.returncode, "claude-ios" in blocking) == (exit_code, bool(exit_code)), finished.stdout
+
+
 def test_a_baseline_still_blocks_another_crash_and_a_changed_tool():
     with released.faulty_server(member="first", description="Gives any forecast.").serving() as url:
         finished = run_command(url, "--tool", "crash", "--baseline", RELEASED / "baseline.json", "--json")

@@ -17,6 +17,7 @@ NOT_KNOBS = {
     "evidence",
     "disputed",
     "unobserved",
+    "caveat",
 }
 
 

@@ -9,11 +9,13 @@ from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.hosts.aggregator import advertised_name
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile, notes_on, select_profiles
 from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.injection import as_written, missing_apis
 from tests.checks.any_json import any_json, damaged, with_each_type_everywhere
 from tests.checks.evidence import host, settings
 
 MINE = {"name": "mine", "sources": ["https://example.com/notes"]}
 ABOUT = {"schema_version", "name", "description", "extends", "sources", "evidence"}
+OWN_ORIGIN = {"sandboxOrigins": ("local",)}
 EARLIER_FORMAT = {
     "name": "behind-a-proxy",
     "description": "A conforming host that reaches its servers through a renaming proxy.",
@@ -56,7 +58,7 @@ def columns(*names, **changes):
 
 
 def test_every_built_in_host_says_what_its_evidence_is():
-    assert len(builtin_names()) == 9
+    assert len(builtin_names()) == 10
     for name in builtin_names():
         assert host(name).name == name
         assert host(name).description and host(name).evidence
@@ -64,11 +66,13 @@ def test_every_built_in_host_says_what_its_evidence_is():
 
 
 def test_a_knob_that_is_not_set_has_its_spec_value():
-    assert knobs(Profile(name="bare", sources=("x",))) == knobs(host("spec"))
+    assert knobs(Profile(name="bare", sources=("x",))) == knobs(host("spec")) | OWN_ORIGIN
 
 
 def test_a_descriptor_without_a_version_or_the_newer_keys_loads_unchanged(saved):
-    assert knobs(load_profile(saved(EARLIER_FORMAT))) == knobs(host("spec")) | {"toolNameRewrite": "shop__"}
+    assert knobs(load_profile(saved(EARLIER_FORMAT))) == knobs(host("spec")) | OWN_ORIGIN | {
+        "toolNameRewrite": "shop__"
+    }
 
 
 def test_extends_merges_csp_and_container_by_key_and_replaces_the_rest(saved):
@@ -186,6 +190,29 @@ def test_spec_is_always_the_first_column_and_none_is_repeated():
 def test_a_descriptor_cannot_take_the_place_of_spec(saved):
     with pytest.raises(SettingsError, match='Two different profiles are named "spec"'):
         columns(saved(MINE | {"name": "spec"}))
+
+
+def test_an_older_descriptor_keeps_a_name_that_a_built_in_profile_has_since_taken(saved):
+    chosen = columns("all", saved(MINE | {"name": "claude-ios"}))
+    assert (len(chosen), chosen["claude-ios"].sources) == (10, tuple(MINE["sources"]))
+
+
+def test_the_missing_apis_of_ios_are_those_that_were_seen_missing_in_webkit():
+    missing = set(missing_apis(host("claude-ios").missing_apis))
+    assert {"requestIdleCallback", "scheduler", "Temporal", "Navigator.prototype.vibrate"} <= missing
+    assert missing.isdisjoint(
+        {"fetch", "localStorage", "ResizeObserver", "Element.prototype.requestFullscreen"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("html", "before"),
+    [("<!-- x -->\n<!DOCTYPE html><p>a", "<!-- x -->\n<!DOCTYPE html>"), ("<p><!doctype html>", "")],
+)
+def test_a_hosts_styles_come_first_and_leave_the_doctype_in_force(html, before):
+    written = as_written(host("vscode"), html)
+    assert written.startswith(f"{before}<style>@layer") and written.endswith(html.removeprefix(before))
+    assert as_written(host("spec"), html) == html
 
 
 def test_an_override_changes_one_column_and_not_those_that_extend_it():

@@ -30,7 +30,7 @@ URL = "http://localhost:3001/mcp"
 CHECKS = ("resource-uri", "csp", "ui-initialize", "ui-ready", "sizing", "aggregator-safe-tool-names")
 MANY_CHECKS = (*CHECKS, *(f"check-{number}" for number in range(22)))
 TWO = ("spec", "grok")
-NINE = tuple(builtin_names())
+EVERY_HOST = tuple(builtin_names())
 
 
 @cache

@@ -11,8 +11,8 @@ from mcp_app_debug.report.outputs import report_paths
 from mcp_app_debug.report.summary import summary_markdown
 from tests.report.runs import (
     CHECKS,
+    EVERY_HOST,
     MANY_CHECKS,
-    NINE,
     TWO,
     aborted,
     app,
@@ -81,12 +81,12 @@ def test_junit_names_are_unique():
 
 
 def test_a_green_summary_is_three_lines_and_folded_detail():
-    summary = summary_markdown(run_of(app("a", warning("csp"), profiles=NINE, checks=MANY_CHECKS)))
+    summary = summary_markdown(run_of(app("a", warning("csp"), profiles=EVERY_HOST, checks=MANY_CHECKS)))
     unfolded = summary[: summary.index("<details>")] + summary[summary.rindex("</details>") + 10 :]
     assert [line for line in unfolded.splitlines() if line] == [
         "## ✅ Passed: nothing blocks the release (APP-OK)",
         "1 of 1 views drawn.",
-        "mcp-app-debug on `http://localhost:3001/mcp`: 1 view, 9 profiles, 2.3 s.",
+        "mcp-app-debug on `http://localhost:3001/mcp`: 1 view, 10 profiles, 2.3 s.",
     ]
 
 

@@ -12,8 +12,8 @@ from mcp_app_debug.report.outputs import write_folder
 from mcp_app_debug.run import Video
 from tests.report.plainness import AWKWARD
 from tests.report.runs import (
+    EVERY_HOST,
     MANY_CHECKS,
-    NINE,
     TWO,
     app,
     failing,
@@ -188,7 +188,7 @@ def test_it_follows_the_systems_theme_and_can_be_switched(page, show):
     expect(page.locator("body")).to_have_css("background-color", light)
 
 
-@pytest.mark.parametrize("build", [lambda: never_connects(NINE), lambda: saying("unbroken" * 60)])
+@pytest.mark.parametrize("build", [lambda: never_connects(EVERY_HOST), lambda: saying("unbroken" * 60)])
 def test_nothing_pushes_a_phone_sideways(page, show, build):
     page.set_viewport_size({"width": 360, "height": 700})
     show(build())
@@ -214,15 +214,15 @@ def test_without_scripts_a_cell_still_leads_to_its_finding(browser, tmp_path):
         expect(page.locator(":target").get_by_text("mend ui-ready.")).to_be_visible()
 
 
-def test_fifty_apps_under_nine_profiles_make_a_page_that_opens(page, tmp_path):
+def test_fifty_apps_under_every_profile_make_a_page_that_opens(page, tmp_path):
     log = [log_entry("tools/call", f"{n} {'x' * 500}") for n in range(100)]
     apps = [
         app(
             f"t{n}",
             failing("csp", ["grok"]) if n == 30 else [],
-            profiles=NINE,
+            profiles=EVERY_HOST,
             checks=MANY_CHECKS,
-            mounts=[mount(f"t{n}", profile, log=log, window=None, video=None) for profile in NINE],
+            mounts=[mount(f"t{n}", profile, log=log, window=None, video=None) for profile in EVERY_HOST],
         )
         for n in range(50)
     ]
@@ -236,6 +236,6 @@ def test_fifty_apps_under_nine_profiles_make_a_page_that_opens(page, tmp_path):
     expect(worst.locator("summary b").first).to_have_text("t30")
     assert worst.locator("img").last.evaluate("picture => picture.src.slice(0, 5)") == "data:"
     last.locator("summary").first.click()
-    expect(last.locator("img").last).to_have_attribute("src", f"media/t49/{NINE[-1]}.png")
+    expect(last.locator("img").last).to_have_attribute("src", f"media/t49/{EVERY_HOST[-1]}.png")
     wait_until_loaded(last.locator("img").last)
     expect(page.locator("#log-count")).to_contain_text("more are in report.json")

@@ -6,8 +6,8 @@ from pathlib import Path
 from mcp_app_debug.report.terminal import print_run, results_text
 from mcp_app_debug.run import Cause, StaleEntry
 from tests.report.runs import (
+    EVERY_HOST,
     MANY_CHECKS,
-    NINE,
     TWO,
     aborted,
     app,
@@ -99,9 +99,11 @@ def test_a_failure_stands_alone_when_its_cause_is_missing_or_circular():
     assert len(titles(run_of(app("a", orphan, *circle)))) == 3
 
 
-def test_fifty_apps_under_nine_profiles_fit_eighty_columns_and_a_few_screens():
-    shape = {"profiles": NINE, "checks": MANY_CHECKS, "mounts": ()}
-    apps = [app(f"a-tool-with-quite-a-long-name-{n}", failing("sizing", NINE), **shape) for n in range(50)]
+def test_fifty_apps_under_every_profile_fit_eighty_columns_and_a_few_screens():
+    shape = {"profiles": EVERY_HOST, "checks": MANY_CHECKS, "mounts": ()}
+    apps = [
+        app(f"a-tool-with-quite-a-long-name-{n}", failing("sizing", EVERY_HOST), **shape) for n in range(50)
+    ]
     lines = results_text(run_of(*apps), width=80).splitlines()
     assert max(len(line) for line in lines if not line.startswith("Reproduce:")) <= 80
     assert len(lines) < 80
@@ -110,9 +112,9 @@ def test_fifty_apps_under_nine_profiles_fit_eighty_columns_and_a_few_screens():
 
 
 def test_more_profiles_than_fit_go_into_a_second_table():
-    text = results_text(never_connects(NINE), width=60)
+    text = results_text(never_connects(EVERY_HOST), width=60)
     rows = re.findall(r"^ui-ready +(.*)", text, re.MULTILINE)
-    assert [len(row.split()) for row in rows] == [6, 3]
+    assert [len(row.split()) for row in rows] == [6, 4]
 
 
 def test_many_different_findings_are_counted_and_not_all_printed():

@@ -119,6 +119,7 @@ def test_the_matrix_of_a_working_app_under_every_host():
         "goose",
         "cursor",
         "m365-copilot",
+        "claude-ios",
     )
 
     def row(usual, **others):

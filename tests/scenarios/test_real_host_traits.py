@@ -1,8 +1,11 @@
 """What real hosts do differently from `spec`: each fault beside its healthy twin."""
 
+import json
+
 import pytest
 
-from tests.scenarios.fixture import Fixture, serving
+from mcp_app_debug.cases import Case
+from tests.scenarios.fixture import ORIGIN, Fixture, serving
 from tests.scenarios.outcome import MORE_MOUNTS, app_of, explained, finding, gate, troubles
 from tests.support.app_server import NO_ARGUMENTS
 
@@ -133,3 +136,136 @@ def test_a_fullscreen_button_passes_under_vscode_and_is_answered_inline(editors)
         '"fullscreen"',
         '"inline"',
     ]
+
+
+@pytest.mark.corpus
+def test_vscode_tells_and_styles_a_view_as_it_was_measured():
+    body = "getComputedStyle(document.body)"
+    told = logs(
+        f"[Object.keys(bridge.context), bridge.context.containerDimensions, innerWidth,"
+        " 'message' in bridge.capabilities,"
+        f" {body}.fontSize, {body}.padding, bridge.context.styles.variables['--color-text-primary'],"
+        f" {body}.getPropertyValue('--vscode-foreground')]"
+    )
+    unlisted = logs('bridge.request("tools/call", { name: "unlisted" }).catch(({ code }) => code)')
+    says = 'bridge.request("ui/message", { role: "user", content: [] }).then(() => "sent")'
+    run = scanned(
+        [on_result("told", told), on_click("unlisted-call", unlisted), on_click("says", says)], "vscode"
+    )
+
+    assert json.loads(logged(run, "told", "vscode")) == [
+        [
+            *("theme", "styles", "displayMode", "availableDisplayModes", "containerDimensions", "locale"),
+            "platform",
+            "deviceCapabilities",
+        ],
+        {"width": 259, "maxHeight": 600},
+        267,
+        False,
+        "13px",
+        "16px",  # The view's own rule wins.
+        "var(--vscode-foreground)",
+        "#3b3b3b",
+    ]
+    assert logged(run, "unlisted-call", "vscode") == "-32000"
+    assert "(routesUnlistedTools)" in finding(run, "unlisted-call", "tool-visibility", "vscode").detail
+    assert troubles(run, "says", "vscode") == {}
+
+
+@pytest.mark.corpus
+def test_claude_needs_a_gesture_for_fullscreen_and_reads_the_listed_csp():
+    declares = {"csp": {"connectDomains": [ORIGIN]}}
+    run = scanned(
+        [
+            on_result("unasked", logs(FULLSCREEN)),
+            on_click("asked", logs(FULLSCREEN)),
+            on_click("inline-only", logs(FULLSCREEN), ui={"availableDisplayModes": ["inline"]}),
+            on_result("listed", f'fetch("{ORIGIN}/radar.svg").then((it) => it.status)', listed_ui=declares),
+        ],
+        "claude-desktop",
+    )
+
+    modes = [logged(run, name, "claude-desktop") for name in ("unasked", "asked", "inline-only")]
+    assert (logged(run, "unasked", "spec"), modes) == (
+        '"fullscreen"',
+        ['"inline"', '"fullscreen"', '"inline"'],
+    )
+    assert (roots(run, "listed", "spec"), troubles(run, "listed", "claude-desktop")) == (
+        ["csp-declaration"],
+        {},
+    )
+
+
+IDLE = "new Promise((done) => requestIdleCallback(() => done('idle')))"
+LIST = (
+    "void $('out').insertAdjacentHTML('afterend', `<div id=days style='{}; overflow: auto'>"
+    "${{'<p>Sunny all day</p>'.repeat(12)}}</div>`) ?? 'by day'"
+)
+
+
+@pytest.fixture(scope="module")
+def phone():
+    return scanned(
+        [
+            on_result("idle", IDLE),
+            on_result("guarded-idle", f"window.requestIdleCallback ? {IDLE} : 'at once'"),
+            on_result("scroller", LIST.format("height: 90px")),
+            on_result("grows", LIST.format("height: auto")),
+        ],
+        "claude-ios",
+        skip=ONE_MOUNT[:-1],
+    )
+
+
+@pytest.mark.xdist_group("phone")
+def test_an_api_that_ios_lacks_fails_only_a_view_that_counts_on_it(phone):
+    detail = finding(phone, "idle", "no-crash", "claude-ios").detail
+
+    assert (troubles(phone, "idle"), roots(phone, "idle", "claude-ios")) == ({}, ["no-crash"])
+    assert (
+        "claude-ios has no requestIdleCallback (missingApis)" in detail
+        and "model of an iPhone in Chromium" in detail
+    )
+    assert troubles(phone, "guarded-idle", "claude-ios") == {}
+
+
+@pytest.mark.xdist_group("phone")
+def test_an_inner_scroller_is_a_warning_on_a_phone(phone):
+    detail = finding(phone, "scroller", "sizing", "claude-ios").detail
+
+    assert (troubles(phone, "scroller"), troubles(phone, "scroller", "claude-ios")) == (
+        {},
+        {"sizing": "WARN"},
+    )
+    assert "#days" in detail and "(scrollsInline)" in detail and "in Chromium" in detail
+    assert troubles(phone, "grows", "claude-ios") == {}
+
+
+@pytest.mark.corpus
+def test_an_unguarded_idle_callback_fails_under_no_other_host():
+    run = scanned([on_result("idle", IDLE)], "all")
+    assert {cell.profile for cell in app_of(run, "idle").findings if cell.status == "FAIL"} == {"claude-ios"}
+
+
+@pytest.mark.corpus
+def test_steps_work_by_touch_and_a_control_under_the_phones_bar_is_a_warning():
+    button = "`<button style='position: fixed; right: 0; top: ${%s}px'>X</button>`"
+    at_top = f"void $('out').insertAdjacentHTML('afterend', {button})"
+    steps = [{"do": "click", "role": "button", "name": "Go"}, {"do": "expect", "text": "320 mobile true"}]
+    run = scanned(
+        [
+            on_result("under-the-bar", at_top % "0"),
+            on_result("padded", at_top % "bridge.context.safeAreaInsets.top"),
+            on_click("used", "`${innerWidth} ${bridge.context.platform} ${navigator.maxTouchPoints > 0}`"),
+        ],
+        "claude-ios",
+        skip=ONE_MOUNT[:-1],
+        cases={
+            **dict.fromkeys(("under-the-bar", "padded"), (Case(display_mode="fullscreen"),)),
+            "used": (Case(steps=[steps[0], steps[1] | {"only": ["claude-ios"]}]),),
+        },
+    )
+
+    assert "outside the safe area" in finding(run, "under-the-bar", "sizing", "claude-ios").detail
+    assert troubles(run, "padded", "claude-ios") == {}
+    assert finding(run, "used", "steps", "claude-ios").status == "PASS"

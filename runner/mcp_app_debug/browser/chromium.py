@@ -19,6 +19,7 @@ from mcp_app_debug.browser.driver import running_driver
 from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.browser.host_page import HEIGHT, WIDTH, HostPage, browser_lost, is_driver_lost
 from mcp_app_debug.browser.origins import Origins, serving_origins
+from mcp_app_debug.browser.presented_origins import presenting_origins
 from mcp_app_debug.browser.routes import routing
 from mcp_app_debug.errors import BrowserError, SettingsError
 from mcp_app_debug.hosts.surroundings import Surroundings
@@ -141,8 +142,9 @@ async def open_chromium(launch: Launch) -> AsyncIterator[Chromium]:
         origins = await stack.enter_async_context(serving_origins())
         playwright = await stack.enter_async_context(running_driver())
         browser = await _launch(playwright, program, launch)
+        forward = stack.enter_context(presenting_origins(browser, await browser.new_browser_cdp_session()))
         devtools = await browser.new_browser_cdp_session()
-        stack.enter_context(routing(browser, devtools))
+        stack.enter_context(routing(browser, devtools, forward))
         await stack.enter_async_context(trusting_what_the_client_does(devtools))
         chromium = Chromium(browser, origins, headed=launch.headed)
         await chromium.give_back(await chromium.take_page())

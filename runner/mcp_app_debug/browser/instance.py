@@ -15,11 +15,12 @@ from mcp_app_debug.browser.inline_scripts import with_named_scripts
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.origins import observer_source
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
+from mcp_app_debug.browser.presented_origins import present_origin
 from mcp_app_debug.browser.scenarios import MAIN, is_audited
 from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.descriptor import Container
-from mcp_app_debug.hosts.injection import as_written
+from mcp_app_debug.hosts.injection import as_written, missing_apis
 from mcp_app_debug.hosts.params import INITIALIZED, params_problem
 from mcp_app_debug.hosts.policy import FEATURES, granted_permissions
 from mcp_app_debug.hosts.surroundings import frame_width
@@ -64,6 +65,7 @@ class Instance:
     async def open(self, url: str) -> None:
         """Loads the sandbox proxy."""
         profile = self._plan.profile
+        await present_origin(self._host.page, url, self._plan, self._seen.refused_origin)
         await self.ask(
             "open",
             mount=url,
@@ -93,6 +95,9 @@ class Instance:
                     "attended": plan.settings.headed,
                     "openai": self._openai_globals(queue),
                     "wrapsListeners": profile.wraps_message_listeners,
+                    "missingApis": missing_apis(profile.missing_apis),
+                    "userAgent": profile.browser_user_agent,
+                    "dropsCookies": not profile.third_party_cookies,
                     "mayHoldWrites": bool(plan.scenario.walk or plan.scenario.refusals == "left-pending"),
                     "audited": is_audited(plan.scenario),
                     "holdsWrites": holds_writes or plan.result is not None,

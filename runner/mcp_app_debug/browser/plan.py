@@ -85,7 +85,7 @@ class MountPlan:
 
     @property
     def surroundings(self) -> Surroundings:
-        return Surroundings.of(self.app.case, self.scenario)
+        return Surroundings.of(self.profile, self.app.case, self.scenario)
 
     @cached_property
     def steps(self) -> dict[int, Step]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,9 +52,9 @@ def is_routed(settings: Settings, url: str) -> bool:
 
 
 @contextmanager
-def routing(browser: Browser, devtools: CDPSession) -> Iterator[None]:
+def routing(browser: Browser, devtools: CDPSession, through: Forwarder) -> Iterator[None]:
     """Lets `add_routes` be used on the pages of `browser`."""
-    _routers[browser] = _Router(devtools)
+    _routers[browser] = _Router(devtools, through)
     try:
         yield
     finally:
@@ -72,10 +72,15 @@ async def answer_probe(route: Route) -> None:
         await route.fulfill(status=204, headers=_ANY_ORIGIN)
 
 
-class _Reply(NamedTuple):
+class RouteReply(NamedTuple):
     status: int
     headers: Sequence[tuple[str, str]]
     body: bytes = b""
+
+
+Sender = Callable[[dict[str, Any]], Awaitable[RouteReply | None]]
+Forwarder = Callable[[dict[str, Any], Sender], Awaitable[RouteReply | None]]
+"""Has a request sent, and may change it and its reply."""
 
 
 class _Router:
@@ -84,8 +89,8 @@ class _Router:
     _settings: Settings
     _stand_ins: Shelf
 
-    def __init__(self, devtools: CDPSession) -> None:
-        self._devtools = devtools
+    def __init__(self, devtools: CDPSession, through: Forwarder) -> None:
+        self._devtools, self._through = devtools, through
         self._clients: dict[str, httpx2.AsyncClient] = {}
         devtools.on("Fetch.requestPaused", self._answer)
 
@@ -96,7 +101,8 @@ class _Router:
         await self._devtools.send("Fetch.enable", {"patterns": [{"urlPattern": f"{p}*"} for p in literal]})
 
     async def _answer(self, paused: dict[str, Any]) -> None:
-        reply = await self._reply(paused["request"], is_data=paused["resourceType"] in _DATA_REQUESTS)
+        is_data = paused["resourceType"] in _DATA_REQUESTS
+        reply = await self._through(paused["request"], lambda request: self._reply(request, is_data=is_data))
         reason = (
             "ConnectionRefused" if is_routed(self._settings, paused["request"]["url"]) else "NameNotResolved"
         )
@@ -112,15 +118,15 @@ class _Router:
         with suppress(Exception):  # The view, or the browser, may be gone before its request is answered.
             await self._devtools.send(method, {"requestId": paused["requestId"], **answer})
 
-    async def _reply(self, request: dict[str, Any], *, is_data: bool) -> _Reply | None:
+    async def _reply(self, request: dict[str, Any], *, is_data: bool) -> RouteReply | None:
         """None if the server under test cannot be reached, or the recording lacks it."""
         url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
         if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
-            return _Reply(204, _allowing(headers))
+            return RouteReply(204, _allowing(headers))
         if not is_routed(self._settings, url):
             found = self._stand_ins.find(request["method"], url, request.get("postData", ""))
             sent = [*headers_of(found).items(), *_allowing(headers)] if found else []
-            return _Reply(found.status, sent, self._stand_ins.bodies[found.file]) if found else None
+            return RouteReply(found.status, sent, self._stand_ins.bodies[found.file]) if found else None
         prefix, target = next(pair for pair in routes_of(self._settings) if url.startswith(pair[0]))
         rest = url.removeprefix(prefix)
         if not target.startswith(("http://", "https://")):
@@ -139,7 +145,7 @@ class _Router:
 
     async def _forward(
         self, request: dict[str, Any], destination: str, headers: dict[str, str], *, may_leave: bool
-    ) -> _Reply | None:
+    ) -> RouteReply | None:
         """Goes the way that the client does: through its proxy, trusting its authorities."""
         body = b"".join(
             base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())
@@ -159,26 +165,26 @@ class _Router:
         except (httpx2.HTTPError, httpx2.InvalidURL, GateError, OSError, ValueError):
             return None
         kept = [pair for pair in response.headers.multi_items() if pair[0] not in _NOT_PASSED_ON]
-        return _Reply(response.status_code, kept, response.content)
+        return RouteReply(response.status_code, kept, response.content)
 
 
-def _from_folder(folder: Path, url: str, rest: str) -> _Reply | None:
+def _from_folder(folder: Path, url: str, rest: str) -> RouteReply | None:
     address, mark, query = url.partition("?")
     wants_module = "module" in parse_qs(query, keep_blank_values=True)
     found = find_file(folder, unquote(rest.partition("?")[0]), wants_module=wants_module)
     if found and found.entry:  # Its relative imports count from its own address.
         location = f"{address.removesuffix('/')}/{quote(found.entry)}{mark}{query}"
-        return _Reply(302, [("Location", location), *_ANY_ORIGIN.items()])
+        return RouteReply(302, [("Location", location), *_ANY_ORIGIN.items()])
     with suppress(OSError):
         if found:
             kind = ("Content-Type", found.content_type)
-            return _Reply(200, [kind, *_ANY_ORIGIN.items()], found.path.read_bytes())
+            return RouteReply(200, [kind, *_ANY_ORIGIN.items()], found.path.read_bytes())
     return None
 
 
-def _miss(status: int, lacking: str, asked: dict[str, str]) -> _Reply:
+def _miss(status: int, lacking: str, asked: dict[str, str]) -> RouteReply:
     """It passes CORS, or the browser would hide the header from us too."""
-    return _Reply(status, [(ROUTE_MISS_HEADER, quote(lacking, errors="replace")), *_allowing(asked)])
+    return RouteReply(status, [(ROUTE_MISS_HEADER, quote(lacking, errors="replace")), *_allowing(asked)])
 
 
 def _allowing(asked: dict[str, str]) -> list[tuple[str, str]]:

@@ -9,6 +9,7 @@ from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 from mcp_app_debug.judging.refusals import CODE_KINDS
+from mcp_app_debug.judging.refused_origins import refused_origin
 from mcp_app_debug.text import clip, count
 
 _FILE_KINDS = (*CODE_KINDS, "image", "font", "media")
@@ -45,6 +46,15 @@ def assets(e: Evidence) -> Outcome:
                     seen, "Their browsers cannot reach that address.", fix, steady(origin_of(request.url))
                 )
             )
+        elif origin := refused_origin(e, request):
+            seen = (
+                f"{url} does not allow {origin}, the view's origin under {e.profile.name} (sandboxOrigins)."
+            )
+            allowed = " or ".join(e.profile.sandbox_origins)
+            fix = f"Answer requests from {allowed} with a matching Access-Control-Allow-Origin."
+            problem = Problem(seen, "The browser keeps the answer from the view.", fix, key, request)
+            is_lost_data = request.kind not in _FILE_KINDS and e.under_spec is not e
+            (failures if request.kind in CODE_KINDS or is_lost_data else warnings).append(problem)
         elif fault := _fault(e, request):
             kind = request.kind if request.kind in _FILE_KINDS else "request for"
             problem = Problem(

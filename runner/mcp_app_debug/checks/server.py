@@ -70,6 +70,7 @@ def ui_extension_declared(e: ServerEvidence) -> Outcome:
 def server_wiring(e: ServerEvidence) -> Outcome:
     """The server answers ping, and a view's URI survives a new connection and, with a baseline, a release."""
     warnings = [*_refused_ping(e), *_unsteady_uris(e), *_dropped_views(e), *_misspelt_hints(e)]
+    warnings += [*_refused_initialize(e), *_invalid_headers(e)]
     tried = {
         "ping is answered": e.survey.ping,
         "a second connection lists the same views": e.survey.uris_on_reconnect is not None,
@@ -87,6 +88,22 @@ def _refused_ping(e: ServerEvidence) -> Iterator[Problem]:
         yield Problem(
             seen, "A host that pings takes the server for dead.", "Answer ping with an empty result.", "ping"
         )
+
+
+def _refused_initialize(e: ServerEvidence) -> Iterator[Problem]:
+    if hosts := e.survey.hosts_shut_out:
+        named = ", ".join(f"{name} ({', '.join(revisions)})" for name, revisions in hosts.items())
+        seen = f"The server refuses initialize, which these hosts need (mcpRevisions): {named}."
+        why = "Unless they have since learnt the stateless revision, they cannot connect at all."
+        yield Problem(seen, why, "Go on answering initialize beside server/discover.", "initialize")
+
+
+def _invalid_headers(e: ServerEvidence) -> Iterator[Problem]:
+    why = "An HTTP client on 2026-07-28 drops the whole tool from its list."
+    fix = "Give x-mcp-header a unique header name, on a string, integer or boolean under properties."
+    for name, fault in e.survey.invalid_headers.items():
+        seen = f'The schema of "{clip(name)}" has an invalid x-mcp-header: {e.privacy.quote(fault, 200)}.'
+        yield Problem(seen, why, fix, f"{name} x-mcp-header")
 
 
 def _misspelt_hints(e: ServerEvidence) -> Iterator[Problem]:

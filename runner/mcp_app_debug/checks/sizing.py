@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.narrow import Narrow
+from mcp_app_debug.browser.gatherers.phone_reach import PhoneReach
 from mcp_app_debug.browser.gatherers.size_loop import SizeLoop
+from mcp_app_debug.checks.phone_reach import out_of_a_fingers_reach
 from mcp_app_debug.checks.unfinished import is_squeezed
 from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.hosts.params import SIZE_CHANGED
-from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.explored import at, screens
 from mcp_app_debug.judging.outcome import Outcome, Problem, failed, worst
@@ -27,7 +28,7 @@ _SLIT_PX = 150
     fix="Give <body> a height that comes from its content, and report it with ui/notifications/size-changed.",
     needs="connection",
     watches_the_view=True,
-    artifacts=(Narrow,),
+    artifacts=(Narrow, PhoneReach),
 )
 def sizing(e: Evidence) -> Outcome:
     """Size reports settle at a height that shows the content, and nothing scrolls sideways at 320 px."""
@@ -43,6 +44,7 @@ def sizing(e: Evidence) -> Outcome:
         else f"after {count(len(screen.reported_heights), 'size report')}"
     )
     warnings = [*([] if room.height else _cropped(e, screen)), *_too_wide(e.main.get(Narrow))]
+    warnings += out_of_a_fingers_reach(e)
     for visit in screens(e)[1:]:
         misfit = None if room.height or not visit.screen else _misfit(e, visit.screen)
         warnings += [at(e, visit, it) for it in (*_too_wide(visit.get(Narrow)), misfit) if it]
@@ -61,10 +63,14 @@ def _cropped(e: Evidence, screen: Screen) -> Iterator[Problem]:
 
 def _too_wide(narrow: Narrow | None) -> Iterator[Problem]:
     if narrow and narrow.screen.scroll_width > narrow.screen.width + _SLACK_PX:
-        seen = f"In a frame {PHONE_WIDTH} px wide the content is {narrow.screen.scroll_width:,} px wide."
+        seen = (
+            f"In a frame {narrow.screen.width} px wide the content is {narrow.screen.scroll_width:,} px wide."
+        )
         fix = "Let wide parts wrap, shrink, or scroll by themselves."
-        problem = Problem(seen, "On a phone the whole view scrolls sideways.", fix, "too wide")
-        yield problem.showing(f"At {PHONE_WIDTH} px", narrow.screen.png)
+        problem = Problem(
+            seen, "On a phone or in a side bar the whole view scrolls sideways.", fix, "too wide"
+        )
+        yield problem.showing(f"At {narrow.screen.width} px", narrow.screen.png)
 
 
 def _misfit(e: Evidence, screen: Screen) -> Problem | None:

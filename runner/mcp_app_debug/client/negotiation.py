@@ -40,6 +40,10 @@ _IDLE_SHARE = 0.01
 class RevisionError(ServerError):
     """The server speaks MCP, but not the revision that is wanted."""
 
+    def __init__(self, cause: str, next_step: str, *, offered: list[str]) -> None:
+        super().__init__(cause, next_step)
+        self.offered = offered
+
 
 class Negotiator:
     def __init__(
@@ -248,10 +252,12 @@ class Negotiator:
             return RevisionError(
                 f"The server offers only MCP {offers}, not {STATELESS_REVISION} or {HANDSHAKE_REVISION}.",
                 "Look for a newer mcp-app-debug, or have the server accept one of those.",
+                offered=offered,
             )
         return RevisionError(
             f"The server does not support MCP {self._target.protocol}; it offers {offers}.",
             "Leave out --protocol to use what it offers.",
+            offered=offered,
         )
 
 

@@ -281,6 +281,8 @@ class Observation(Gathered):
     api_uses: list[ApiUse] = field(default_factory=list)
 
     missing_devices: list[MissingDevice] = field(default_factory=list)
+    refused_origin: list[str] = field(default_factory=list)
+    """The addresses, without their query, whose CORS headers allowed none of this host's sandbox origins."""
     wrapped_listeners: list[WrappedListener] = field(default_factory=list)
     visits: list[Visit] = field(default_factory=list)
     """One for each action that was explored or toured."""

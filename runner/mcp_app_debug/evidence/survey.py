@@ -34,6 +34,10 @@ class Survey:
     """Each tool's view as a second connection lists it. None if there was no second connection."""
     pinned_uris: Mapping[str, bool] = field(default_factory=dict)
     """For each view URI of the baseline that no tool names any more, whether it still resolves."""
+    hosts_shut_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The hosts of the run that need the `initialize` which the server refuses, with their revisions."""
+    invalid_headers: Mapping[str, str] = field(default_factory=dict)
+    """By tool, what is wrong with an `x-mcp-header` of its schema."""
 
     @cached_property
     def tools_by_name(self) -> dict[str, JsonObject]:

@@ -31,6 +31,7 @@ _NOT_KNOBS = (
     "evidence",
     "disputed",
     "unobserved",
+    "caveat",
 )
 _MOST_PIXELS = 100_000
 

@@ -23,7 +23,17 @@ _NESTED: dict[object, type[BaseModel]] = {
     "clientInfo": ClientInfo,
     "evidence": Provenance,
 }
-_ABOUT = {"schemaVersion", "name", "description", "extends", "sources", "evidence", "disputed", "unobserved"}
+_ABOUT = {
+    "schemaVersion",
+    "name",
+    "description",
+    "extends",
+    "sources",
+    "evidence",
+    "disputed",
+    "unobserved",
+    "caveat",
+}
 """The keys that describe a descriptor. All others are knobs."""
 _NOT_INHERITED = ("schemaVersion", "name", "description")
 _VERSION_1 = "version-1"
@@ -38,7 +48,12 @@ def builtin_names() -> tuple[str, ...]:
 
 
 def was_in_version_1(name: str) -> bool:
-    return name in builtin_names() and (bundled("profiles") / _VERSION_1 / f"{name}.json").is_file()
+    return name in _released_names()
+
+
+@functools.cache
+def _released_names() -> frozenset[str]:
+    return frozenset(path.stem for path in (bundled("profiles") / _VERSION_1).glob("*.json"))
 
 
 def load_profile(name_or_path: str | Path) -> Profile:
@@ -48,8 +63,11 @@ def load_profile(name_or_path: str | Path) -> Profile:
 def select_profiles(settings: Settings) -> tuple[Profile, ...]:
     """The run's columns. `spec` always comes first, because the verdict is measured against it."""
     chosen: dict[str, Profile] = {}
+    # A descriptor of the user's may have had its name before a built-in profile did.
+    own = {load_profile(it).name for it in settings.profiles if it not in ("all", *builtin_names())}
+    every = [name for name in builtin_names() if was_in_version_1(name) or name not in own]
     for given in (SPEC, *settings.profiles):
-        for name in builtin_names() if given == "all" else (given,):
+        for name in every if given == "all" else (given,):
             profile = load_profile(name)
             if chosen.setdefault(profile.name, profile) != profile:
                 raise SettingsError(

@@ -70,6 +70,7 @@ NEWEST_VERSION = 2
 Sources = Annotated[str, Field(pattern=r"^[ -+\--:<-~]+$")]
 # One line, with nothing that could end a <style> element.
 CssLine = Annotated[str, Field(pattern=r"^[ -;=-~]+$")]
+SandboxOrigin = Annotated[str, Field(pattern=r"^(local|[a-z][a-z-]*://([a-z0-9.:*-]|\{hash\})+)$")]
 Pixels = Annotated[int, Field(ge=1, le=100_000)]
 
 
@@ -127,6 +128,7 @@ class Profile(_Strict):
     sources: tuple[Annotated[str, Field(pattern=r"\S")], ...] = Field(min_length=1)
     evidence: tuple[Provenance, ...] = ()
     disputed: dict[str, str] = Field(default_factory=dict, description="By knob: why its value is in doubt.")
+    caveat: str = Field(default="", description="Said with each finding that only this host gives.")
     unobserved: tuple[str, ...] = Field(default=(), description="Knobs that a measurement could not see.")
 
     sandbox_tokens: tuple[Annotated[str, Field(pattern=r"^allow-[a-z-]+$")], ...] = (
@@ -148,6 +150,11 @@ class Profile(_Strict):
 
     honours_ui_domain: bool = True
     ui_domain_format: Literal["any", "claude"] = "any"
+    sandbox_origins: tuple[SandboxOrigin, ...] = Field(
+        default=("local",), min_length=1, description="The view's requests carry the first that is allowed."
+    )
+    sends_referer: bool = True
+    third_party_cookies: bool = True
 
     container: Container = Field(default_factory=Container)
     display_modes: tuple[DisplayMode, ...] = get_args(DisplayMode)
@@ -156,7 +163,10 @@ class Profile(_Strict):
     light_dark_colors: bool = Field(default=False, description="Style variables use light-dark().")
     style_variables: dict[str, str] = Field(default_factory=dict, description="They replace ours by name.")
     injected_css: tuple[CssLine, ...] = Field(default=(), description="A style sheet, in lines.")
-    platform: Literal["web", "desktop", "mobile"] = "web"
+    platform: Literal["web", "desktop", "mobile"] = Field(default="web", description="Mobile is by touch.")
+    scrolls_inline: bool = Field(default=True, description="A user can scroll down inside an inline view.")
+    missing_apis: Literal["ios-safari"] | None = None
+    browser_user_agent: str | None = Field(default=None, description="What navigator.userAgent says.")
     omitted_context_fields: tuple[ContextField, ...] = ()
     wraps_message_listeners: bool = False
 
@@ -178,6 +188,13 @@ class Profile(_Strict):
 
     user_agent: str | None = Field(default=None, pattern=r"^[ -~]+$")
     client_info: ClientInfo | None = None
+    mcp_revisions: tuple[Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")], ...] = Field(
+        default=(), description="Those that it speaks. None means any."
+    )
+
+    @property
+    def touch(self) -> bool:
+        return self.platform == "mobile"
 
     @property
     def host_name(self) -> str:

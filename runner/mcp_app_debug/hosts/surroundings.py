@@ -29,7 +29,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, *sources: object) -> Surroundings:
-        """Takes what each case or scenario sets. A later one wins."""
+        """Takes what each profile, case or scenario sets. A later one wins."""
         given = ((it.name, getattr(source, it.name, None)) for source in sources for it in fields(cls))
         return cls(**{name: value for name, value in given if value is not None})
 
@@ -40,7 +40,8 @@ class Surroundings:
     def room(self, profile: Profile) -> Container:
         """The room that this host gives a view here."""
         if self.display_mode == "fullscreen":
-            return Container(width=self.width or _FULLSCREEN_WIDTH, height=_FULLSCREEN_HEIGHT)
+            screen = frame_width(profile.container) if profile.touch else _FULLSCREEN_WIDTH
+            return Container(width=self.width or screen, height=_FULLSCREEN_HEIGHT)
         if not self.width:
             return profile.container
         return profile.container.model_copy(

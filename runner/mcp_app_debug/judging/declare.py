@@ -62,7 +62,7 @@ class Evidence(ServerEvidence):
 
     @property
     def surroundings(self) -> Surroundings:
-        return Surroundings.of(self.app.case)
+        return Surroundings.of(self.profile, self.app.case)
 
     @property
     def is_spec(self) -> bool:

@@ -10,16 +10,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from mcp_app_debug.evidence.observation import UNTOUCHED, ConsoleMessage, PageError, ViewCall, own
+from mcp_app_debug.evidence.observation import UNTOUCHED, ConsoleMessage, PageError, Request, ViewCall, own
+from mcp_app_debug.hosts.injection import missing_apis
 from mcp_app_debug.hosts.policy import declared_permissions
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.errors_seen import error_key, wording
 from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.outcome import Blame, Outcome, Problem
+from mcp_app_debug.judging.refused_origins import refused_origin
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.run import Status
 
 _UNDEFINED_HOLDER = re.compile(r"of undefined \(reading '([\w$]+)'\)|Cannot destructure property '([\w$]+)'")
+_UNSET_NAME = re.compile(r"ReferenceError: ([\w$]+) is not defined")
+_UNCALLABLE_NAME = re.compile(r"\b([\w$]+) is not a (?:function|constructor)")
 _MEMBERS_OF_FIELD = {
     "safeAreaInsets": ("top", "right", "bottom", "left"),
     "deviceCapabilities": ("touch", "hover"),
@@ -48,15 +52,30 @@ def with_host_causes(e: Evidence, outcomes: Mapping[str, Outcome]) -> dict[str, 
     }
 
 
+def with_caveat(e: Evidence, outcome: Outcome, under_spec: Outcome | None) -> Outcome:
+    """Adds the profile's caveat, once, to a finding with a problem that `spec` does not have."""
+    usual = {problem.key for problem in under_spec.problems} if under_spec else set()
+    own_problem = next((it for it in outcome.problems if it.key not in usual and not it.root), None)
+    if not (e.profile.caveat and own_problem and outcome.status in (Status.FAIL, Status.WARN)):
+        return outcome
+    said = _saying(own_problem, e.profile.caveat)
+    return replace(
+        outcome, every_problem=tuple(said if it is own_problem else it for it in outcome.every_problem)
+    )
+
+
+def _saying(problem: Problem, sentence: str) -> Problem:
+    blame = problem.blame or Blame()
+    return replace(problem, blame=replace(blame, says=f"{blame.says} {sentence}".lstrip()))
+
+
 def _explained(e: Evidence, check: str, problem: Problem) -> Problem:
     if problem.status not in (Status.FAIL, Status.WARN):
         return problem
     cause = next(filter(None, (rule(e, check, problem) for rule in _RULES)), None)
     if cause is None:
         return problem
-    blame = problem.blame or Blame()
-    says = f"{blame.says} {e.profile.name} {cause.fact} ({cause.knob}).".lstrip()
-    return replace(problem, fix=cause.fix, blame=replace(blame, says=says))
+    return _saying(replace(problem, fix=cause.fix), f"{e.profile.name} {cause.fact} ({cause.knob}).")
 
 
 def _new_error(e: Evidence, problem: Problem) -> str:
@@ -101,6 +120,36 @@ def _omitted_field(e: Evidence, _check: str, problem: Problem) -> Cause | None:
     return None
 
 
+def _missing_api(e: Evidence, _check: str, problem: Problem) -> Cause | None:
+    error, paths = _new_error(e, problem), missing_apis(e.profile.missing_apis)
+    names = {path.rpartition(".")[2] for path in paths}
+    if unset := _UNSET_NAME.search(error):
+        named = [unset[1]] if unset[1] in paths else []
+    elif member := _member_of_undefined(error):
+        named = re.findall(rf"\.([\w$]{{4,40}})\.{re.escape(member)}\b", e.resource.html or "")
+    else:
+        named = _UNCALLABLE_NAME.findall(error)
+    if not (name := next((it for it in named if it in names), None)):
+        return None
+    return Cause(
+        "missingApis", f"has no {name}", f"Test for {name} before you use it, and fall back without it."
+    )
+
+
+def _anonymous_request(e: Evidence, _check: str, problem: Problem) -> Cause | None:
+    request, profile = problem.about, e.profile
+    if not isinstance(request, Request) or request.status not in (401, 403):
+        return None
+    worked = any(it.url == request.url and (it.status or 400) < 400 for it in e.under_spec.main.requests)
+    if not worked or profile.sends_referer or refused_origin(e, request):
+        return None
+    return Cause(
+        "sendsReferer",
+        "sends no Referer, and the same request succeeds under spec",
+        "Let the server check the Origin, not the Referer.",
+    )
+
+
 def _withheld_permission(e: Evidence, check: str, problem: Problem) -> Cause | None:
     withheld = set(declared_permissions(e.resource.ui)) - set(e.profile.permissions)
     if check != "browser-apis" or problem.key not in withheld:
@@ -131,6 +180,8 @@ def _refused_fullscreen(e: Evidence, _check: str, problem: Problem) -> Cause | N
 _RULES: tuple[Callable[[Evidence, str, Problem], Cause | None], ...] = (
     _wrapped_listener,
     _omitted_field,
+    _missing_api,
+    _anonymous_request,
     _withheld_permission,
     _unlisted_tool,
     _refused_fullscreen,

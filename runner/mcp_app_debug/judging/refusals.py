@@ -11,6 +11,7 @@ from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.aggregator import reveals_names
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.judging.explored import in_use
+from mcp_app_debug.judging.refused_origins import needs_public_url, refused_origin
 from mcp_app_debug.judging.violations import directive_of, violations_in
 
 _NO_NETWORK = (
@@ -73,6 +74,9 @@ def _of_request(e: Evidence, request: Request) -> Refusal | None:
 
     if request.missed_route:
         return ours(f"the route to {request.missed_route} does not have", "Mend that --route.")
+    if refused_origin(e, request) and needs_public_url(e, request.url):
+        why = f"refuses the origin that {e.profile.name} would derive from this endpoint"
+        return ours(why, "Pass the URL that users connect to as --public-url.")
     if "CERT_AUTHORITY_INVALID" in failure:
         return ours("has a certificate that this run does not trust", "Name its CA in SSL_CERT_FILE.")
     if any(sign in failure for sign in _NO_NETWORK):

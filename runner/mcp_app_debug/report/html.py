@@ -31,6 +31,7 @@ _NOT_KNOBS = {
     "evidence",
     "disputed",
     "unobserved",
+    "caveat",
 }
 
 
@@ -110,6 +111,6 @@ def _cover(apps: Sequence[AppRun], problems: Sequence[FindingGroup]) -> Picture 
 
 
 def _knobs(profile: Profile) -> dict[str, str]:
-    """Where a profile differs from the format's defaults, which are those of `spec`."""
+    """Where a profile differs from the format's defaults."""
     changed = profile.model_dump(exclude_defaults=True, exclude=_NOT_KNOBS)
     return {knob: json_text(value).replace('","', '", "') for knob, value in changed.items()}

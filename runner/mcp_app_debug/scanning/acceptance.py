@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from mcp_app_debug.baseline import AcceptedFailure, Baseline
+from mcp_app_debug.hosts.catalog import builtin_names, was_in_version_1
 from mcp_app_debug.run import CHANGES, AppRun, Finding, Run, StaleEntry, Status
 from mcp_app_debug.settings import Settings
 
@@ -19,7 +20,7 @@ _Key = tuple[str, str, str, str]
 
 def accept(run: Run, baseline: Baseline, settings: Settings) -> Run:
     """Marks the failures that the baseline holds, and lists its stale entries. Gives no verdict."""
-    known = {_key(entry): entry.follows for entry in baseline.accepted}
+    known = {_key(entry): entry.follows for entry in (*_under_later_profiles(baseline), *baseline.accepted)}
 
     def marked(app: AppRun, finding: Finding) -> Finding:
         root = _root(app, finding)
@@ -42,6 +43,14 @@ def accept(run: Run, baseline: Baseline, settings: Settings) -> Run:
     )
     stale = (StaleEntry(**dict(entry)) for entry in _stale(run, baseline, settings))
     return run.model_copy(update={"apps": tuple(apps), "stale": tuple(stale)})
+
+
+def _under_later_profiles(baseline: Baseline) -> Iterator[AcceptedFailure]:
+    """An entry of version 1 accepts the same problem under the built-in profiles that came later."""
+    later = [name for name in builtin_names() if not was_in_version_1(name)]
+    for entry in baseline.accepted:
+        if entry.follows is None:
+            yield from (entry.model_copy(update={"profile": name}) for name in later)
 
 
 def with_failures_of(run: Run, baseline: Baseline, settings: Settings) -> Baseline:

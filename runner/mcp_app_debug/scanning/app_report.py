@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mcp_app_debug.checks.steps import step_results, steps
 from mcp_app_debug.judging.declare import Check, Evidence
 from mcp_app_debug.judging.explored import explored
+from mcp_app_debug.judging.host_causes import with_caveat
 from mcp_app_debug.judging.judge import judge
 from mcp_app_debug.judging.other_hosts import other_hosts_need
 from mcp_app_debug.judging.outcome import Outcome
@@ -45,7 +46,13 @@ def judged_app(
         explored=records.explored(mount, spec.privacy) if (mount := explored(spec)) else None,
         position=app.position,
         findings=tuple(
-            records.finding(id, e.profile.name, outcome, e.main, step_results(e) if id == steps.id else ())
+            records.finding(
+                id,
+                e.profile.name,
+                with_caveat(e, outcome, judgements[0].outcomes.get(id)),
+                e.main,
+                step_results(e) if id == steps.id else (),
+            )
             for e, judgement in zip(columns, judgements, strict=True)
             for id, outcome in judgement.outcomes.items()
         ),

@@ -16,6 +16,7 @@ from mcp_app_debug.evidence.survey import Survey, ViewResource, is_view_uri, nam
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, standard_view_uri, view_uri
 from mcp_app_debug.redaction import Redactor, blurring
+from mcp_app_debug.scanning.host_clients import hosts_shut_out, invalid_headers
 from mcp_app_debug.secret_search import SecretSearch
 from mcp_app_debug.target import Identity, Target
 
@@ -69,12 +70,14 @@ class Surveyor:
         self.search = search
         self._target, self._redactor, self._stack, self._on_message = target, redactor, stack, on_message
         self._clients: dict[Identity, _Client] = {}
+        self._hosts: Sequence[Profile] = ()
 
     @property
     def connection(self) -> Connection:
         return self._clients[Identity()].connection
 
     async def survey(self, hosts: Sequence[Profile]) -> Survey:
+        self._hosts = hosts
         connection = await self._connect(Identity())
         tools, resources = await asyncio.gather(
             connection.list_all("tools/list", "tools"), _resources(connection)
@@ -104,7 +107,16 @@ class Surveyor:
         reads = {uri: await self.connection.request("resources/read", {"uri": uri}) for uri in old}
         ping, again = await asyncio.gather(self._ping(), self._uris_on_reconnect())
         resolves = {uri: bool(ViewResource(uri=uri, read=read).contents) for uri, read in reads.items()}
-        return replace(survey, ping=ping, uris_on_reconnect=again, pinned_uris=resolves)
+        return replace(
+            survey,
+            ping=ping,
+            uris_on_reconnect=again,
+            pinned_uris=resolves,
+            hosts_shut_out=await hosts_shut_out(
+                self._hosts, survey.negotiation, self._target, self._redactor
+            ),
+            invalid_headers=invalid_headers(survey.tools_by_name),
+        )
 
     async def view(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         resource = await self._view_for(tool, host, twice=twice)

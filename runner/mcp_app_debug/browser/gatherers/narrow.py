@@ -11,7 +11,7 @@ from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.scenarios import EXPLORE, MAIN
 from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.screen import Screen
-from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
+from mcp_app_debug.hosts.surroundings import PHONE_WIDTH, frame_width
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ async def narrow(mount: Mount) -> Narrow | None:
     if mount.seen.get(SizeLoop):
         return None
     explores = mount.plan.scenario is EXPLORE
-    await _set_width(mount, PHONE_WIDTH)
+    room = mount.view.bridge.surroundings.room(mount.plan.profile)
+    await _set_width(mount, min(PHONE_WIDTH, frame_width(room)))
     found = await _looked_at(mount, await mount.describe(), closely=explores)
     stuck = found.controls and any(it.obstacle and not it.obstacle.is_meant for it in found.controls.controls)
     if found.screen.scroll_width > found.screen.width or stuck or (found.layout and found.layout.flaws):

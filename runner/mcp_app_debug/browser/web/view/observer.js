@@ -138,7 +138,7 @@ window.__observe = (port, given) => {
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
   const operations = { alive() {}, connected, pulse, patience, runNextTimer, stillness, snapshot, wantsTransparency, replacedBuiltIns, layout };
-  Object.assign(operations, actions, pointing, writing, valueWatch, steadying, keyboard);
+  Object.assign(operations, actions, pointing, writing, valueWatch, steadying, keyboard, phone);
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
     try {
@@ -162,6 +162,9 @@ window.__observe = (port, given) => {
   if (options.steady) holdSteady(options.steady);
   if (options.audited) watchListeners();
   if (options.mayHoldWrites || options.holdsWrites) watchWrites();
+  removeApis(options.missingApis);
+  if (options.userAgent) claimUserAgent(options.userAgent);
+  if (options.dropsCookies) dropCookies();
   if (options.wrapsListeners) wrapMessageListeners();
   if (options.openai) offerOpenai(options.openai);
 };
