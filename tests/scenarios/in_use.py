@@ -73,7 +73,10 @@ LAYOUT = (
         says="crushed",
     ),
     holding(
-        "overprinted", box("display: flex", box(_NARROW, LONG) + _PRICE), warns="layout", says='over "21 °C"'
+        "overprinted",
+        box("display: flex", box(_NARROW, LONG[:24]) + _PRICE),
+        warns="layout",
+        says='over "21 °C"',
     ),
     holding(
         "tall-popover",

@@ -17,7 +17,7 @@ def test_the_demo_passes_under_every_host_without_a_warning_even_behind_a_gatewa
 
 def test_each_view_of_the_broken_demo_has_one_fault_of_its_own():
     with serving_demo(broken=True) as url:
-        run = gate(url, profiles=("spec",), skip=("delivery",))
+        run = gate(url, profiles=("spec",), skip=("delivery", "conditions", "shows-result", "accessibility"))
     roots = {
         app.tool: [check for check, status in troubles(run, app.tool).items() if status == "FAIL"]
         for app in run.apps

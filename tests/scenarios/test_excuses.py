@@ -92,7 +92,11 @@ def test_a_token_that_one_mount_can_claim_is_fetched_anew_where_that_is_safe(rea
     hints = {"annotations": {"readOnlyHint": True}} if read_only else {}
     with serving([Fixture("widget", "excuses/claims", app={"result": issue, **hints})]) as (server, url):
         server.add_tool("claim", claim)
-        run = gate(url, profiles=("goose",), skip=("delivery", "theme-contrast", "tool-result-redelivery"))
+        run = gate(
+            url,
+            profiles=("goose",),
+            skip=("delivery", "theme-contrast", "conditions", "accessibility", "tool-result-redelivery"),
+        )
 
     cells = [finding(run, "widget", check, "goose") for check in ("paints", "tool-call")]
     assert (run.verdict, [cell.status for cell in cells]) == ("APP-OK", [status] * 2)

@@ -5,7 +5,7 @@ import pytest
 from mcp_app_debug.cases import Case
 from mcp_app_debug.report.wording import remarks
 from tests.scenarios.fixture import Fixture, serving
-from tests.scenarios.outcome import MORE_MOUNTS, finding, gate, troubles
+from tests.scenarios.outcome import MORE_MOUNTS, MORE_MOUNTS_BUT_PAINTS, finding, gate, troubles
 from tests.support.app_server import NO_ARGUMENTS, text_result
 
 CLAUDE = ("claude-desktop", "claude-web")
@@ -27,7 +27,7 @@ def returning(characters):
 
 
 def test_a_blob_worker_passes_under_spec_and_blocks_under_vscode():
-    run = scanned(Fixture("worker", "csp/blob-worker"), "vscode", skip=("delivery", "theme-contrast"))
+    run = scanned(Fixture("worker", "csp/blob-worker"), "vscode", skip=MORE_MOUNTS_BUT_PAINTS)
     assert troubles(run, "worker") == {}
     assert blocked_by(run) == {("vscode", "csp")}
     assert "blob" in finding(run, "worker", "csp", "vscode").detail
@@ -57,7 +57,7 @@ def test_tools_that_share_a_view_meet_each_host_once():
 
 
 def test_a_result_of_190_000_characters_blocks_under_claude_alone():
-    run = scanned(returning(190_000), "all", skip=("delivery", "theme-contrast"))
+    run = scanned(returning(190_000), "all", skip=MORE_MOUNTS_BUT_PAINTS)
     assert blocked_by(run) == {(host, "tool-result") for host in CLAUDE}
     assert "150,000" in finding(run, "readings", "tool-result", "claude-web").detail
     assert (run.verdict, run.exit_code) == ("APP-OK-HOST-SUSPECT", 1)

@@ -7,13 +7,21 @@ import pytest
 
 from tests.scenarios import across_hosts
 from tests.scenarios.fixture import serving
-from tests.scenarios.outcome import MORE_MOUNTS, ORIGINAL_CHECKS, assert_judged, each, finding, gate, troubles
+from tests.scenarios.outcome import (
+    MORE_MOUNTS,
+    ONE_MOUNT,
+    ORIGINAL_CHECKS,
+    assert_judged,
+    each,
+    finding,
+    gate,
+    troubles,
+)
 from tests.support.app_server import STATELESS, healthy_server, stdio_command
 from tests.support.command import run_command
 
 pytestmark = pytest.mark.xdist_group("profiles")
 PROFILES = Path(__file__).with_name("profiles")
-SKIPS = [flag for check in MORE_MOUNTS for flag in ("--skip", check)]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +101,7 @@ def test_an_asset_that_such_a_host_blocks_fails_csp_as_well(origins):
 
 def test_a_declaration_that_one_host_ignores_blocks_without_blaming_the_app():
     with serving(across_hosts.ORIGINS[:1]) as (_, url):
-        finished = run_command(url, "--offline", "--json", "--profile", "claude-web", *SKIPS)
+        finished = run_command(url, "--offline", "--json", "--profile", "claude-web", *ONE_MOUNT)
     report = json.loads(finished.stdout)
     blocking = [(entry["check"], entry["profile"]) for entry in report["evidence"] if entry.get("blocking")]
     assert (report["verdict"], finished.returncode) == ("APP-OK-HOST-SUSPECT", 1)
@@ -102,7 +110,7 @@ def test_a_declaration_that_one_host_ignores_blocks_without_blaming_the_app():
 
 def test_the_matrix_of_a_working_app_under_every_host():
     with healthy_server().serving() as url:
-        finished = run_command(url, "--offline", "--json", "--profile", "all", *SKIPS)
+        finished = run_command(url, "--offline", "--json", "--profile", "all", *ONE_MOUNT)
     report = json.loads(finished.stdout)
     matrix = report["matrix"]
     rows = {
@@ -144,7 +152,7 @@ def test_the_matrix_of_a_working_app_under_every_host():
 def test_profiles_work_over_stdio_and_each_gets_its_own_files(tmp_path):
     outputs = ("--screenshot", tmp_path / "window.png", "--log-file", tmp_path / "log.ndjson")
     command = stdio_command(revision=STATELESS)
-    finished = run_command("--offline", "--profile", "grok", *SKIPS, *outputs, "--stdio", "--", *command)
+    finished = run_command("--offline", "--profile", "grok", *ONE_MOUNT, *outputs, "--stdio", "--", *command)
     assert finished.returncode == 0, finished.stdout
     assert "APP-OK-HOST-SUSPECT" in finished.stdout
     written = {path.name for path in tmp_path.iterdir()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from mcp_app_debug.browser.gatherers.fullscreen import Fullscreen
 from mcp_app_debug.browser.gatherers.layout import Flaw, Layout
 from mcp_app_debug.browser.gatherers.narrow import Narrow
+from mcp_app_debug.checks.sizing import overflows_unreported
 from mcp_app_debug.evidence.paths import Visit
 from mcp_app_debug.judging.conditions import Found, under_every_condition
 from mcp_app_debug.judging.declare import Evidence, check
@@ -43,6 +44,8 @@ def layout(e: Evidence) -> Outcome:
 def _slit(e: Evidence) -> Problem | None:
     screen, room = e.screen, e.surroundings.room(e.profile)
     if room.height or screen.height != room.initial_height or screen.reach <= screen.height + _HIDDEN_PX:
+        return None
+    if overflows_unreported(e, screen):  # It echoes nothing: it reports no height at all.
         return None
     seen = f"The frame stays at its first {screen.height} px, and the content is {screen.reach:,} px tall."
     why = "A page as tall as its frame can only report that height back, so users see a slit."

@@ -73,13 +73,18 @@ def _too_wide(narrow: Narrow | None) -> Iterator[Problem]:
         yield problem.showing(f"At {narrow.screen.width} px", narrow.screen.png)
 
 
+def overflows_unreported(e: Evidence, screen: Screen) -> bool:
+    overflows = screen.scroll_height > screen.height + _SLACK_PX
+    return overflows and not (screen.reported_heights or e.main.handshake.by_openai)
+
+
 def _misfit(e: Evidence, screen: Screen) -> Problem | None:
     heights = screen.reported_heights
     if heights and heights[-1] < 2 and is_squeezed(screen):
         seen = f"The view's last size report is {heights[-1]:.0f} px, though it has content to show."
         fix = "Measure after drawing, and keep the content in the flow of the page."
         return Problem(seen, "The host shrinks the frame to nothing.", fix, "zero")
-    if not heights and screen.scroll_height > screen.height + _SLACK_PX and not e.main.handshake.by_openai:
+    if overflows_unreported(e, screen):
         seen = (
             f"The content is {screen.scroll_height:,} px tall in a frame of {screen.height} px, "
             "and the view never reports its size."

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.browser.gatherers.redelivery import Redelivery
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
 from mcp_app_debug.browser.scenarios import EXPLORE, MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
+from mcp_app_debug.checks.across_hosts import tool_result_redelivery
 from mcp_app_debug.checks.secrets import bundles_of
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.survey import Survey
@@ -111,7 +111,9 @@ class AppRunner:
         try:
             twice = SecondInstance in self._artifacts
             resources = [await run.surveyor.view(app.tool, host, twice=twice) for host in run.hosts]
-            surveyed = await survey_app(app, run.caller, redelivery=Redelivery in self._artifacts)
+            # Other checks read the second result too, but only this one may ask for the call.
+            calls_again = any(check.id == tool_result_redelivery.id for check in run.checks)
+            surveyed = await survey_app(app, run.caller, redelivery=calls_again)
             tried_with = await asyncio.shield(earlier) if earlier else None
             stand_in = tried_with or (app.name if surveyed.call.succeeded else None)
         finally:
