@@ -3,15 +3,17 @@
 import json
 
 from tests.corpus import real_apps
-from tests.scenarios.outcome import MORE_MOUNTS, finding, gate, troubles
+from tests.scenarios.outcome import MORE_MOUNTS, MORE_MOUNTS_BUT_PAINTS, finding, gate, troubles
 from tests.support.command import run_command
 from tests.support.node import official_command
 
 
 def test_the_react_example_passes_over_stdio():
-    finished = run_command(
-        "--offline", "--json", "--profile", "spec", "--stdio", "--", *official_command("basic-react")
-    )
+    skips = [
+        flag for check in MORE_MOUNTS_BUT_PAINTS if check != "theme-contrast" for flag in ("--skip", check)
+    ]
+    options = ("--offline", "--json", "--profile", "spec", "--explore", "0", *skips)
+    finished = run_command(*options, "--stdio", "--", *official_command("basic-react"))
     report = json.loads(finished.stdout)
     assert (report["verdict"], finished.returncode) == ("APP-OK", 0), finished.stdout
     statuses = dict(zip(report["matrix"]["checks"], report["matrix"]["cells"], strict=True))

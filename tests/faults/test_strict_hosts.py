@@ -6,17 +6,14 @@ import pytest
 
 from tests.faults.hostile import VIEWS, serving_tricks
 from tests.faults.running import scan_to_end
-from tests.scenarios.outcome import MORE_MOUNTS_BUT_PAINTS
+from tests.scenarios.outcome import ONE_MOUNT
 from tests.support import app_server
 
 PROFILES = Path(__file__).with_name("profiles")
-FEWER_MOUNTS = [flag for check in MORE_MOUNTS_BUT_PAINTS for flag in ("--skip", check)]
 
 
 def scan_under(profile, url):
-    return scan_to_end(
-        url, "--profile", PROFILES / profile, "--timeout", 3, "--explore", 0, *FEWER_MOUNTS, freeze_timeout=3
-    )
+    return scan_to_end(url, "--profile", PROFILES / profile, "--timeout", 3, *ONE_MOUNT, freeze_timeout=3)
 
 
 def test_a_view_with_an_origin_of_its_own_is_observed_all_the_same():

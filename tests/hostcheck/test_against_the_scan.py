@@ -6,6 +6,7 @@ import pytest
 
 from mcp_app_debug.hosts.catalog import load_profile
 from tests.hostcheck.running import CHECK_IDS, ids_with, running_host
+from tests.scenarios.outcome import ONE_MOUNT
 from tests.support.command import COMMAND, run_command
 
 NOT_KNOBS = {
@@ -42,7 +43,8 @@ def test_the_scan_and_the_fixture_pass_each_other_over_stdio(tmp_path):
 def measured(tmp_path_factory):
     folder = tmp_path_factory.mktemp("measured")
     with running_host("--save-profile", folder / "host.json", "--report-dir", folder) as host:
-        scan = run_command(host.url, "--profile", "vscode,claude-web", "--json")
+        # The probe prints all that it is sent, so any other result or context rightly changes its screen.
+        scan = run_command(host.url, "--profile", "vscode,claude-web", "--json", *ONE_MOUNT)
         host.stop()
     return folder, json.loads(scan.stdout)["matrix"]
 

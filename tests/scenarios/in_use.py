@@ -153,5 +153,5 @@ CONDITIONS = (
         warns="conditions",
         says=r"empty lists in the result \(days\)",
     ),
-    Fixture("follows-the-host", "theme/follows"),
+    Fixture("follows-the-host", "theme/follows", {"footnote": "inherit"}),
 )

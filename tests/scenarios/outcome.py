@@ -11,7 +11,8 @@ from mcp_app_debug.target import Target
 MORE_MOUNTS = ("delivery", "theme-contrast", "paints", "shows-result", "conditions", "accessibility")
 """The checks that mount a view again under --profile."""
 MORE_MOUNTS_BUT_PAINTS = tuple(check for check in MORE_MOUNTS if check != "paints")
-ONE_MOUNT = ("--explore", "0", *(flag for check in MORE_MOUNTS for flag in ("--skip", check)))
+ONE_MOUNT = ("--explore", "0", *(flag for check in MORE_MOUNTS_BUT_PAINTS for flag in ("--skip", check)))
+"""Flags for a command whose subject is none of those, nor exploration."""
 ORIGINAL_CHECKS = (
     *("resource-uri", "csp", "ui-domain", "ui-initialize", "ui-ready", "tool-call", "protocol-revision"),
     *("ui-extension-declared", "tool-result-redelivery", "multi-instance-isolation", "external-navigation"),

@@ -9,6 +9,7 @@ import venv
 
 import pytest
 
+from tests.scenarios.outcome import ONE_MOUNT
 from tests.ship.project import copy_of_the_package
 from tests.support.command import clean_environment, run_command
 from tests.support.installs import output_of
@@ -71,6 +72,7 @@ def test_an_installed_copy_has_every_file_and_runs_the_demo(tmp_path, origin):
 
     assert files_in(packages / "mcp_app_debug") == expected
     assert installed("profiles") == run_command("profiles").stdout
-    result = json.loads(installed("demo", "--profile", "spec", "--json", "--no-video", "--report-dir", "out"))
+    options = ("--profile", "spec", *ONE_MOUNT, "--json", "--no-video", "--report-dir", "out")
+    result = json.loads(installed("demo", *options))
     assert result["verdict"] == "APP-OK"
     assert "APP-OK" in (tmp_path / "out/report.html").read_text()

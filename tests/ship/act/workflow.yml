@@ -4,6 +4,8 @@ jobs:
     runs-on: ubuntu-latest
     env:
       MCP_APP_DEBUG_NO_VIDEO: "1"
+      MCP_APP_DEBUG_EXPLORE: "0"
+      MCP_APP_DEBUG_SKIP: conditions
     steps:
       - run: printf %s "$PATH" > "$RESULTS/path-before"
 
