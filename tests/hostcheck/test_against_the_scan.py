@@ -63,8 +63,6 @@ def test_measuring_trips_only_the_checks_that_it_must(measured):
     assert tripped == {
         ("resource-csp-effective", "claude-web"),
         # The probe prints all that it is sent, which is more than fits in a side bar.
-        ("delivery", "spec"),
-        ("conditions", "spec"),
         ("sizing", "vscode"),
     }
 
