@@ -43,6 +43,8 @@ inputs:
     description: What fails the step, `blocking` (default), `suspect` or `warn`.
   disputed:
     description: What a host behaviour with disputed evidence does, `auto` (default), `block` or `warn`.
+  directory:
+    description: Also check the rules of `claude`, `openai` or both, separated by commas, and save their screenshots.
   evidence:
     description: "`full` (default), or `shapes` to keep the server's data out of every output."
   wait:
@@ -166,6 +168,7 @@ runs:
         INPUT_NO_SECRETS: ${{ inputs.no-secrets }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_DISPUTED: ${{ inputs.disputed }}
+        INPUT_DIRECTORY: ${{ inputs.directory }}
         INPUT_EVIDENCE: ${{ inputs.evidence }}
         INPUT_WAIT: ${{ inputs.wait }}
         INPUT_DEADLINE: ${{ inputs.deadline }}

@@ -118,6 +118,8 @@ class Mounter:
         settings = replace(
             settings, record=None, against=None, no_secrets=False
         )  # The config's are for scans.
+        if settings.directories:  # A config's directories add their hosts after the one that was asked for.
+            settings = replace(settings, directories=(), profiles=settings.profiles[:1])
         changes = _case_changes(of_case)
         if "all" in settings.profiles:
             raise SettingsError("An app is mounted under one profile.", "Parametrize the test for several.")

@@ -226,6 +226,8 @@ class AppRun(Model):
     other_hosts_need: tuple[str, ...] = ()
     """What such a view lacks, each as a phrase."""
     explored: Explored | None = None
+    screenshots: tuple[Picture, ...] = ()
+    """For a directory's listing, in its sizes."""
     position: int = 0
     """Its place among the apps of all shards."""
     findings: tuple[Finding, ...] = ()

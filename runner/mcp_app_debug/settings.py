@@ -58,6 +58,12 @@ class Settings:
         "--disputed",
         "What a knob with disputed evidence does. auto: it blocks under a named profile.",
     )
+    directories: Names = option(
+        (),
+        "--directory NAME",
+        "claude or openai: add that directory's host and rules, and save its screenshots.",
+        not_in={"mount_app"},
+    )
     mode: Literal["trusted", "strict", "3p"] = option(
         "trusted", "--mode", "strict (or 3p): a host with no optional capabilities."
     )

@@ -4,6 +4,7 @@ from mcp_app_debug.checks import all_checks
 from tests.releases import test_against_a_recording as releases
 from tests.scenarios import across_hosts, faults, mounting
 from tests.scenarios import test_accessibility as accessibility
+from tests.scenarios import test_directories as directories
 from tests.scenarios import test_mounting as plain
 from tests.scenarios import test_profiles as profiles
 from tests.scenarios import test_release as release
@@ -28,6 +29,7 @@ TRIPPED_BY = {
     "external-navigation": profiles.test_promised_popups_without_the_token_are_blamed_on_the_sandbox,
     "accessibility": accessibility.test_each_broken_rule_is_one_line_of_one_warning,
     "secrets": secrets.test_a_secret_in_the_html_or_a_bundle_fails_and_a_publishable_key_does_not,
+    "directory-rules": directories.test_an_enforced_rule_blocks_and_names_its_source,
     "server-wiring": release.test_a_refused_ping_is_a_warning,
     "steps": steps.test_a_failed_step_shows_what_was_there_instead,
 }

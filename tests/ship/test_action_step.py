@@ -84,6 +84,12 @@ def test_the_inputs_that_narrow_a_run_reach_the_command(runner):
     assert ours(runner.gate["environ"]).items() >= expected.items()
 
 
+def test_the_directories_reach_the_command(runner):
+    runner.run({"url": URL, "directory": "claude,openai"})
+
+    assert ours(runner.gate["environ"])["DIRECTORY"] == "claude,openai"
+
+
 def test_native_leaves_the_environment_of_the_server_alone_and_installs_once(runner):
     runner.run({"url": URL})
     runner.run({"url": URL})

@@ -59,6 +59,7 @@ class Inputs:
     no_secrets: str
     fail_on: str
     disputed: str
+    directory: str
     evidence: str
     wait: str
     deadline: str

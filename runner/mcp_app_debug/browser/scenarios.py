@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
+from mcp_app_debug.directories import DIRECTORIES
 from mcp_app_debug.evidence.derived_results import Derivation
 from mcp_app_debug.hosts.descriptor import DisplayMode
 from mcp_app_debug.hosts.surroundings import PHONE_WIDTH, Theme
@@ -74,6 +75,7 @@ def _touring(*conditions: Scenario) -> Scenario:
 MAIN = Scenario("main", used=True)
 EXPLORE = Scenario("explore", walk="explore")
 AUDIT = Scenario("audit")
+DESIGN = Scenario("design", width=PHONE_WIDTH, touch=True)
 # Parts must not hide each other: an empty list shows no date in any language. The likeliest cause is first.
 CONDITIONS = (
     _touring(
@@ -144,6 +146,8 @@ SCENARIOS = {
         MAIN,
         EXPLORE,
         AUDIT,
+        DESIGN,
+        *(Scenario(it.scenario, width=it.width, walk="tour") for it in DIRECTORIES.values()),
         Scenario("late", delivery="late"),
         Scenario("dark", "In the dark host", theme="dark", prodded=True, walk="tour"),
         Scenario("error", result="error"),

@@ -13,7 +13,8 @@ _ORDER = (
     "tool-result-redelivery multi-instance-isolation external-navigation aggregator-safe-tool-names "
     "resource-csp-effective paints no-crash sizing theme-contrast delivery shows-result controls layout "
     "conditions accessibility steps changes version-skew weight assets csp-declaration bridge-messages "
-    "browser-apis tool-result tool-visibility secrets server-wiring tool-poisoning tool-drift coverage"
+    "browser-apis tool-result tool-visibility secrets server-wiring tool-poisoning tool-drift "
+    "directory-rules coverage"
 )
 
 

@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
 
 class ScanOptions(Options, total=False):
     profiles: Sequence[StrPath]
+    directories: Sequence[str]
     tools: Sequence[str]
     case_names: Sequence[str]
     click: str

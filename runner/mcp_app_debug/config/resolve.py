@@ -12,6 +12,7 @@ from mcp_app_debug.config.options import CONNECTION, GATE
 from mcp_app_debug.config.profile_names import with_canonical_profiles
 from mcp_app_debug.config.secrets import last_server
 from mcp_app_debug.config.values import Layer, host_of, is_local
+from mcp_app_debug.directories import directories_named
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Auth, Target
@@ -51,6 +52,10 @@ def settings_from(layer: Layer) -> Settings:
     layer = with_canonical_profiles(layer)
     chosen = {field.name: layer[field.name] for field in fields(Settings) if field.name in layer}
     chosen["routes"] = tuple(layer.get("routes", {}).items())
+    profiles = tuple(layer.get("profiles", ()))
+    hosts = [directory.profile for directory in directories_named(layer.get("directories", ()))]
+    if hosts and "all" not in profiles:
+        chosen["profiles"] = tuple(dict.fromkeys([*profiles, *hosts]))
     settings = Settings(target=target, **chosen)
     last_server(settings)
     if settings.record and settings.evidence == "shapes":

@@ -21,7 +21,7 @@ from mcp_app_debug.protocol import APPS_SPEC_URL, standard_view_uri
 from mcp_app_debug.settings import Settings
 
 _Artifact = TypeVar("_Artifact")
-Prerequisite = Literal["profile", "rewrite", "steps", "baseline", "against", "budgets"]
+Prerequisite = Literal["profile", "rewrite", "steps", "baseline", "against", "budgets", "directory"]
 
 
 class NotGatheredError(Exception):

@@ -36,6 +36,7 @@ def select_checks(
         "baseline": has_baseline,
         "against": bool(settings.against),
         "budgets": settings.weighs,
+        "directory": bool(settings.directories),
     }
     for id, level in settings.levels.items():
         if id not in known:

@@ -32,6 +32,7 @@ def pictures_of(app: AppRun) -> Iterator[Picture]:
             yield from (
                 Picture(file=file, caption=it.caption) for file in (it.before, it.after, it.difference)
             )
+    yield from app.screenshots
     for mount in app.mounts:
         yield from filter(None, (mount.picture, *mount.more_pictures))
     yield from (screen.picture for screen in (app.explored.screens if app.explored else ()) if screen.picture)

@@ -15,6 +15,7 @@ from mcp_app_debug.judging.refusals import untested
 from mcp_app_debug.run import AppRun
 from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.scanning.records import AppRecords
+from mcp_app_debug.scanning.screenshots import screenshots
 from mcp_app_debug.text import clip
 
 
@@ -30,6 +31,7 @@ def judged_app(
     for e in columns:
         judgements.append(judge(checks, e, known))
         known.update({c.id: judgements[-1].outcomes[c.id] for c in checks if c.scope == "server"})
+    drawn = next(it.drawn for e, it in zip(columns, judgements, strict=True) if e is spec)
     mains = [(e, e.main) for e in columns if e.main.log]
     return AppRun(
         tool=app.name or None,
@@ -38,12 +40,13 @@ def judged_app(
         resource_uri=spec.resource.uri if isinstance(spec.resource.uri, str) else None,
         arguments=spec.privacy.value(spec.app.call.arguments),
         canned=spec.app.call.canned or any(call.canned for e in columns for call in e.main.calls),
-        drawn=next(it.drawn for e, it in zip(columns, judgements, strict=True) if e is spec),
+        drawn=drawn,
         untested=tuple(untested(spec)),
         tried_with=spec.tried_with,
         lead=spec.lead_name,
         other_hosts_need=tuple(other_hosts_need(spec)),
         explored=records.explored(mount, spec.privacy) if (mount := explored(spec)) else None,
+        screenshots=tuple(screenshots(spec, records)) if drawn else (),
         position=app.position,
         findings=tuple(
             records.finding(

@@ -47,15 +47,22 @@ _WHY_UNUSED = {
 
 class AppRecords:
     def __init__(self, app: App, media: dict[str, bytes], redactor: Redactor, *, keeps_media: bool) -> None:
-        self._folder = f"media/{app.position + 1}-{_slug(app.name)}"
+        self._stem = f"{app.position + 1}-{_slug(app.name)}"
         self._media, self._redactor, self._keeps_media = media, redactor, keeps_media
         self._files: dict[bytes, str] = {}
 
     def store(self, name: str, content: bytes) -> str:
         """The same picture under several profiles is kept once."""
-        file = self._files.setdefault(content, f"{self._folder}-{_slug(name)}")
+        file = self._files.setdefault(content, f"media/{self._stem}-{_slug(name)}")
         self._media[file] = content
         return file
+
+    def screenshot(self, folder: str, number: int, caption: str, png: bytes) -> list[Picture]:
+        """Empty where the run keeps no pictures."""
+        if not self._keeps_media:
+            return []
+        self._media[file := f"{folder}/{self._stem}-{number}.png"] = png
+        return [Picture(file=file, caption=self._redactor.text(caption))]
 
     def finding(
         self, check: str, profile: str, outcome: Outcome, main: Observation, steps: Iterable[StepResult] = ()

@@ -73,6 +73,7 @@ class _SavedSettings:
     fail_on: str
     cases: Mapping[str, tuple[Case, ...]]
     explore: int | None = 0
+    directories: tuple[str, ...] = ()
     config: Path | None = None
     record: Path | None = None
     against: str | None = None

@@ -18,6 +18,7 @@ from mcp_app_debug.browser.cores import usable_cores
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.checks import all_checks
+from mcp_app_debug.checks.directory_rules import directory_notes
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.errors import BrowserError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
@@ -133,7 +134,7 @@ class Session:
             [c.id for c in catalog],
         ]
         self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
-        self._facts["notes"] += (*notes, *notes_on(hosts, settings))
+        self._facts["notes"] += (*notes, *notes_on(hosts, settings), *directory_notes(settings))
         mine = in_shard(apps, settings.shard)
         self._progress(
             f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "

@@ -1,0 +1,41 @@
+"""Measures, on a phone, what the directories' design guidelines speak of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mcp_app_debug.browser.gatherers import gatherer
+from mcp_app_debug.browser.mount import Mount
+from mcp_app_debug.browser.scenarios import DESIGN
+
+
+@dataclass(frozen=True, kw_only=True)
+class TapTarget:
+    element: str
+    name: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    targets: tuple[TapTarget, ...] = ()
+    menus: tuple[str, ...] = ()
+    """The selectors of controls that open a menu or a popover."""
+    scrollers: tuple[str, ...] = ()
+    """Those of elements that scroll up and down within the view."""
+    fonts: tuple[str, ...] = ()
+    """The view's own font families in which text is set."""
+
+
+@gatherer(Design, order=23, runs_in=lambda scenario: scenario is DESIGN)
+async def design(mount: Mount) -> Design:
+    found = mount.plan.redactor.json(await mount.ask_view("design"))
+    return Design(
+        targets=tuple(TapTarget(**target) for target in found["targets"]),
+        menus=tuple(found["menus"]),
+        scrollers=tuple(found["scrollers"]),
+        fonts=tuple(found["fonts"]),
+    )
