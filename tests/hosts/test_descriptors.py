@@ -5,11 +5,14 @@ import json
 import pytest
 from hypothesis import given
 
+from mcp_app_debug.cases import Case
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.hosts.aggregator import advertised_name
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile, notes_on, select_profiles
+from mcp_app_debug.hosts.context import host_context
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.hosts.injection import as_written, missing_apis
+from mcp_app_debug.hosts.surroundings import Surroundings
 from tests.checks.any_json import any_json, damaged, with_each_type_everywhere
 from tests.checks.evidence import host, settings
 
@@ -213,6 +216,17 @@ def test_a_hosts_styles_come_first_and_leave_the_doctype_in_force(html, before):
     written = as_written(host("vscode"), html)
     assert written.startswith(f"{before}<style>@layer") and written.endswith(html.removeprefix(before))
     assert as_written(host("spec"), html) == html
+
+
+@pytest.mark.parametrize(("mode", "top"), [("inline", 0), ("fullscreen", 47)])
+def test_a_phone_host_has_insets_only_in_fullscreen(mode, top):
+    around = Surroundings.of(host("claude-ios"), Case(display_mode=mode))
+    told = host_context(host("claude-ios"), around, {})
+    assert (told["platform"], told["containerDimensions"]["width"], told["safeAreaInsets"]["top"]) == (
+        "mobile",
+        320,
+        top,
+    )
 
 
 def test_an_override_changes_one_column_and_not_those_that_extend_it():

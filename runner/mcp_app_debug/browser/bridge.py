@@ -56,11 +56,14 @@ class Bridge:
 
     def change(self, **changes: Any) -> None:
         """Gives the frame its new size and tells the view, after a change of width or of display mode."""
+        insets = context.safe_area(self.surroundings)
         self.surroundings = replace(self.surroundings, **changes)
         room = self.surroundings.room(self._profile)
         self._refit(room)
         told: JsonObject = {"containerDimensions": context.container_dimensions(room)}
         told |= {"displayMode": self.surroundings.display_mode} if "display_mode" in changes else {}
+        if (new_insets := context.safe_area(self.surroundings)) != insets:
+            told["safeAreaInsets"] = new_insets
         for notice in notices(self._profile, "host-context-changed", context.as_told(self._profile, told)):
             self._post(notice)
 

@@ -96,7 +96,8 @@ def device_capabilities(around: Surroundings) -> JsonObject:
 
 
 def safe_area(around: Surroundings) -> JsonObject:
-    return {"top": 47 * around.touch, "right": 0, "bottom": 34 * around.touch, "left": 0}
+    has_bars = around.touch and (around.insets_inline or around.display_mode == "fullscreen")
+    return {"top": 47 * has_bars, "right": 0, "bottom": 34 * has_bars, "left": 0}
 
 
 def is_too_large(profile: Profile, result: object) -> bool:

@@ -197,6 +197,11 @@ class Profile(_Strict):
         return self.platform == "mobile"
 
     @property
+    def insets_inline(self) -> bool:
+        """No phone host's insets for an inline view are known, and a guess must not fail one."""
+        return not self.touch
+
+    @property
     def host_name(self) -> str:
         """What a view is told in `hostInfo.name`."""
         return f"mcp-app-debug ({self.name})"

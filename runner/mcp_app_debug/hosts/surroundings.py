@@ -23,6 +23,8 @@ class Surroundings:
     """None is the host's own."""
     touch: bool = False
     """A phone, with its safe areas."""
+    insets_inline: bool = True
+    """Otherwise only a view in fullscreen has them."""
     locale: str = "en-US"
     time_zone: str = "UTC"
     display_mode: DisplayMode = "inline"

@@ -14,7 +14,7 @@ from mcp_app_debug.evidence.observation import UNTOUCHED, ConsoleMessage, PageEr
 from mcp_app_debug.hosts.injection import missing_apis
 from mcp_app_debug.hosts.policy import declared_permissions
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.errors_seen import error_key, wording
+from mcp_app_debug.judging.errors_seen import error_key, is_about_permission, wording
 from mcp_app_debug.judging.explored import in_use
 from mcp_app_debug.judging.outcome import Blame, Outcome, Problem
 from mcp_app_debug.judging.refused_origins import refused_origin
@@ -151,10 +151,18 @@ def _anonymous_request(e: Evidence, _check: str, problem: Problem) -> Cause | No
 
 
 def _withheld_permission(e: Evidence, check: str, problem: Problem) -> Cause | None:
-    withheld = set(declared_permissions(e.resource.ui)) - set(e.profile.permissions)
-    if check != "browser-apis" or problem.key not in withheld:
+    withheld = [name for name in declared_permissions(e.resource.ui) if name not in e.profile.permissions]
+    if check == "browser-apis":
+        withheld = [name for name in withheld if name == problem.key]
+    elif not (
+        isinstance(said := problem.about, ConsoleMessage)
+        and is_about_permission(said)
+        and _new_error(e, problem)
+    ):
         return None
-    return Cause("permissions", f"does not grant {problem.key}, though it is declared", problem.fix)
+    if not withheld:
+        return None
+    return Cause("permissions", f"does not grant {' or '.join(withheld)}, though it is declared", problem.fix)
 
 
 def _unlisted_tool(e: Evidence, check: str, problem: Problem) -> Cause | None:
