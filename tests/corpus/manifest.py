@@ -70,6 +70,8 @@ class App(_Table):
     set: SetName
     pins: str = "."
     """The folder with the pins, where several apps share them."""
+    profile: str = "all"
+    """The hosts that the app is meant for."""
     tools: list[str] = []
     """The tools to test, where there are too many to test all."""
     server: Server

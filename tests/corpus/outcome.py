@@ -90,6 +90,6 @@ def _against_label(label: View, view: dict | None) -> Iterator[str]:
 def run_gate(app: App, out: Path, *, command: str = COMMAND, arguments: Sequence[str] = ()) -> Outcome:
     report = out / "report.json"
     report.unlink(missing_ok=True)
-    profiles = () if "--profile" in arguments else ("--profile", "all")
+    profiles = () if "--profile" in arguments else ("--profile", app.profile)
     exit_code = visit(app, out, gate=[command, *profiles, "--report-dir", str(out.resolve()), *arguments])
     return Outcome(app, exit_code, json.loads(report.read_text()) if report.exists() else {})

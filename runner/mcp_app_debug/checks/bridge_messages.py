@@ -12,7 +12,7 @@ from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD, answered_methods, 
 from mcp_app_debug.hosts.params import INITIALIZE, NOTIFICATIONS, REQUESTS
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.explored import in_use
-from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, worst
+from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable, worst
 from mcp_app_debug.judging.refusals import refusals
 from mcp_app_debug.text import clip, count
 
@@ -47,6 +47,8 @@ def bridge_messages(e: Evidence) -> Outcome:
             )
         )
     if not (messages or failures or warnings):
+        if e.main.handshake.by_openai:
+            return not_applicable("The view only reads window.openai.")
         return could_not_run("The view sent no message.")
     outcome = worst(failures, warnings, f"{count(len(messages), 'message')}, all valid and in order.")
     return outcome.citing(*(problem.key.partition(" ")[0] for problem in outcome.problems))

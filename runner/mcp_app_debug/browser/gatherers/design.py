@@ -25,7 +25,7 @@ class Design:
     menus: tuple[str, ...] = ()
     """The selectors of controls that open a menu or a popover."""
     scrollers: tuple[str, ...] = ()
-    """Those of elements that scroll up and down within the view."""
+    """That of the element which hides most behind a scrollbar of its own."""
     fonts: tuple[str, ...] = ()
     """The view's own font families in which text is set."""
 

@@ -12,11 +12,6 @@ function tapTargetOf(element) {
 const isInASentence = (element) =>
   getComputedStyle(element).display === "inline" && [...element.parentNode.childNodes].some(({ data }) => data?.trim());
 
-function scrollsWithin(element) {
-  if (element === pageScroller() || element === document.documentElement || matches(element, "textarea, select")) return false;
-  return scrolls(getComputedStyle(element).overflowY) && element.scrollHeight > element.clientHeight + 8 && isVisible(element);
-}
-
 function design() {
   const elements = nodesIn(document).take(10 * MOST_TEXTS).filter(({ nodeType }) => nodeType === Node.ELEMENT_NODE).toArray();
   const some = (test) => elements.values().filter(test).take(MOST_OF_A_FINDING).toArray();
@@ -27,7 +22,7 @@ function design() {
   return {
     targets: usable.filter((element) => !isInASentence(element)).map(tapTargetOf),
     menus: usable.filter((element) => matches(element, 'select:not([multiple], [size]), [popovertarget], [aria-haspopup]:not([aria-haspopup="false"])')).map(selectorOf),
-    scrollers: some(scrollsWithin).map(selectorOf),
+    scrollers: phone.scrollers().scrollers.map(({ element }) => element).filter(Boolean),
     fonts: [...new Set([...document.fonts].map(({ family }) => unquoted(family)))].filter((family) => written.has(family)),
   };
 }

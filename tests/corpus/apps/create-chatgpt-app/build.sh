@@ -1,0 +1,1 @@
+yes "" | venv/bin/create-chatgpt-app init starter --no-docker --no-tests
