@@ -13,6 +13,8 @@ from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.explored import at, later_screens
 from mcp_app_debug.judging.outcome import Outcome, Problem, not_applicable, worst
 
+_WHITE = 255
+
 
 @check(
     "theme-contrast",
@@ -59,6 +61,10 @@ def theme_contrast(e: Evidence) -> Outcome:
         if shown.lost_backdrop:
             why = "It asks for a transparent background. Where a host grants that, users cannot read it."
             problem, can_fail = replace(problem, why=why), False
+        elif e.main.handshake.by_openai and "dark" in when and shown.tone == _WHITE:
+            why = "The white may be only the browser's, behind a transparent page. ChatGPT may paint none."
+            fix = "Set color-scheme: light dark on the root, or give the page a background."
+            problem, can_fail = replace(problem, why=why, fix=fix), False
         (failures if can_fail and share > 0.5 else warnings).append(
             problem.showing(f"The view {when}", shown.png)
         )

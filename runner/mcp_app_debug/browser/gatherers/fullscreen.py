@@ -28,6 +28,8 @@ async def fullscreen(mount: Mount) -> Fullscreen | None:
     asked = any(
         it.method == "ui/request-display-mode" and dig(it.params, "mode") == "fullscreen" for it in messages
     )
+    # With window.openai only the view changes the mode, and it may rely on what it did before asking.
+    asked &= not mount.seen.handshake.by_openai
     if not (asked or bridge.declares("fullscreen")) or bridge.surroundings.display_mode != "inline":
         return None
     screen = await _switched(mount, "fullscreen")
