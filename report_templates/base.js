@@ -31,6 +31,22 @@ async function copyText(text) {
   }
 }
 
+// Moves only the spaces, since parsing would round 9007199254740993. Other text is left as it is.
+function indentedJson(text) {
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  let depth = 0;
+  const newLine = (step) => `\n${"  ".repeat((depth += step))}`;
+  return text.replace(/"(?:[^"\\]|\\.)*"|\{\}|\[\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === "{" || token === "[") return token + newLine(1);
+    if (token === "}" || token === "]") return newLine(-1) + token;
+    return token === "," ? token + newLine(0) : token === ":" ? ": " : token.trim();
+  });
+}
+
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
   if (!target) return;

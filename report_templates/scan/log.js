@@ -4,20 +4,31 @@
 if (document.getElementById("log")) {
   const PAGE = 300;
   const { logs, texts } = JSON.parse(document.getElementById("log-data").textContent);
-  const [mount, sender, search, trouble, list, count, more] = ["mount", "sender", "search", "trouble", "rows", "count", "more"].map(
+  const [mount, sender, search, trouble, asides, list, count, more] = ["mount", "sender", "search", "trouble", "asides", "rows", "count", "more"].map(
     (name) => document.getElementById(`log-${name}`),
   );
   let limit = PAGE;
 
   const unpack = ([ms, ...numbers]) => {
-    const [direction, kind, level, label, payload] = numbers.map((number) => texts[number]);
-    return { ms, direction, kind, level, label, payload };
+    const [direction, kind, level, label, payload, id, aside] = numbers.map((number) => texts[number]);
+    return { ms, direction, kind, level, label, payload, id, aside };
+  };
+
+  // A view that is mounted again counts from 0 again, so an answer belongs to the latest request with its id.
+  const pairUp = (entries) => {
+    const open = new Map();
+    for (const entry of entries.filter(({ id }) => id)) {
+      const [from, to] = entry.direction.split(">");
+      if (entry.kind === "request") open.set(`${from} ${entry.id} ${entry.label}`, entry);
+      else if ((entry.other = open.get(`${to} ${entry.id} ${entry.label}`))) entry.other.other = entry;
+    }
+    return entries;
   };
 
   const matches = (entry) => {
     const text = `${entry.direction} ${entry.kind} ${entry.label} ${entry.payload}`.toLowerCase();
     return (
-      entry.direction.startsWith(sender.value) &&
+      (asides.checked || !entry.aside) &&
       !(trouble.checked && entry.level === "info") &&
       search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word))
     );
@@ -25,38 +36,37 @@ if (document.getElementById("log")) {
 
   const element = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
 
-  const indented = (payload) => {
-    try {
-      return JSON.stringify(JSON.parse(payload), null, 2);
-    } catch {
-      return payload;
-    }
-  };
+  const inFull = ({ kind, label, ms, payload }) => `${kind}: ${label}, at ${ms.toLocaleString("en")} ms\n${indentedJson(payload)}`;
 
   const draw = (entry) => {
     const row = element("details", `log-row ${{ error: "fail", warn: "warn" }[entry.level] ?? ""}`);
     const line = element("summary", "");
     const direction = element("span", "direction", entry.direction.replace(">", " → "));
     direction.dataset.from = entry.direction.split(">")[0];
+    const label = element("span", "label", entry.label);
+    if (entry.id) label.append(element("span", "id", ` #${entry.id}`));
     line.append(
       element("span", "time", `${entry.ms.toLocaleString("en")} ms`),
       direction,
-      element("span", "label", entry.label),
+      label,
       element("span", "payload", entry.payload.slice(0, 200)),
     );
     row.append(line);
-    const unfold = () => row.append(element("pre", "", `${entry.kind}: ${entry.label}\n${indented(entry.payload)}`));
+    const both = entry.kind === "request" ? [entry, entry.other] : [entry.other, entry];
+    const unfold = () => row.append(...both.filter(Boolean).map((it) => element("pre", "", inFull(it))));
     row.addEventListener("toggle", unfold, { once: true });
     return row;
   };
 
   const refresh = () => {
     const log = logs[mount.value];
-    const entries = log.rows.map(unpack);
+    const entries = pairUp(log.rows.map(unpack));
     for (const option of sender.options) {
       option.hidden = !option.selected && !entries.some((entry) => entry.direction.startsWith(option.value));
     }
-    const found = entries.filter(matches);
+    const found = entries.filter(
+      (entry) => entry.direction.startsWith(sender.value) && (matches(entry) || (entry.other && matches(entry.other))),
+    );
     list.replaceChildren(...found.slice(0, limit).map(draw));
     more.hidden = found.length <= limit;
     count.textContent = [
@@ -72,7 +82,7 @@ if (document.getElementById("log")) {
     list.scrollTop = 0;
   };
 
-  for (const control of [mount, sender, search, trouble]) control.addEventListener("input", restart);
+  for (const control of [mount, sender, search, trouble, asides]) control.addEventListener("input", restart);
   more.addEventListener("click", () => {
     limit += PAGE;
     refresh();
@@ -81,6 +91,7 @@ if (document.getElementById("log")) {
     const link = event.target.closest("[data-log]");
     if (!link) return;
     event.preventDefault();
+    history[history.state?.isCloser ? "replaceState" : "pushState"](null, "", "#log");
     closerLook.close();
     mount.value = link.dataset.log;
     sender.value = search.value = "";

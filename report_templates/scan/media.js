@@ -5,9 +5,14 @@ const closerLook = document.getElementById("closer-look");
 
 function showCloser(element) {
   document.getElementById("closer-look-content").replaceChildren(element);
-  if (closerLook.open) closerLook.querySelector("button").focus();
-  else closerLook.showModal();
+  if (closerLook.open) return closerLook.querySelector("button").focus();
+  closerLook.showModal();
+  if (!history.state?.isCloser) history.pushState({ isCloser: true }, "");
 }
+
+// Back closes it, as on a phone one expects, and does not leave the report.
+addEventListener("popstate", () => history.state?.isCloser || closerLook.close());
+closerLook.addEventListener("close", () => !closerLook.open && history.state?.isCloser && history.back());
 
 closerLook.addEventListener("click", (event) => {
   if (event.target === closerLook) closerLook.close();
@@ -54,7 +59,7 @@ function toggleRecording(button) {
   const recording = host.querySelector(".recording");
   const playing = host.classList.toggle("playing");
   button.setAttribute("aria-pressed", playing);
-  host.scrollIntoView({ block: "nearest" });
+  host.scrollIntoView({ block: playing ? "center" : "nearest" });
   if (!playing) return recording.pause();
   recording.play().catch((error) => error.name === "AbortError" || announce("This recording cannot be played here"));
 }

@@ -36,6 +36,9 @@ class CheckInfo(Model):
     spec_url: str
     scope: Literal["app", "server"] = "app"
     """A `server` check gives the same finding for every app."""
+    failing: str = ""
+    """Its title over a FAIL or a WARN."""
+    often_warns: bool = False
 
 
 class Cause(Model):
@@ -153,6 +156,10 @@ class LogEntry(Model):
     payload: str = ""
     """Compact JSON or text, clipped."""
     level: Literal["info", "warn", "error"] = "info"
+    id: str | None = None
+    """Of a request or its response."""
+    is_aside: bool = False
+    """A debug line, or what the browser said of a probe of ours."""
 
     def line(self) -> str:
         return f"+{self.at_ms:.0f}ms {self.direction} {self.label} {self.payload}".rstrip()

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.report.html import report_html
 from mcp_app_debug.report.outputs import write_folder
-from mcp_app_debug.run import Video
+from mcp_app_debug.run import Overview, ToolSummary, Video
 from tests.report.plainness import AWKWARD
 from tests.report.runs import (
     EVERY_HOST,
@@ -23,6 +23,7 @@ from tests.report.runs import (
     never_connects,
     run_of,
     saying,
+    skipped,
 )
 
 pytestmark = pytest.mark.xdist_group("report-page")
@@ -144,6 +145,62 @@ def test_the_log_filters_by_text_sender_and_level(page, show):
     page.get_by_label("Errors and warnings").uncheck()
     page.get_by_label("Sender").select_option("From the view")
     expect(labels).to_have_text(["ui/initialize"])
+
+
+def test_a_call_is_tied_to_its_answer_and_keeps_its_numbers(page, show):
+    answer = {"direction": "host>view", "kind": "response"}
+    log = (
+        log_entry("tools/call", '{"name":"first"}', id="1"),
+        log_entry("tools/call", '{"name":"second"}', id="2"),
+        log_entry("tools/call", '{"id":9007199254740993}', id="2", **answer),
+        log_entry("tools/call", "{}", id="1", **answer),
+        log_entry("console.debug", "Parsed message", direction="browser", kind="console", is_aside=True),
+    )
+    show(run_of(app(mounts=(mount("stock", "spec", log=log),))))
+    rows = page.locator(".log-row")
+    expect(rows).to_have_count(4)
+    page.get_by_label("Debug lines").check()
+    expect(rows).to_have_count(5)
+    page.get_by_label("Filter the log").fill("second")
+    expect(rows.locator(".label")).to_have_text(["tools/call #2"] * 2)
+    rows.first.click()
+    expect(rows.first.locator("pre").last).to_contain_text('"id": 9007199254740993')
+
+
+def test_a_cells_command_is_for_its_own_host_and_back_only_closes_it(page, show):
+    show(never_connects())
+    cell(page, "ui-initialize", 1).click()
+    expect(page.locator("dialog .command code:visible")).to_contain_text("--profile grok")
+    page.go_back()
+    expect(page.locator("dialog")).to_be_hidden()
+    expect(page.locator("h1")).to_contain_text("Release blocked")
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (390, 844)])
+def test_a_failure_has_its_own_title_its_fix_on_the_first_screen_and_its_picture(page, show, size):
+    run = run_of(app("a", failing("csp"), failing("sizing")))
+    catalog = tuple(it.model_copy(update={"failing": f"{it.id} went wrong"}) for it in run.catalog)
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    show(run.model_copy(update={"catalog": catalog}))
+    first = page.get_by_label("What blocks the release").get_by_role("listitem").first
+    expect(first).to_contain_text("csp went wrong")
+    expect(first.get_by_text("mend csp.")).to_be_in_viewport()
+    expect(first.locator("img")).to_be_visible()
+    expect(page.locator("#finding-1 img")).to_be_visible()
+    expect(page.locator("#finding-1")).to_contain_text('write csp = "warn" under [checks]')
+
+
+def test_a_green_report_says_what_was_not_tested(page, show):
+    listed = Overview(tools=[ToolSummary(name=name, has_view=True) for name in "abc"])
+    show(run_of(app("a", skipped("csp"), untested=("we invented its arguments",)), overview=listed))
+    for said in (
+        "1 of 3",
+        "2 more views were left out",
+        "Could not run: csp",
+        "we invented",
+        "Only one host",
+    ):
+        expect(page.locator("#verdict")).to_contain_text(said)
 
 
 def test_a_long_log_comes_in_pages_and_counts_what_is_missing(page, show):

@@ -75,6 +75,6 @@ def test_every_report_counts_the_controls_and_says_why_not_the_rest(write):
 
 def test_many_gaps_take_few_lines_and_the_rest_are_counted():
     apps = [app(f"v{n}", untested=tuple(f"gap {n}.{m}" for m in range(30))) for n in range(20)]
-    text = " ".join(results_text(run_of(*apps)).split())
+    text = " ".join(results_text(run_of(*apps), verbose=True).split())
     assert text.count("Not fully tested") == 7
     assert "gap 0.3; and 26 more gaps" in text and "420 more gaps" in text

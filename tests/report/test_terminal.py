@@ -3,10 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from mcp_app_debug.report.json_shapes import stdout_json
 from mcp_app_debug.report.terminal import print_run, results_text
-from mcp_app_debug.run import Cause, StaleEntry
+from mcp_app_debug.run import Cause, Overview, StaleEntry, ToolSummary
 from tests.report.runs import (
     EVERY_HOST,
+    CHECKS,
     MANY_CHECKS,
     TWO,
     aborted,
@@ -15,27 +17,21 @@ from tests.report.runs import (
     never_connects,
     run_of,
     skipped,
+    warning,
 )
 
 
 def titles(run):
     """The first line of each finding."""
-    findings = results_text(run, width=200).split("\n\n", 2)[2]
+    findings = results_text(run, width=200, verbose=True).split("\n\n", 3)[3]
     return re.findall(r"^(?:FAIL|WARN|SKIP)  .*", findings, re.MULTILINE)
 
 
 def test_the_root_cause_comes_first_with_its_consequences_under_it():
     assert results_text(never_connects()) == (
         """\
-Results — server http://localhost:3001/mcp, tool stock, mode trusted
-
-                            spec  grok
-resource-uri                PASS  PASS
-csp                         WARN  WARN
-ui-initialize               FAIL  FAIL
-ui-ready                    FAIL  FAIL
-sizing                      SKIP  SKIP
-aggregator-safe-tool-names  PASS  PASS
+VERDICT: APP-FAULT — Release blocked: the app needs a fix (exit 1, 2.3 s).
+1 of 1 views drawn.
 
 FAIL  ui-initialize  all profiles  stock
       ui-initialize broke.
@@ -43,21 +39,68 @@ FAIL  ui-initialize  all profiles  stock
       Fix: mend ui-initialize.
       Also fails because of this: ui-ready.
       Not checked because of this: sizing.
+      To accept it, write ui-initialize = "warn" under [checks] in the config.
 
-WARN  csp  all profiles  stock
-      csp broke.
-      Users see nothing.
-      Fix: mend csp.
+WARN  csp  all profiles  stock: csp broke.
+--verbose gives their fixes.
+Reproduce: mcp-app-debug --profile spec --tool stock http://localhost:3001/mcp"""
+    )
 
-Reproduce: mcp-app-debug --profile spec --tool stock http://localhost:3001/mcp
 
-VERDICT: APP-FAULT — 1 of 1 views drawn.
-Release blocked: the app needs a fix (exit 1, 2.3 s)."""
+def test_only_the_rows_in_which_hosts_differ_are_shown_unless_all_are_asked_for():
+    run = run_of(app("a", failing("csp", ["grok"]), failing("sizing", TWO), profiles=TWO))
+    rows = [re.findall(r"^([a-z-]+) +[A-Z]{4} ", results_text(run, verbose=it), re.M) for it in (False, True)]
+    assert rows == [["csp"], list(CHECKS)]
+
+
+def test_a_green_run_fits_in_a_few_lines_however_much_there_is_to_say():
+    shape = {
+        "profiles": EVERY_HOST,
+        "checks": MANY_CHECKS,
+        "mounts": (),
+        "untested": ("we invented its arguments",),
+    }
+    warnings = [warning(check, EVERY_HOST) for check in MANY_CHECKS[:12]]
+    run = run_of(
+        *(app(f"t{n}", *warnings, skipped("check-20"), **shape) for n in range(20)), notes=["A.", "B."]
+    )
+    often = tuple(it.model_copy(update={"often_warns": it.id in ("csp", "sizing")}) for it in run.catalog)
+    assert results_text(run.model_copy(update={"catalog": often})).splitlines()[2:] == [
+        "WARN  resource-uri  all profiles  all 20 views: resource-uri broke.",
+        "WARN  ui-initialize  all profiles  all 20 views: ui-initialize broke.",
+        "WARN  csp, sizing: warnings that nearly every app gets. And 8 more findings. "
+        "--verbose gives their fixes.",
+        "Not tested: check-20 could not run; in t0, t1, t2 and 17 more, we invented its arguments.",
+        "Note: A. B.",
+    ]
+
+
+def test_people_are_given_counts_of_views_and_causes():
+    listed = Overview(tools=[ToolSummary(name=f"t{n}", has_view=True) for n in range(10)])
+    apps = [app(f"t{n}", *[failing("csp")] * (n < 7)) for n in range(8)]
+    assert results_text(run_of(*apps, overview=listed, headline="csp fails.")).splitlines()[1] == (
+        "1 cause blocks 7 of 8 views. csp fails. 2 more views were left out."
+    )
+
+
+def test_a_check_that_could_not_run_for_one_view_is_no_pass_and_the_json_counts_as_before():
+    run = run_of(app("a", profiles=TWO), app("b", skipped("csp", TWO), profiles=TWO))
+    assert re.search(r"^csp +SKIP  SKIP$", results_text(run, verbose=True), re.M)
+    assert stdout_json(run)["skipped"] == 0
+
+
+def test_one_cause_that_hosts_show_differently_keeps_each_text():
+    cause = [Cause(fingerprint="1", label="cut off")]
+    spec, grok = (
+        failing("sizing", [host], causes=cause, detail=f"{n} px are lost.") for n, host in enumerate(TWO)
+    )
+    assert "0 px are lost.\n      Under grok: 1 px are lost.\n" in results_text(
+        run_of(app("a", spec, grok, profiles=TWO))
     )
 
 
 def test_a_plain_run_lists_each_check_with_what_was_seen():
-    text = results_text(never_connects(["spec"]))
+    text = results_text(never_connects(["spec"]), verbose=True)
     assert "PASS  resource-uri                fine in 40 ms\n" in text
     assert "FAIL  ui-ready                    Follows from ui-initialize.\n" in text
 
@@ -84,7 +127,7 @@ def test_what_blocks_comes_before_what_does_not():
         "FAIL  csp  all profiles  a  (accepted in the baseline)",
         "SKIP  ui-ready  spec  a  (could not run)",
     ]
-    assert re.search(r"^csp +fail  fail$", results_text(run), re.MULTILINE)
+    assert re.search(r"^csp +fail  fail$", results_text(run, verbose=True), re.MULTILINE)
 
 
 def test_a_blocking_failure_never_hides_under_an_accepted_one():
@@ -104,7 +147,7 @@ def test_fifty_apps_under_every_profile_fit_eighty_columns_and_a_few_screens():
     apps = [
         app(f"a-tool-with-quite-a-long-name-{n}", failing("sizing", EVERY_HOST), **shape) for n in range(50)
     ]
-    lines = results_text(run_of(*apps), width=80).splitlines()
+    lines = results_text(run_of(*apps), width=80, verbose=True).splitlines()
     assert max(len(line) for line in lines if not line.startswith("Reproduce:")) <= 80
     assert len(lines) < 80
     assert "FAIL  sizing  all profiles  all 50 views" in lines
@@ -112,7 +155,7 @@ def test_fifty_apps_under_every_profile_fit_eighty_columns_and_a_few_screens():
 
 
 def test_more_profiles_than_fit_go_into_a_second_table():
-    text = results_text(never_connects(EVERY_HOST), width=60)
+    text = results_text(never_connects(EVERY_HOST), width=60, verbose=True)
     rows = re.findall(r"^ui-ready +(.*)", text, re.MULTILINE)
     assert [len(row.split()) for row in rows] == [6, 4]
 
@@ -141,14 +184,14 @@ def test_the_command_names_a_descriptor_by_its_path_and_keeps_a_stdio_command_la
         profile="my hosts/grok.json",
         reproduce=["--stdio", "--", "node", "server.js"],
     )
-    expected = "mcp-app-debug --profile 'my hosts/grok.json' --tool a --stdio -- node server.js\n"
-    assert expected in results_text(run)
+    expected = "mcp-app-debug --profile 'my hosts/grok.json' --tool a --stdio -- node server.js"
+    assert results_text(run).endswith(expected)
 
 
 def test_the_command_narrows_the_tools_that_the_user_named():
     words = ["--tool=a", "--tool=b", "--stdio", "--", "serve", "--tool=a"]
     run = run_of(app("a"), app("b", failing("csp"), drawn=False), reproduce=words)
-    assert "Reproduce: mcp-app-debug --tool b --stdio -- serve --tool=a\n" in results_text(run)
+    assert results_text(run).endswith("Reproduce: mcp-app-debug --tool b --stdio -- serve --tool=a")
 
 
 def test_the_command_gives_a_tool_only_the_arguments_that_it_had():
@@ -163,7 +206,7 @@ def test_the_command_gives_a_tool_only_the_arguments_that_it_had():
 
 def test_the_command_for_the_demo_starts_with_its_name():
     run = run_of(app("a", failing("csp")), reproduce=["demo", "--broken"])
-    assert "Reproduce: mcp-app-debug demo --tool a --broken\n" in results_text(run)
+    assert results_text(run).endswith("Reproduce: mcp-app-debug demo --tool a --broken")
 
 
 def test_a_failed_run_explains_itself_on_stderr_and_gives_no_verdict(capsys):

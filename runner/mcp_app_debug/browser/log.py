@@ -23,6 +23,7 @@ class Log:
         self.privacy = privacy
         self.dropped = 0
         self.on_entry: Callable[[LogEntry], None] | None = None
+        self.is_probing: Callable[[], bool] = lambda: False
         self._redact = redact
         self._started = time.monotonic()
         most = limits.LOG_ENTRIES.value
@@ -40,7 +41,16 @@ class Log:
     def entries(self) -> tuple[LogEntry, ...]:
         return (*self._first, *self._last)
 
-    def add(self, direction: Any, kind: Any, label: str, payload: str = "", *, level: Any = "info") -> None:
+    def add(
+        self,
+        direction: Any,
+        kind: Any,
+        label: str,
+        payload: str = "",
+        *,
+        level: Any = "info",
+        id: object = None,
+    ) -> None:
         """`payload` has been through `privacy`."""
         entry = LogEntry(
             at_ms=round(self.now_ms, 1),
@@ -49,6 +59,8 @@ class Log:
             label=clip(self._redact(label), 120),
             payload=clip(self._redact(payload), _PAYLOAD_LENGTH),
             level=level,
+            id=None if id is None else clip(self._redact(str(id)), 40),
+            is_aside=direction == "browser" and (label == "console.debug" or self.is_probing()),
         )
         if len(self._first) < self._most_first:
             self._first.append(entry)
@@ -66,4 +78,4 @@ class Log:
         failed = "error" in message or (isinstance(body, dict) and body.get("isError") is True)
         # Redaction comes before the cut, so that the cut cannot leave half of a secret.
         payload = "" if body is None else self.privacy.json(body, 2 * _PAYLOAD_LENGTH)
-        self.add(direction, kind, label, payload, level="error" if failed else "info")
+        self.add(direction, kind, label, payload, level="error" if failed else "info", id=message.get("id"))

@@ -23,6 +23,8 @@ _UNREACHABLE, _INOPERABLE = "keyboard-unreachable", "keyboard-inoperable"
 @check(
     "accessibility",
     "The view meets WCAG A and AA, and works by keyboard",
+    failing="Some people cannot use the view",
+    often_warns=True,
     fix="Use native controls, give each control and image a name, and keep text at 4.5:1 or more.",
     spec_url="https://www.w3.org/TR/WCAG22/",
     needs="connection",

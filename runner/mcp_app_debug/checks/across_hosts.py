@@ -29,6 +29,7 @@ _RESULT = "ui/notifications/tool-result"
 @check(
     "tool-result-redelivery",
     "Tool-result redelivery",
+    failing="A second result is not handled",
     fix="Let the tool be called more than once, and have the view fetch fresh data itself.",
     spec_url=_REPORT,
     needs="connection",
@@ -78,6 +79,7 @@ def tool_result_redelivery(e: Evidence) -> Outcome:
 @check(
     "multi-instance-isolation",
     "Multi-instance isolation",
+    failing="Two copies of the view interfere",
     fix="Keep a result in the instance that received it. Key any shared storage by the tool call.",
     spec_url=_REPORT,
     needs="mount",
@@ -119,6 +121,7 @@ def multi_instance_isolation(e: Evidence) -> Outcome:
 @check(
     "external-navigation",
     "External navigation",
+    failing="The view cannot open pages",
     fix="Open links with ui/open-link, which needs no popup.",
     needs="connection",
     only_with="profile",

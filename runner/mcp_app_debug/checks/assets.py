@@ -19,6 +19,7 @@ _PUBLISH = "Publish it at that URL, inline it, or pass --route if it is publishe
 @check(
     "assets",
     "Scripts, styles and images load",
+    failing="A script, style or image does not load",
     fix="Inline each file, or load it from an absolute https URL on a declared origin.",
     needs="mount",
 )

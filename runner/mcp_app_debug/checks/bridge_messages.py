@@ -24,6 +24,7 @@ _OPENAI = re.compile(r"(window|globalThis|self)\??\.openai\b|\bopenai\??\.(toolO
 @check(
     "bridge-messages",
     "Bridge messages are valid",
+    failing="A bridge message is invalid or unsupported",
     fix=(
         "Use the method names and params of the specification, and wait for the handshake before any request."
     ),

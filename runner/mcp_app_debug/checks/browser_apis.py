@@ -30,6 +30,7 @@ _WAYS = {
 @check(
     "browser-apis",
     "Links, downloads and permissions work",
+    failing="A link, download or permission will not work",
     fix=_OPEN_LINK,
     needs="connection",
     artifacts=(BareLinks,),

@@ -40,6 +40,7 @@ def _how_it_ended(e: Evidence, call: ViewCall) -> str:
 @check(
     "tool-call",
     "App-initiated tools/call",
+    failing="A call from the view fails",
     fix="Mend the tool, or the name and arguments that the view sends.",
     needs="mount",
 )
@@ -95,6 +96,7 @@ def _no_calls(e: Evidence) -> Outcome:
 @check(
     "tool-visibility",
     "The view's tools are listed and visible to it",
+    failing="The view calls a tool that it may not",
     fix='List every tool that the view calls, with "app" in _meta.ui.visibility.',
     needs="connection",
 )
@@ -133,6 +135,7 @@ def tool_visibility(e: Evidence) -> Outcome:
 @check(
     "aggregator-safe-tool-names",
     "Aggregator-safe tool names",
+    failing="A tool's name breaks behind a gateway",
     fix=(
         "Take the name from hostContext.toolInfo.tool.name, or from tools/list. "
         "Do not write it into the view."

@@ -39,6 +39,7 @@ _WHY = "No rule can tell whether that was meant."
 @check(
     "changes",
     "The view looks and acts as in the last release",
+    failing="The view differs from the last release",
     fix="If it was meant, approve it with --record. If not, undo it.",
     needs="connection",
     only_with="against",

@@ -61,6 +61,7 @@ _FIXES = {
 @check(
     "conditions",
     "The view holds up for every user",
+    failing="The view breaks for some users",
     fix="Take the locale, time zone, theme and size from hostContext, and expect any of them to differ.",
     needs="connection",
     watches_the_view=True,

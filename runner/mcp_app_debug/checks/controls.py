@@ -27,6 +27,7 @@ _MOST_NAMED = 3
 @check(
     "controls",
     "Controls can be reached and used",
+    failing="A control cannot be reached or used",
     fix="Give a layer that is only for show pointer-events: none, and let what does not fit wrap or scroll.",
     needs="connection",
     watches_the_view=True,

@@ -35,6 +35,7 @@ _KNOB = "appliesResourceCsp"
 @check(
     "csp",
     "CSP permits embedding & assets",
+    failing="The CSP blocks something that the view needs",
     fix="Declare each outside origin in the resource's _meta.ui.csp, and do without eval.",
     needs="mount",
     watches_the_view=True,
@@ -153,6 +154,7 @@ def _forbids_embedding(html: str) -> list[Problem]:
 @check(
     "resource-csp-effective",
     "Declared CSP origins reachable",
+    failing="A declared origin is out of reach",
     fix="Write each entry as https://host, with a port or a path if needed and nothing else.",
     needs="connection",
     only_with="profile",

@@ -26,7 +26,13 @@ _DOUBTFUL_ENTRIES = {
 }
 
 
-@check("csp-declaration", "CSP is declared where hosts read it", fix=_PLACE, needs="mount")
+@check(
+    "csp-declaration",
+    "CSP is declared where hosts read it",
+    failing="The CSP is not declared as hosts read it",
+    fix=_PLACE,
+    needs="mount",
+)
 def csp_declaration(e: Evidence) -> Outcome:
     """_meta.ui.csp has the right types and keys, and is on the content that hosts read."""
     failures = list(_wrong_types(e.resource.ui))

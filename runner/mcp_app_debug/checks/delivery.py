@@ -29,6 +29,8 @@ _MISHAPS = {
 @check(
     "delivery",
     "The view copes with any legal delivery",
+    failing="The view mishandles an error, a cancellation or a late result",
+    often_warns=True,
     fix="Register every handler before connecting, and draw from whatever has arrived so far.",
     needs="connection",
     watches_the_view=True,

@@ -42,6 +42,7 @@ def claude_domain(endpoint: str) -> str:
 @check(
     "ui-domain",
     "_meta.ui.domain origin",
+    failing="_meta.ui.domain does not suit the host",
     fix=(
         f"For Claude use the first 32 hex digits of sha256(endpoint URL), then {_CLAUDE_SUFFIX}; "
         "or leave it out."

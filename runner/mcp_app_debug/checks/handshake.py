@@ -20,6 +20,7 @@ def _excuse(e: Evidence) -> str:
 @check(
     "ui-initialize",
     "ui/initialize handshake",
+    failing="The handshake does not begin properly",
     fix="Send ui/initialize as soon as the page loads; with the official SDK, call app.connect().",
     needs="mount",
 )
@@ -57,6 +58,7 @@ def ui_initialize(e: Evidence) -> Outcome:
 @check(
     "ui-ready",
     "ui/ready notification",
+    failing="The handshake does not finish",
     fix="Send ui/notifications/initialized when the reply to ui/initialize arrives.",
     needs="mount",
 )

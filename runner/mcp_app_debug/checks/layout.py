@@ -20,6 +20,7 @@ _WHY = "A user cannot read it."
 @check(
     "layout",
     "Text is not cut off or printed over",
+    failing="Text is cut off or printed over",
     fix="Let the text wrap or scroll, or end it with text-overflow: ellipsis.",
     needs="connection",
     watches_the_view=True,

@@ -30,6 +30,7 @@ def new_crashes(e: Evidence, seen: Observation, *phases: Phase) -> list[PageErro
 @check(
     "no-crash",
     "No uncaught errors",
+    failing="The view throws or logs an error",
     fix="Mend the code at the top of the stack, or catch the error.",
     needs="mount",
     watches_the_view=True,

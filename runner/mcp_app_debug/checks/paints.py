@@ -23,6 +23,7 @@ _CAPTION = "The settled view"
 @check(
     "paints",
     "The view draws its result",
+    failing="The view does not draw its result",
     fix="Register the result handler before connecting, and read only the keys that the result has.",
     needs="connection",
     artifacts=(BeforeResult,),

@@ -23,7 +23,7 @@ _LINK = "Set the tool's _meta.ui.resourceUri to a ui:// URI, and serve a resourc
 _OR_CHATGPT_ALONE = "If the app is meant for ChatGPT alone, run with only --profile chatgpt."
 
 
-@check("resource-uri", "ui:// resource resolves", fix=_LINK)
+@check("resource-uri", "ui:// resource resolves", failing="The view's resource cannot be used", fix=_LINK)
 def resource_uri(e: Evidence) -> Outcome:
     """The tool names a ui:// resource, and reading it gives one HTML item of the Apps MIME type."""
     resource = e.resource
@@ -86,7 +86,12 @@ def _unreadable(e: Evidence) -> Problem | None:
     return None
 
 
-@check("coverage", "The view was drawn with a result", fix=GIVE_ARGUMENTS)
+@check(
+    "coverage",
+    "The view was drawn with a result",
+    failing="The view was not seen with a result",
+    fix=GIVE_ARGUMENTS,
+)
 def coverage(e: Evidence) -> Outcome:
     """Warns of a view that was never seen with a successful result, so that a pass cannot hide it."""
     if not e.is_spec:

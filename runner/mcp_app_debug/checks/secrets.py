@@ -22,6 +22,7 @@ _IF_PUBLIC = "If a server's variable is meant for browsers, put PUBLIC in its na
 @check(
     "secrets",
     "The view holds no secret",
+    failing="The view holds a secret",
     fix="Rotate it, and move the call that needs it to the server, behind a tool that the view calls.",
     artifacts=(Bundles,),
 )

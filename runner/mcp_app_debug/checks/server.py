@@ -14,6 +14,7 @@ from mcp_app_debug.tooldefs.annotations import misspelt_hints
 @check(
     "protocol-revision",
     "Protocol revision",
+    failing="The server's revision does not suit its hosts",
     fix="Implement server/discover, or answer initialize until you do.",
     spec_url=CORE_SPEC_URL,
     scope="server",
@@ -41,6 +42,8 @@ def protocol_revision(e: ServerEvidence) -> Outcome:
 @check(
     "ui-extension-declared",
     f"Server declares {APPS_EXTENSION}",
+    failing="The server does not declare the Apps extension",
+    often_warns=True,
     fix=(
         "Registering an app does not declare it. "
         f'TypeScript: new McpServer(info, {{capabilities: {{extensions: {{"{APPS_EXTENSION}": {{}}}}}}}}). '
@@ -64,6 +67,7 @@ def ui_extension_declared(e: ServerEvidence) -> Outcome:
 @check(
     "server-wiring",
     "Views stay where hosts expect them",
+    failing="A view is not where hosts expect it",
     fix="Keep each view's URI the same for every connection, and keep serving the URIs of earlier releases.",
     scope="server",
 )

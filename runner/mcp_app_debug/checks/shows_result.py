@@ -34,6 +34,7 @@ _KEYS = "Compare the keys and types that the view reads with the result in the l
 @check(
     "shows-result",
     "The screen follows the result",
+    failing="The screen does not follow the result",
     fix=_KEYS,
     needs="connection",
     watches_the_view=True,

@@ -25,6 +25,7 @@ _SLIT_PX = 150
 @check(
     "sizing",
     "The frame fits the view",
+    failing="The frame does not fit the view",
     fix="Give <body> a height that comes from its content, and report it with ui/notifications/size-changed.",
     needs="connection",
     watches_the_view=True,

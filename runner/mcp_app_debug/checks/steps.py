@@ -20,6 +20,7 @@ from mcp_app_debug.text import clip, count
 @check(
     "steps",
     "The case's steps succeed",
+    failing="A step of the case fails",
     fix="Mend the view, or the step if the view was meant to change.",
     needs="connection",
     only_with="steps",

@@ -19,6 +19,7 @@ _WHITE = 255
 @check(
     "theme-contrast",
     "Text is readable in both themes",
+    failing="Text is hard to read in one theme",
     fix="Take text and background colours from the host's style variables, or set both yourself.",
     needs="connection",
     watches_the_view=True,

@@ -54,6 +54,7 @@ def refusal_of(e: Evidence, call: ModelCall) -> str:
 @check(
     "tool-result",
     "The tool's result is valid",
+    failing="The tool's result is wrong or missing",
     fix="Leave out empty fields instead of sending null, and keep structuredContent true to outputSchema.",
     spec_url=f"{CORE_SPEC_URL}/server/tools",
 )

@@ -30,6 +30,7 @@ _DRIFT_FIX = "Review the change. If it is meant, run again with --update-drift a
 @check(
     "tool-poisoning",
     "Tool definitions hide no instructions",
+    failing="A tool's definition hides instructions",
     fix=_POISONING_FIX,
     spec_url=_TOOLS_SPEC_URL,
     scope="server",
@@ -49,6 +50,7 @@ def tool_poisoning(e: ServerEvidence) -> Outcome:
 @check(
     "tool-drift",
     "Tool definitions match the baseline",
+    failing="Tool definitions have changed",
     fix=_DRIFT_FIX,
     spec_url=_TOOLS_SPEC_URL,
     scope="server",

@@ -52,6 +52,7 @@ _REOPENED = "A host that opens an old conversation gives the new view the result
 @check(
     "version-skew",
     "This release and the last work together",
+    failing="This release and the last break each other",
     fix="For one more release, keep the old fields, tools and files beside the new ones.",
     needs="connection",
     only_with="against",

@@ -40,6 +40,7 @@ _MEASURES = {
 @check(
     "weight",
     "The view is not too heavy",
+    failing="The view is too heavy",
     fix="Make the view or its result smaller, or raise the budget.",
     needs="mount",
     only_with="budgets",

@@ -97,7 +97,9 @@ def default_layer(ctx: click.Context) -> Layer:
 def run_and_show(ctx: click.Context, settings: Settings) -> int:
     from mcp_app_debug.scanning.release_gate import run_gate
 
-    return run_gate(settings, progress=progress, show=shower(ctx.params["json"])).exit_code
+    return run_gate(
+        settings, progress=progress, show=shower(ctx.params["json"], ctx.params["verbose"])
+    ).exit_code
 
 
 def progress(text: str) -> None:
@@ -107,7 +109,7 @@ def progress(text: str) -> None:
         click.echo(console_safe(text), err=True)
 
 
-def shower(as_json: bool) -> Callable[[Run, Mapping[str, Path]], None]:
+def shower(as_json: bool, verbose: bool = False) -> Callable[[Run, Mapping[str, Path]], None]:
     def show(run: Run, written: Mapping[str, Path]) -> None:
         from mcp_app_debug.report.console import writing_to_console
         from mcp_app_debug.report.github import publishing
@@ -117,7 +119,7 @@ def shower(as_json: bool) -> Callable[[Run, Mapping[str, Path]], None]:
             if as_json:
                 _print_json(run)
             else:
-                print_run(run, written)
+                print_run(run, written, verbose=verbose)
 
     return show
 

@@ -10,8 +10,8 @@ from mcp_app_debug.cli.gate_command import GateCommand, shower
 
 @click.command(cls=GateCommand)
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
-@flags_named("report_dir", "json")
-def command(folders: tuple[str, ...], report_dir: str | None, json: bool) -> int:
+@flags_named("report_dir", "json", "verbose")
+def command(folders: tuple[str, ...], report_dir: str | None, json: bool, verbose: bool) -> int:
     """Judge what --save-evidence saved again, with no browser and no server.
 
     Each DIR is one run. With several, the exit code is the highest.
@@ -25,4 +25,6 @@ def command(folders: tuple[str, ...], report_dir: str | None, json: bool) -> int
     if report_dir and len(folders) > 1:
         raise SettingsError("--report-dir holds the report of one run.", "Judge one folder at a time.")
     settings = Settings(target=Target(), report_dir=Path(report_dir) if report_dir else None)
-    return max(deliver(judge_saved(Path(folder)), settings, shower(json)).exit_code for folder in folders)
+    return max(
+        deliver(judge_saved(Path(folder)), settings, shower(json, verbose)).exit_code for folder in folders
+    )

@@ -11,8 +11,8 @@ from mcp_app_debug.cli.gate_command import DEFAULT_REPORT_DIR, GateCommand, show
 
 @click.command(cls=GateCommand)
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True)
-@flags_named("report_dir", "json")
-def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int:
+@flags_named("report_dir", "json", "verbose")
+def command(reports: tuple[str, ...], report_dir: str | None, json: bool, verbose: bool) -> int:
     """Join the reports of all shards into the verdict that one run would give.
 
     A REPORT is a shard's report folder, its report.json, or a folder that holds such folders.
@@ -25,4 +25,4 @@ def command(reports: tuple[str, ...], report_dir: str | None, json: bool) -> int
     report_dir = report_dir or os.environ.get(DEFAULT_REPORT_DIR)
     output = Path(report_dir) if report_dir else None
     run = merge_reports([Path(report) for report in reports], output=output)
-    return deliver(run, Settings(target=Target(), report_dir=output), shower(json)).exit_code
+    return deliver(run, Settings(target=Target(), report_dir=output), shower(json, verbose)).exit_code

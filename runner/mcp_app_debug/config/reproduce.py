@@ -41,5 +41,7 @@ def _options(asked: Layer, settings: Settings) -> Iterator[str]:
         joined = option.type == Names or option.has_optional_value
         for text in kind_of(option).to_texts(value):
             yield from [f"{option.flag}={text}"] if joined else [option.flag, text]
+    if settings.report_dir and "report_dir" not in asked and settings.config:
+        yield from ("--report-dir", f"{settings.report_dir}-again")  # The config's holds what is being read.
     for check, level in asked.get("levels", {}).items():
         yield from (OPTIONS[level].flag, check)

@@ -133,6 +133,10 @@ class Evidence(ServerEvidence):
 class Check:
     id: str
     title: str
+    failing: str
+    """Its title over a FAIL or a WARN."""
+    often_warns: bool
+    """Nearly every app gets its WARN, so outputs fold that into one line."""
     summary: str
     fix: str
     spec_url: str
@@ -155,6 +159,8 @@ def check(
     id: str,
     title: str,
     *,
+    failing: str,
+    often_warns: bool = False,
     fix: str,
     spec_url: str = APPS_SPEC_URL,
     scope: Literal["app", "server"] = "app",
@@ -172,6 +178,8 @@ def check(
     return lambda judge: Check(
         id=id,
         title=title,
+        failing=failing,
+        often_warns=often_warns,
         summary=" ".join((judge.__doc__ or "").split()),
         fix=fix,
         spec_url=spec_url,

@@ -57,4 +57,4 @@ def select_checks(
 def catalog_of(checks: Sequence[Check], settings: Settings) -> tuple[CheckInfo, ...]:
     """The rows of the matrix."""
     shown = (check for check in checks if settings.levels.get(check.id) != "skip")
-    return tuple(CheckInfo(id=c.id, title=c.title, spec_url=c.spec_url, scope=c.scope) for c in shown)
+    return tuple(CheckInfo(**{name: getattr(it, name) for name in CheckInfo.model_fields}) for it in shown)

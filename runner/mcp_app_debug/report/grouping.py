@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from mcp_app_debug.report.matrix import Cell, Matrix, severity
+from mcp_app_debug.report.matrix import Cell, Matrix, is_problem, severity
 from mcp_app_debug.run import AppRun, CheckInfo, Finding, Run, SourceLine, Status
 
 _TIMINGS_AND_PORTS = r"\d[\d,.]* ?(?:ms|s)\b|(?<=localhost):\d+|(?<=127\.0\.0\.1):\d+"
@@ -21,6 +21,18 @@ class FindingGroup:
     """The one that speaks for all comes first."""
     consequences: list[Cell] = field(default_factory=list)
     """What failed, or could not run, because of it."""
+    variants: list[tuple[list[str], str]] = field(default_factory=list)
+    """What was seen under some profiles, where that is not what the first cell says."""
+
+    @property
+    def title(self) -> str:
+        if self.finding.skip == "could-not-run":
+            return f"Not checked: {self.check.title}"
+        return (is_problem(self.finding) and self.check.failing) or self.check.title
+
+    @property
+    def is_common(self) -> bool:
+        return self.check.often_warns and self.finding.status is Status.WARN and not self.finding.blocking
 
     @property
     def finding(self) -> Finding:
@@ -42,6 +54,13 @@ class FindingGroup:
     def sources(self) -> list[SourceLine]:
         """The user's lines that it, or what followed from it, is about."""
         return list(dict.fromkeys(it.source for _, it in (*self.cells, *self.consequences) if it.source))
+
+    def led_by(self, first: Cell) -> FindingGroup:
+        """The same finding, as one of its cells saw it."""
+        others = [cell for cell in self.cells if cell is not first]
+        return (
+            self if first is self.cells[0] else FindingGroup(self.check, [first, *others], self.consequences)
+        )
 
     def follow_on(self, *statuses: Status) -> list[str]:
         """The ids of the checks that it took to one of these statuses."""
@@ -74,7 +93,7 @@ class GroupedFindings:
 
     def problems(self) -> list[FindingGroup]:
         """The FAILs and WARNs that no other one explains, most serious first."""
-        return self._merged(entry for entry in self._roots() if _is_problem(entry.finding))
+        return self._merged(entry for entry in self._roots() if is_problem(entry.finding))
 
     def gaps(self) -> list[FindingGroup]:
         """The checks that could not run, for a reason other than a problem."""
@@ -82,7 +101,7 @@ class GroupedFindings:
 
     def _roots(self) -> Iterable[FindingGroup]:
         for app in self._apps:
-            notable = [found for found in app.findings if _is_problem(found) or found.status is Status.SKIP]
+            notable = [found for found in app.findings if is_problem(found) or found.status is Status.SKIP]
             entries = self.entries(app.model_copy(update={"findings": tuple(notable)}))
             explained = {id(cell.finding) for entry in entries for cell in entry.consequences}
             for entry in entries:
@@ -97,11 +116,20 @@ class GroupedFindings:
             into = merged.setdefault(key, FindingGroup(entry.check))
             into.cells += entry.cells
             into.consequences += entry.consequences
+        for entry in merged.values():
+            entry.variants = self._variants(entry)
         return sorted(merged.values(), key=self._urgency)
+
+    def _variants(self, entry: FindingGroup) -> list[tuple[list[str], str]]:
+        alike: dict[str, tuple[list[str], str]] = {}
+        for app, found in entry.cells:
+            if app is entry.app:
+                alike.setdefault(self._essence(found.detail), ([], found.detail))[0].append(found.profile)
+        return list(alike.values())[1:]
 
     def _urgency(self, entry: FindingGroup) -> tuple[object, ...]:
         only_on_some_hosts = self.matrix.profiles[0] not in entry.profiles
-        return severity(entry.finding), only_on_some_hosts, not entry.follow_on(Status.FAIL)
+        return severity(entry.finding), entry.is_common, only_on_some_hosts, not entry.follow_on(Status.FAIL)
 
     def _sameness(self, finding: Finding) -> Hashable:
         return (
@@ -115,10 +143,6 @@ class GroupedFindings:
     def _essence(self, text: str) -> str:
         """`text` less what differs between two mounts with the same outcome."""
         return self._incidental.sub("", text)
-
-
-def _is_problem(finding: Finding) -> bool:
-    return finding.status in (Status.FAIL, Status.WARN)
 
 
 def _root_of_same_step(
@@ -138,10 +162,10 @@ def _root_of(finding: Finding, by_place: dict[tuple[str, str], Finding]) -> Find
     while root.caused_by and (cause := by_place.get((root.caused_by, finding.profile))):
         if cause.check in seen:
             return None
-        if not _is_problem(cause) and not cause.caused_by:
+        if not is_problem(cause) and not cause.caused_by:
             break
         root = cause
         seen.add(cause.check)
-    if root is finding or not _is_problem(root) or (finding.blocking and not root.blocking):
+    if root is finding or not is_problem(root) or (finding.blocking and not root.blocking):
         return None
     return root

@@ -8,6 +8,7 @@ from functools import partial
 
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.report import wording
+from mcp_app_debug.report.digest import Digest
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.html_log import PageLog
 from mcp_app_debug.report.html_media import PageMedia
@@ -47,8 +48,8 @@ class ViewSection:
 
 
 def report_html(run: Run) -> str:
-    grouped = GroupedFindings(run)
-    problems = grouped.problems()
+    grouped, digest = GroupedFindings(run), Digest(run)
+    problems = digest.problems
     apps = _in_reading_order(run.apps, problems)
     views = [
         ViewSection(app, f"view-{number}", Matrix.of(run, [app]), grouped.entries(app), timeline_of(app))
@@ -57,9 +58,10 @@ def report_html(run: Run) -> str:
     return render(
         "scan/report.html",
         run=run,
-        matrix=grouped.matrix,
+        digest=digest,
+        matrix=digest.matrix,
         problems=problems,
-        gaps=grouped.gaps(),
+        gaps=digest.unrun,
         views=views,
         anchor_of=_Anchors(views),
         every_profile=sum(len(app.findings) for app in apps) <= _FINDINGS_SHOWN_SEPARATELY,

@@ -44,7 +44,11 @@ class PageLog:
 
     def _row(self, entry: LogEntry, longest: int) -> list[int]:
         texts = (entry.direction, entry.kind, entry.level, clip(entry.label), clip(entry.payload, longest))
-        return [round(entry.at_ms), *(self._texts.setdefault(text, len(self._texts)) for text in texts)]
+        more = (entry.id or "", "aside" * entry.is_aside)
+        return [
+            round(entry.at_ms),
+            *(self._texts.setdefault(text, len(self._texts)) for text in (*texts, *more)),
+        ]
 
 
 def _fair_share(sizes: list[int], total: int) -> int:

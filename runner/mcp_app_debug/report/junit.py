@@ -38,7 +38,7 @@ def _suites(run: Run, folder: PurePath) -> Iterator[JunitSuite]:
                 JunitCase(name=id_, outcome="skipped", text="Left out on request.") for id_ in run.left_out
             ]
             properties = {"server": run.server, "profile": profile, "canned": str(app.canned).lower()}
-            if untested := wording.untested(run, [app]):
+            if untested := [*wording.untested([app]), *run.notes]:
                 properties["untested"] = " ".join(untested)
             name = f"{app.name} ({profile})"
             yield JunitSuite(name=name, cases=cases, timestamp=run.started_at, properties=properties)

@@ -25,6 +25,10 @@ class Tally(NamedTuple):
     blocking: int
 
 
+def is_problem(finding: Finding) -> bool:
+    return finding.status in (Status.FAIL, Status.WARN)
+
+
 def severity(finding: Finding) -> tuple[bool, bool, int, bool, bool]:
     """Sorts what most needs attention first."""
     return (
@@ -50,23 +54,47 @@ class Matrix:
     profiles: tuple[str, ...]
     cells: dict[tuple[str, str], Cell]
     """By check id and profile. A run that was cut short has gaps."""
+    unrun: dict[tuple[str, str], Cell]
+    """Where the check could not run for some view. The counts that programs read take no notice of it."""
 
     @classmethod
     def of(cls, run: Run, apps: Sequence[AppRun] | None = None) -> Matrix:
         cells: dict[tuple[str, str], Cell] = {}
+        unrun: dict[tuple[str, str], Cell] = {}
         for app in run.apps if apps is None else apps:
             for finding in app.findings:
                 cell, key = Cell(app, finding), (finding.check, finding.profile)
                 cells[key] = min(cells[key], cell, key=_status_first) if key in cells else cell
+                if finding.skip == "could-not-run":
+                    unrun.setdefault(key, cell)
         checks = {check.id: check for check in run.catalog}
         for check_id, _ in cells:
             if check_id not in checks:
                 checks[check_id] = CheckInfo(id=check_id, title=check_id, spec_url="")
         profiles = dict.fromkeys([*(host.name for host in run.hosts), *(profile for _, profile in cells)])
-        return cls(tuple(checks.values()) if cells else (), tuple(profiles), cells)
+        return cls(tuple(checks.values()) if cells else (), tuple(profiles), cells, unrun)
 
     def row(self, check_id: str) -> list[Cell | None]:
         return [self.cells.get((check_id, profile)) for profile in self.profiles]
+
+    def shown_row(self, check_id: str) -> list[Cell | None]:
+        """For people: a cell passes only if the check ran for every view."""
+        return [
+            cell
+            if not cell or is_problem(cell.finding)
+            else self.unrun.get((check_id, cell.finding.profile), cell)
+            for cell in self.row(check_id)
+        ]
+
+    def notable(self) -> list[CheckInfo]:
+        """The rows that tell something which the list of root causes does not: where hosts differ."""
+
+        def states(check: CheckInfo) -> set[tuple[Status, bool]]:
+            found = (cell.finding for cell in self.shown_row(check.id) if cell)
+            judged = (it for it in found if it.status is not Status.INFO and it.skip != "not-applicable")
+            return {(it.status, it.blocking) for it in judged}
+
+        return [check for check in self.checks if len(states(check)) > 1]
 
     def worst_of_row(self, check_id: str) -> Cell | None:
         return worst(filter(None, self.row(check_id)))

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
+from mcp_app_debug.report.digest import Digest
+from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
 from mcp_app_debug.report.matrix import Matrix, standing, worst_first
 from mcp_app_debug.report.units import duration
-from mcp_app_debug.run import CHANGES, Finding, Run, Status
+from mcp_app_debug.run import CHANGES, CheckInfo, Finding, Run, Status
 from mcp_app_debug.text import clip, count
 
 _IN_FULL = 10
@@ -37,12 +38,7 @@ def finding_markdown(run: Run, entry: FindingGroup) -> str:
 
 
 def _blocks(run: Run) -> Iterator[str]:
-    grouped = GroupedFindings(run)
-    problems = grouped.problems()
-    blocking = [entry for entry in problems if entry.finding.blocking]
-    others = [entry for entry in problems if not entry.finding.blocking]
-    changed = [entry for entry in others if entry.check.id == CHANGES]
-
+    digest = Digest(run)
     verdict = f" ({run.verdict})" if run.verdict else ""
     yield f"## {('✅', '❌', '🛑')[run.exit_code]} {wording.outcome(run)}{verdict}"
     if run.error:
@@ -50,25 +46,27 @@ def _blocks(run: Run) -> Iterator[str]:
         yield run.error.output and code_block(clip(run.error.output, 4000))
         yield f"**Next:** {escape(clip(run.error.next_step, 2000))}"
     else:
-        used = wording.controls_used(run.apps)
-        yield escape(clip(run.headline, 2000) + (used and f" {used}."))
-    yield from (_finding(run, entry) for entry in blocking[:_IN_FULL])
-    if rest := blocking[_IN_FULL:]:
-        yield f"### {len(rest):,} more that block\n\n{_in_brief(run, rest)}"
-    if blocking:
-        yield f"To reproduce the first:\n\n{code_block(wording.reproduce(run, blocking[0]), 'sh')}"
-    yield from (_finding(run, entry) for entry in changed[:_IN_FULL])
-    if others:
+        yield escape(clip(digest.headline, 2000))
+    in_full = digest.in_full()
+    yield from (_finding(run, entry) for entry in in_full[:_IN_FULL])
+    if rest := in_full[_IN_FULL:]:
+        yield f"### {len(rest):,} more\n\n{_in_brief(run, rest)}"
+    if digest.blocking:
+        yield f"To reproduce the first:\n\n{code_block(wording.reproduce(run, digest.blocking[0]), 'sh')}"
+    if others := digest.in_brief():
         title = count(len(others), "finding that does", "findings that do")
         yield folded(f"{title} not block", _in_brief(run, others))
-    if gaps := grouped.gaps():
-        yield folded(f"{count(len(gaps), 'check')} could not run", _in_brief(run, gaps))
-    if grouped.matrix.cells:
-        yield _matrix(run, grouped.matrix)
+    if digest.common:
+        yield folded(digest.folded, _in_brief(run, digest.common))
+    notes = [*wording.untested(run.apps), *wording.about_the_run(run), *run.notes, wording.data_notice(run)]
+    yield "\n".join(f"- {escape(clip(note, 2000))}" for note in notes if note)
+    if digest.unrun:
+        checks = {entry.check.id for entry in digest.unrun}
+        yield folded(f"{count(len(checks), 'check')} could not run", _in_brief(run, digest.unrun))
+    if rows := digest.matrix.notable():
+        yield _matrix(run, digest.matrix, rows)
     if len(run.apps) > 1:
-        yield _views(run, grouped.matrix)
-    notes = filter(None, [*wording.remarks(run), wording.data_notice(run)])
-    yield "\n".join(f"- {escape(clip(note, 2000))}" for note in notes)
+        yield _views(run, digest.matrix)
     facts = f"{count(len(run.apps), 'view')}, {count(len(run.hosts), 'profile')}, {duration(run.duration_ms)}"
     yield f"mcp-app-debug on {code(clip(run.server, 300))}" + (f": {facts}." if run.apps else ".")
 
@@ -77,15 +75,18 @@ def _finding(run: Run, entry: FindingGroup) -> str:
     finding = entry.finding
     place = [wording.place(run, entry), wording.weight(finding)]
     detail, approval = clip(finding.detail, 3000), wording.approval(run, finding)
+    accepting = wording.acceptance(run, finding)
     blocks = [
-        f"### {finding.status} {code(entry.check.id)}: {escape(entry.check.title)}",
+        f"### {finding.status} {code(entry.check.id)}: {escape(entry.title)}",
         " · ".join(escape(part) for part in place if part),
         code_block(detail, "diff" if finding.check == CHANGES else "text")
         if "\n" in detail
         else escape(detail),
+        *map(escape, wording.variants(entry)),
         escape(clip(finding.why or "", 1000)),
         finding.fix and f"**Fix:** {escape(clip(finding.fix, 1500))}",
         approval and f"To approve these changes:\n\n{code_block(approval, 'sh')}",
+        accepting and f"To accept it, write {code(accepting)} under `[checks]` in the config.",
         finding.paste and code_block(clip(finding.paste, 3000), "toml"),
         " ".join([*map(escape, wording.aftermath(entry)), _spec_link(entry.check.spec_url)]).strip(),
     ]
@@ -122,15 +123,13 @@ def _mark(finding: Finding | None) -> str:
     return _MARKS[finding.status]
 
 
-def _matrix(run: Run, matrix: Matrix) -> str:
+def _matrix(run: Run, matrix: Matrix, checks: list[CheckInfo]) -> str:
     rows = [
-        [escape(check.id), *(_mark(cell.finding if cell else None) for cell in matrix.row(check.id))]
-        for check in matrix.checks
+        [escape(check.id), *(_mark(cell.finding if cell else None) for cell in matrix.shown_row(check.id))]
+        for check in checks
     ]
-    tally = matrix.tally
-    title = f"{tally.passed} passed, {tally.failed} failed, {tally.warned} warned, {tally.skipped} skipped"
     worst_of = f" (the worst of {len(run.apps):,} views)" if len(run.apps) > 1 else ""
-    return folded(f"Matrix: {title}{worst_of}", table(["Check", *map(escape, matrix.profiles)], rows))
+    return folded(f"Where hosts differ{worst_of}", table(["Check", *map(escape, matrix.profiles)], rows))
 
 
 def _views(run: Run, matrix: Matrix) -> str:

@@ -1,24 +1,27 @@
-"""A run as text for a terminal or a CI log: the matrix, then the findings, then the verdict."""
+"""A run as text for a terminal or a CI log: the verdict, each root cause once, and what was not tested."""
 
 from __future__ import annotations
 
 import shutil
 import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mcp_app_debug.report import wording
-from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
-from mcp_app_debug.report.matrix import Matrix, standing, worst_first
-from mcp_app_debug.report.terminal_text import Span, Style, TerminalText, wants_colour
+from mcp_app_debug.report.digest import Digest
+from mcp_app_debug.report.grouping import FindingGroup
+from mcp_app_debug.report.matrix import Matrix, is_problem, standing, worst_first
+from mcp_app_debug.report.terminal_text import Span, Style, TerminalText, cut, wants_colour
 from mcp_app_debug.report.units import duration
-from mcp_app_debug.run import Failure, Finding, Run, Status
+from mcp_app_debug.run import CheckInfo, Failure, Finding, Run, Status
 from mcp_app_debug.text import clip, count
 
 _FINDINGS_IN_FULL = 15
 _FINDINGS_IN_BRIEF = 40
 _VIEWS = 12
+_SHORT_LINES = 4
+_LONGEST_LINE = 400
 _INDENT = 6
 _STYLES: dict[Status, Style] = {
     Status.FAIL: "red",
@@ -29,11 +32,11 @@ _STYLES: dict[Status, Style] = {
 }
 
 
-def print_run(run: Run, written: Mapping[str, Path]) -> None:
+def print_run(run: Run, written: Mapping[str, Path], *, verbose: bool = False) -> None:
     """Results go to stdout; why a run failed goes to stderr."""
     width = max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
     if run.apps or not run.error:
-        print(results_text(run, width=width, colour=wants_colour(sys.stdout)), flush=True)
+        print(results_text(run, width=width, colour=wants_colour(sys.stdout), verbose=verbose), flush=True)
     if run.error:
         out = TerminalText(width, wants_colour(sys.stderr))
         _failure(out, run.error)
@@ -44,32 +47,62 @@ def print_run(run: Run, written: Mapping[str, Path]) -> None:
         print(out.text(), flush=True)
 
 
-def results_text(run: Run, *, width: int = 80, colour: bool = False) -> str:
-    out, grouped = TerminalText(width, colour), GroupedFindings(run)
-    _heading(out, run)
-    if run.profile is None:
-        _check_list(out, grouped.matrix, details=len(run.apps) == 1)
-    else:
-        _matrix(out, grouped.matrix)
-    if len(run.apps) > 1:
-        _views(out, run, grouped.matrix)
-    if any(map(_is_harmless_failure, (found for app in run.apps for found in app.findings))):
-        out.line(Span("fail", "yellow"), Span(" in lower case does not block the release.", "dim"))
-    problems = grouped.problems()
-    _findings(out, run, problems, grouped.gaps())
-    out.gap()
-    if used := wording.controls_used(run.apps):
-        out.paragraph(f"{used}.", lead=[Span("Explored: ", "dim")])
-    for remark in filter(None, [*wording.remarks(run), wording.data_notice(run)]):
-        out.paragraph(remark, lead=[Span("Note: ", "dim")])
-    if problems and problems[0].finding.blocking:
-        out.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, problems[0])))
-    out.gap()
+def results_text(run: Run, *, width: int = 80, colour: bool = False, verbose: bool = False) -> str:
+    out, digest = TerminalText(width, colour), Digest(run)
     if run.verdict and not run.error:
         style: Style = "red" if run.exit_code else "green"
-        out.paragraph(f"— {run.headline}", lead=[Span(f"VERDICT: {run.verdict} ", style)], hang=2)
-        out.paragraph(f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)}).", "bold")
+        ending = f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)})."
+        out.line(Span(f"VERDICT: {run.verdict} ", style), Span(f"— {ending}", "bold"))
+        out.line(Span(digest.headline))
+    if verbose:
+        _everything(out, run, digest)
+    else:
+        _what_matters(out, run, digest, width)
+    if digest.blocking:
+        out.line(Span("Reproduce: ", "dim"), Span(wording.reproduce(run, digest.blocking[0])))
     return out.text()
+
+
+def _what_matters(out: TerminalText, run: Run, digest: Digest, width: int) -> None:
+    """With nothing to show in full, it keeps to a few lines, one for each thing."""
+    in_full, brief = digest.in_full(), digest.in_brief()
+    if in_full:
+        _findings(out, run, in_full)
+    if len(digest.matrix.profiles) > 1 and run.exit_code and (rows := digest.matrix.notable()):
+        _matrix(out, digest.matrix, rows)
+        out.gap()
+    not_tested, notes = "; ".join(digest.not_tested()), " ".join(_notes(run))
+    room = _FINDINGS_IN_FULL if in_full else _SHORT_LINES - bool(not_tested) - bool(notes)
+    for entry in brief[:room]:
+        seen = entry.finding.detail.partition("\n")[0]
+        lead = f"  {'  '.join(_place(run, entry))}: "
+        out.line(_status(entry.finding), Span(lead, "bold"), Span(cut(seen, max(60, width - len(lead) - 4))))
+    more = f"And {count(len(brief) - room, 'more finding')}. " if len(brief) > room else ""
+    if brief or digest.folded:
+        lead_in = [Span("WARN  ", "yellow")] * bool(digest.folded)
+        out.line(*lead_in, Span(f"{digest.folded} {more}--verbose gives their fixes.".lstrip(), "dim"))
+    if not_tested:
+        out.line(Span("Not tested: ", "dim"), Span(clip(not_tested, _LONGEST_LINE) + "."))
+    if notes:
+        out.line(Span("Note: ", "dim"), Span(notes))
+
+
+def _notes(run: Run) -> list[str]:
+    return list(filter(None, [*wording.about_the_run(run), *run.notes, wording.data_notice(run)]))
+
+
+def _everything(out: TerminalText, run: Run, digest: Digest) -> None:
+    out.gap()
+    _heading(out, run)
+    if run.profile is None:
+        _check_list(out, digest.matrix, details=len(run.apps) == 1)
+    else:
+        _matrix(out, digest.matrix, digest.matrix.checks)
+    if len(run.apps) > 1:
+        _views(out, run, digest.matrix)
+    _findings(out, run, [*digest.problems, *digest.unrun])
+    for remark in (*wording.untested(run.apps), *_notes(run)):
+        out.paragraph(remark, lead=[Span("Note: ", "dim")])
 
 
 def _heading(out: TerminalText, run: Run) -> None:
@@ -94,24 +127,26 @@ def _status(finding: Finding | None) -> Span:
 def _check_list(out: TerminalText, matrix: Matrix, *, details: bool) -> None:
     id_width = max((len(check.id) for check in matrix.checks), default=0)
     for check in matrix.checks:
-        if cell := matrix.worst_of_row(check.id):
+        if cell := matrix.shown_row(check.id)[0]:
             finding, label = cell.finding, Span(f"  {check.id:<{id_width}}  ")
             about = finding.detail
             if finding.caused_by:
                 about = f"Follows from {finding.caused_by}."
             elif not details:
-                about = check.title
+                about = (is_problem(finding) and check.failing) or check.title
             elif finding.status in (Status.FAIL, Status.WARN):
                 about = "See below."
             out.paragraph(clip(about, 400), "dim", lead=[_status(finding), label])
 
 
-def _matrix(out: TerminalText, matrix: Matrix) -> None:
+def _matrix(out: TerminalText, matrix: Matrix, checks: Sequence[CheckInfo]) -> None:
     rows = [
-        (check.id, [_status(cell.finding if cell else None) for cell in matrix.row(check.id)])
-        for check in matrix.checks
+        (check.id, [_status(cell.finding if cell else None) for cell in matrix.shown_row(check.id)])
+        for check in checks
     ]
     out.grid(matrix.profiles, rows)
+    if any(cell.text == "fail" for _, cells in rows for cell in cells):
+        out.line(Span("fail", "yellow"), Span(" in lower case does not block the release.", "dim"))
 
 
 def _views(out: TerminalText, run: Run, matrix: Matrix) -> None:
@@ -127,14 +162,15 @@ def _views(out: TerminalText, run: Run, matrix: Matrix) -> None:
         out.line(Span(f"and {len(rest):,} more, of which {blocked:,} block the release", "dim"))
 
 
-def _findings(out: TerminalText, run: Run, problems: list[FindingGroup], gaps: list[FindingGroup]) -> None:
-    entries = [*problems, *gaps]
+def _findings(out: TerminalText, run: Run, entries: list[FindingGroup]) -> None:
     for entry in entries[:_FINDINGS_IN_FULL]:
         out.gap()
         _title(out, run, entry)
         _body(out, entry)
         if approval := wording.approval(run, entry.finding):
             out.line(Span(" " * _INDENT + "Approve: ", "green"), Span(approval))
+        elif entry.finding.blocking and (line := wording.acceptance(run, entry.finding)):
+            out.paragraph(f"To accept it, write {line} under [checks] in the config.", "dim", indent=_INDENT)
     out.gap()
     for entry in entries[_FINDINGS_IN_FULL:_FINDINGS_IN_BRIEF]:
         _title(out, run, entry)
@@ -144,19 +180,23 @@ def _findings(out: TerminalText, run: Run, problems: list[FindingGroup], gaps: l
         out.paragraph(f"{more}--report-dir and --json give every finding in full.", "dim")
 
 
-def _title(out: TerminalText, run: Run, entry: FindingGroup) -> None:
+def _place(run: Run, entry: FindingGroup) -> list[str]:
     finding = entry.finding
-    expected = finding.blocking and finding.status is Status.FAIL
-    weight = "" if expected else wording.weight(finding)
+    weight = "" if finding.blocking and finding.status is Status.FAIL else wording.weight(finding)
     parts = [entry.check.id, wording.which_profiles(run, entry), wording.which_views(run, entry)]
-    title = "  ".join(filter(None, [*parts, weight and f"({weight})"]))
-    style = _status(finding).style
-    out.paragraph(title, "bold", lead=[Span(f"{finding.status}  ", style)])
+    return list(filter(None, [*parts, weight and f"({weight})"]))
+
+
+def _title(out: TerminalText, run: Run, entry: FindingGroup) -> None:
+    lead = Span(f"{entry.finding.status}  ", _status(entry.finding).style)
+    out.paragraph("  ".join(_place(run, entry)), "bold", lead=[lead])
 
 
 def _body(out: TerminalText, entry: FindingGroup) -> None:
     finding = entry.finding
     out.paragraph(clip(finding.detail, 2000), indent=_INDENT)
+    for variant in wording.variants(entry):
+        out.paragraph(variant, indent=_INDENT)
     if not (finding.accepted or finding.status is Status.SKIP) and finding.why:
         out.paragraph(finding.why, indent=_INDENT)
     if not finding.accepted and finding.fix:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from mcp_app_debug.report.grouping import FindingGroup
+from mcp_app_debug.report.matrix import is_problem
 from mcp_app_debug.run import CHANGES, AppRun, Finding, Run, StaleEntry, Status, Verdict
 from mcp_app_debug.text import clip, count
 
@@ -102,11 +103,6 @@ def aftermath(entry: FindingGroup) -> list[str]:
     ]
 
 
-def remarks(run: Run) -> list[str]:
-    """What a reader needs to know to weigh the verdict."""
-    return [*about_the_run(run), *untested(run, run.apps)]
-
-
 def about_the_run(run: Run) -> list[str]:
     said = []
     if run.shard:
@@ -124,10 +120,9 @@ def about_the_run(run: Run) -> list[str]:
     return said
 
 
-def untested(run: Run, apps: Sequence[AppRun]) -> list[str]:
-    """What the run left out, made up or kept from these apps."""
-    said = [f"Not fully tested, {views}: {'; '.join(reasons)}." for views, reasons in gaps_by_view(apps)]
-    return [*said, *run.notes]
+def untested(apps: Sequence[AppRun]) -> list[str]:
+    """What the run made up, or kept from these apps."""
+    return [f"Not fully tested, {views}: {'; '.join(reasons)}." for views, reasons in gaps_by_view(apps)]
 
 
 def gaps_by_view(apps: Sequence[AppRun]) -> list[tuple[str, list[str]]]:
@@ -200,7 +195,7 @@ def reproduce(run: Run, entry: FindingGroup | None = None) -> str:
     rest = list(run.reproduce)
     words = ["mcp-app-debug", rest.pop(0)] if rest[:1] == ["demo"] else ["mcp-app-debug"]
     if run.profile is not None:
-        words += ["--profile", _profile_option(run.profile, entry)]
+        words += ["--profile", _profile_option(run.profile, entry.finding.profile if entry else "")]
     ours = rest.index("--") if "--" in rest else len(rest)
     named = [word for word in rest[:ours] if word.startswith("--tool=")]
     app = entry.app if entry else None
@@ -215,6 +210,18 @@ def reproduce(run: Run, entry: FindingGroup | None = None) -> str:
     return shlex.join([*words, *rest])
 
 
+def acceptance(run: Run, finding: Finding) -> str:
+    """The line under [checks] in the config with which this finding would no longer count."""
+    if not is_problem(finding) or finding.accepted or approval(run, finding):
+        return ""
+    is_failure = finding.status is Status.FAIL and run.fail_on != "warn"
+    return f'{finding.check} = "{"warn" if is_failure else "skip"}"'
+
+
+def variants(entry: FindingGroup) -> list[str]:
+    return [f"Under {listed(hosts)}: {clip(seen, 600)}" for hosts, seen in entry.variants[:_MOST_REASONS]]
+
+
 def approval(run: Run, finding: Finding) -> str:
     """The command that approves the differences from a recording. Empty for any other finding."""
     if finding.check != CHANGES or finding.status is Status.INFO or not run.against or "://" in run.against:
@@ -224,8 +231,6 @@ def approval(run: Run, finding: Finding) -> str:
     return shlex.join([*words[:at], "--record", run.against, *words[at:]])
 
 
-def _profile_option(given: str, entry: FindingGroup | None) -> str:
+def _profile_option(given: str, name: str) -> str:
     """A descriptor file is known by its path, so the name inside it cannot narrow the run."""
-    if entry and (given == "all" or entry.finding.profile in (*given.split(","), "spec")):
-        return entry.finding.profile
-    return given
+    return name if name and (given == "all" or name in (*given.split(","), "spec")) else given

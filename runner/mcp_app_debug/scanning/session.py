@@ -187,7 +187,8 @@ class Session:
                 self._apps.append(judged)
                 failed = {f.check for f in judged.findings if f.status is Status.FAIL and not f.caused_by}
                 outcome = f"{', '.join(sorted(failed))} failed" if failed else "no failure"
-                self._progress(f"[{len(self._apps)}/{len(apps)}] {clip(judged.name, 80)}: {outcome}")
+                if len(apps) > 1:
+                    self._progress(f"[{len(self._apps)}/{len(apps)}] {clip(judged.name, 80)}: {outcome}")
 
         await together(work() for _ in range(max(2, 3 * self._jobs // len(shared.hosts))))
         if failures:
