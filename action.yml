@@ -200,6 +200,7 @@ runs:
         name: ${{ steps.gate.outputs.artifact-name }}
         path: ${{ steps.gate.outputs.report-dir }}
         retention-days: ${{ inputs.retention-days }}
+        include-hidden-files: true # Or a folder whose name starts with a dot would be left out.
 
     - name: Exit with the gate's code
       shell: bash

@@ -12,7 +12,6 @@ function showCloser(element) {
 
 // Back closes it, as on a phone one expects, and does not leave the report.
 addEventListener("popstate", () => history.state?.isCloser || closerLook.close());
-closerLook.addEventListener("close", () => !closerLook.open && history.state?.isCloser && history.back());
 
 closerLook.addEventListener("click", (event) => {
   if (event.target === closerLook) closerLook.close();

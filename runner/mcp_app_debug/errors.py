@@ -7,6 +7,8 @@ import os
 import traceback
 from collections.abc import Iterable
 
+INTERRUPTED = "The run was interrupted"
+
 
 class GateError(Exception):
     """Something stopped the run. Carries the cause and what the user can do next."""

@@ -23,6 +23,7 @@ from mcp_app_debug.config.file import check_result
 from mcp_app_debug.config.keywords import Options, StrPath
 from mcp_app_debug.config.layers import from_keywords
 from mcp_app_debug.config.reading import read_json_object, validated
+from mcp_app_debug.config.secrets import target_with_secrets
 from mcp_app_debug.config.sources import gather
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
 from mcp_app_debug.hosts.descriptor import DisplayMode
@@ -32,6 +33,7 @@ from mcp_app_debug.run import LogEntry
 from mcp_app_debug.scanning.hold import HeldApp, hold_app
 from mcp_app_debug.scanning.started_server import started_server
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.target import Target
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Frame, Page, Playwright
@@ -85,6 +87,7 @@ class Mounter:
     def __init__(self, playwright: Playwright, stack: ExitStack) -> None:
         self._playwright = playwright
         self._stack = stack
+        self._started: dict[tuple[str, str | None], Target] = {}
 
     def __call__(
         self,
@@ -115,9 +118,8 @@ class Mounter:
         }
         keywords = {**options, "profiles": [profile], "tools": tool}
         settings = gather([from_keywords(url, keywords, list(of_case))], note=warnings.warn)
-        settings = replace(
-            settings, record=None, against=None, no_secrets=False
-        )  # The config's are for scans.
+        # A config's recordings are for scans.
+        settings = replace(settings, record=None, against=None, no_secrets=False)
         if settings.directories:  # A config's directories add their hosts after the one that was asked for.
             settings = replace(settings, directories=(), profiles=settings.profiles[:1])
         changes = _case_changes(of_case)
@@ -126,8 +128,15 @@ class Mounter:
         if case is not None:
             settings = _narrowed_to(case, settings)
         if settings.start:
+            if (key := (settings.start, settings.target.url)) not in self._started:
+                self._started[key] = self._stack.enter_context(started_server(settings, None)).target
             settings = replace(
-                settings, target=self._stack.enter_context(started_server(settings, None)).target
+                settings,
+                target=replace(
+                    settings.target,
+                    wait=self._started[key].wait,
+                    secrets=target_with_secrets(settings).secrets,
+                ),
             )
         held = self._stack.enter_context(_held_on_thread(settings, changes))
         browser = self._playwright.chromium.connect_over_cdp(held.cdp_url)

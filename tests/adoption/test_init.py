@@ -1,10 +1,13 @@
 import re
+import subprocess
 from pathlib import Path
 
+import pytest
 import yaml
 
 from mcp_app_debug.config.file import load_config
-from tests.support.app_server import AppServer, healthy_server, stdio_command
+from tests.ship.project import tool
+from tests.support.app_server import AppServer, healthy_server, stdio_command, text_result
 
 CONFIG = Path("mcp-app-debug.toml")
 WORKFLOW = Path(".github/workflows/mcp-app-debug.yml")
@@ -15,29 +18,32 @@ def gate_step(workflow):
     return yaml.safe_load(workflow.read_text())["jobs"]["gate"]["steps"][-1]
 
 
-def test_init_writes_a_config_whose_examples_load_and_calls_no_tool(cli):
+def test_init_writes_real_cases_where_our_arguments_worked_and_calls_no_tool_that_writes(cli):
     server = AppServer()
     server.add_app("forecast")
     hostile = 'save "it"\n[target]\nstart = "${X}"'
     server.add_app(hostile, uri="ui://save/view.html", annotations={"readOnlyHint": False})
+    server.add_app("refuses", result=text_result("No such city.", isError=True))
     server.add_tool("plain")
     with server.serving() as url:
         result = cli("init", url)
 
-    assert (result.code, server.calls) == (0, [])
-    assert "Found 2 tools with a view" in result.out
+    assert (result.code, [call.name for call in server.calls]) == (0, ["forecast", "refuses"])
+    assert "Found 3 tools with a view" in result.out
     written = load_config(CONFIG, {})
     assert (written["url"], written["profiles"], "start" in written) == (url, ("all",), False)
+    assert list(written["cases"]) == ["forecast"]
+    assert "# PLACEHOLDER" in WORKFLOW.read_text()
     CONFIG.write_text(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", CONFIG.read_text()))
     cases = load_config(CONFIG, {})["cases"]
-    assert list(cases) == ["forecast", hostile]
+    assert list(cases) == ["forecast", hostile, "refuses"]
     assert cases["forecast"][0].arguments == {"city": "Tokyo"}
     assert cases[hostile][0].result is not None
     assert gate_step(WORKFLOW)["with"].keys() <= yaml.safe_load(ACTION.read_text())["inputs"].keys()
 
 
 def test_init_puts_variables_in_place_of_secrets(cli):
-    with healthy_server(token="a-long-token").serving() as url:
+    with AppServer(token="a-long-token").serving() as url:
         result = cli(
             "init", f"{url}?key=key-in-the-url", "--bearer", "a-long-token", "--header", "X-Key: k3y"
         )
@@ -72,3 +78,60 @@ def test_init_writes_nothing_for_a_server_that_it_cannot_read(cli, project):
         result = cli("init", url)
     assert (result.code, list(project.iterdir())) == (2, [])
     assert "401" in result.err
+
+
+BUILT = '{"scripts": {"build": "vite build", "start": "node server.js"}}'
+ON_PATH = 'echo "$PWD/.venv/bin" >> "$GITHUB_PATH"'
+PROJECTS = {
+    "npm": (
+        {"package.json": BUILT, "package-lock.json": "", ".nvmrc": "20"},
+        ["actions/setup-node@v6 .nvmrc", "npm ci", "npm run build"],
+        "npm run start",
+    ),
+    "pnpm": (
+        {"package.json": "\ufeff" + BUILT, "pnpm-lock.yaml": "lockfileVersion: '6.0'"},
+        [
+            "actions/setup-node@v6 22",
+            "npm install --global pnpm@8",
+            "pnpm install --frozen-lockfile",
+            "pnpm run build",
+        ],
+        "pnpm run start",
+    ),
+    "uv, with views built by npm": (
+        {"uv.lock": "", "pyproject.toml": "", "ui/package.json": BUILT, "ui/package-lock.json": ""},
+        [
+            "actions/setup-node@v6 22",
+            "npm ci ui",
+            "npm run build ui",
+            "astral-sh/setup-uv@v7",
+            f"uv sync --locked && {ON_PATH}",
+        ],
+        None,
+    ),
+    "pip": (
+        {"requirements.txt": ""},
+        [
+            "actions/setup-python@v6 3.12",
+            f"python -m venv .venv && .venv/bin/pip install -r requirements.txt && {ON_PATH}",
+        ],
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", PROJECTS)
+def test_the_workflow_installs_builds_and_starts_the_project(cli, kind):
+    files, expected, start = PROJECTS[kind]
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+    with AppServer().serving() as url:
+        cli("init", url)
+    _, *steps, gate = yaml.safe_load(WORKFLOW.read_text())["jobs"]["gate"]["steps"]
+    assert [
+        " ".join([*step.pop("with", {}).values(), *step.values()][:: 1 if "run" in step else -1])
+        for step in steps
+    ] == expected
+    assert gate["with"].get("start") == start
+    assert subprocess.run([tool("actionlint"), WORKFLOW]).returncode == 0

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from mcp_app_debug.browser.routes import routes_of
 from mcp_app_debug.config.layers import from_keywords
 from mcp_app_debug.config.sources import gather
 from mcp_app_debug.settings import Settings
@@ -377,3 +378,13 @@ def test_help_and_imports_load_nothing_heavy():
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""
     )
+
+
+def test_the_origin_that_the_server_is_told_leads_back_to_it(settings_of):
+    settings = settings_of("http://server:3001/mcp", "--host-header", "localhost:3001")
+    assert routes_of(settings) == [("http://localhost:3001/", "http://server:3001/")]
+
+
+def test_the_command_that_repeats_a_run_spares_the_configs_report(settings_of):
+    Path("mcp-app-debug.toml").write_text('report_dir = "out"')
+    assert settings_of("http://localhost:3001/mcp").reproduce[-2:] == ("--report-dir", "out-again")

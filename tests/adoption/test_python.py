@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import mcp_app_debug
 from mcp_app_debug.errors import ServerError, SettingsError
 from tests.adoption.schemas import ROOT
-from tests.adoption.started import free_port
+from tests.adoption.started import free_port, start_words
 from tests.scenarios.fixture import Fixture, serving
 from tests.support.app_server import healthy_server, stdio_command, text_result
 
@@ -20,6 +20,12 @@ def patient_expectations():
     expect.set_options(timeout=60_000)
     yield
     expect.set_options(timeout=None)
+
+
+def test_two_mounts_in_one_test_share_the_server_that_they_start(mount_app):
+    url, _, start = start_words("works")
+    for theme in ("light", "dark"):
+        expect(mount_app(url, start=start, theme=theme).frame.get_by_text("Tokyo")).to_be_visible()
 
 
 def example(number, url):

@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import tomllib
 from contextlib import contextmanager
 
 import pytest
@@ -34,6 +35,11 @@ def open_to_a_test(tmp_path):
     return program
 
 
+def _has_switched(browser, old):
+    browser.new_browser_cdp_session().detach()  # Playwright hears of pages only during a call.
+    return old.is_closed()
+
+
 def test_the_window_shows_the_findings_stays_usable_and_ends_the_run_when_closed(open_to_a_test, monkeypatch):
     server = healthy_server()
     with display() as screen, server.serving() as url, sync_playwright() as playwright:
@@ -55,6 +61,19 @@ def test_the_window_shows_the_findings_stays_usable_and_ends_the_run_when_closed
             page.frame_locator("iframe").frame_locator("iframe").get_by_role("button").click()
             rows.nth(logged + 1).wait_for()
             assert len(server.calls) == calls + 1
+
+            page.get_by_label("Theme").select_option("dark")
+            until(lambda: _has_switched(browser, page), "the new window")
+            (page,) = [page for context in browser.contexts for page in context.pages]
+            expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+            page.frame_locator("iframe").frame_locator("iframe").get_by_role("button").click()
+            page.get_by_role("button", name="Copy as a case (1 step)").click()
+            expect(page.locator("output")).to_have_text("Copied")
+            (case,) = tomllib.loads(page.evaluate("navigator.clipboard.readText()"))["cases"]["forecast"]
+            assert (case["theme"], case["steps"]) == (
+                "dark",
+                [{"do": "click", "role": "button", "name": "Refresh"}],
+            )
 
             assert scan.process.poll() is None
             page.close()

@@ -9,6 +9,7 @@ from tests.ship.project import ACTION, ROOT
 from tests.support.command import clean_environment
 
 _OUTPUT = re.compile(r"^([\w-]+)(?:<<(\S+)\n(.*?)\n\2|=([^\n]*))$", re.MULTILINE | re.DOTALL)
+_IS_A_FORK = ACTION["runs"]["steps"][0]["env"]["INPUT_JOB_LACKS_SECRETS"].strip("${} ")
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Step:
     summary: str
 
 
-def start_step(folder, inputs, *, env=None, context=None, python=sys.executable):
+def start_step(folder, inputs, *, env=None, context=None, from_a_fork=False, python=sys.executable):
     """The workspace is `folder`/workspace. `context` gives values to expressions other than inputs."""
     assert set(inputs) <= set(ACTION["inputs"])
     for name in ("workspace", "temp"):
@@ -29,6 +30,7 @@ def start_step(folder, inputs, *, env=None, context=None, python=sys.executable)
         f"inputs.{name}": inputs.get(name, declared.get("default", ""))
         for name, declared in ACTION["inputs"].items()
     }
+    values[_IS_A_FORK] = "true" if from_a_fork else "false"
     values |= {"job.container.id": "", "toJSON(job.services)": "null", **(context or {})}
     wired = {name: values[text.strip("${} ")] for name, text in ACTION["runs"]["steps"][0]["env"].items()}
     runner = {

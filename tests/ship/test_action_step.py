@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from mcp_app_debug.action.inputs import split_words
 from tests.ship.action_step import finish_step, run_step, start_step
 from tests.ship.project import ROOT
 
@@ -88,6 +89,32 @@ def test_the_directories_reach_the_command(runner):
     runner.run({"url": URL, "directory": "claude,openai"})
 
     assert ours(runner.gate["environ"])["DIRECTORY"] == "claude,openai"
+
+
+@pytest.mark.parametrize(
+    ("against", "from_a_fork", "stands_in"),
+    [("last", True, "true"), ("last", False, None), ("https://mcp.example.com/mcp", True, None)],
+)
+def test_a_recording_stands_in_for_the_secrets_that_a_fork_lacks(runner, against, from_a_fork, stands_in):
+    given = {"url": URL, "against": against, "against-headers": "X-Key: their-own-key", "record": "next"}
+    step = runner.run(given, from_a_fork=from_a_fork)
+
+    told = ours(runner.gate["environ"])
+    assert (told["AGAINST"], told["RECORD"], told.get("NO_SECRETS")) == (against, "next", stands_in)
+    assert told["AGAINST_HEADER"] == "X-Key: their-own-key"
+    assert "::add-mask::their-own-key" in step.log
+
+
+def test_a_start_in_the_config_keeps_the_gate_out_of_the_image(runner):
+    (runner.workspace / "mcp-app-debug.toml").write_text('[target]\nstart = "npm start"')
+
+    assert "Runtime: native" in runner.run({"url": URL}, NO_BROWSER).log
+
+
+def test_a_windows_path_keeps_its_backslashes():
+    words = split_words(r'node "C:\My app\server.js" dist\a.js #1', is_windows=True)
+
+    assert words == ["node", r"C:\My app\server.js", r"dist\a.js", "#1"]
 
 
 def test_native_leaves_the_environment_of_the_server_alone_and_installs_once(runner):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -177,9 +178,17 @@ class Inputs:
         return reports
 
 
+def split_words(text: str, *, is_windows: bool) -> list[str]:
+    """On Windows a backslash is part of a path."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if is_windows else "\\"
+    return list(words)
+
+
 def _words(name: str, text: str) -> list[str]:
     try:
-        return shlex.split(text.replace("\\\n", " "))
+        joined = text.replace("\\\n", " ")
+        return split_words(joined, is_windows=os.name == "nt")
     except ValueError as error:
         raise SettingsError(
             f"The input {name} cannot be split into words ({str(error).lower()}).",

@@ -83,6 +83,9 @@ def _ways_to_install(job: Job, folder: Path, python: str) -> list[list[list[str]
     if not ways:
         raise GateError(
             "The runner has no Python 3.11 or newer with the venv module.",
-            "Add actions/setup-python before this step, or set runtime: docker.",
+            "In a Debian container such as node:22, run `apt-get update && apt-get install -y python3-venv` "
+            "before this step."
+            if job.container_id
+            else "Add actions/setup-python before this step, or set runtime: docker.",
         )
     return ways

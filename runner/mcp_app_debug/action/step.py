@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from mcp_app_debug.action import docker, native, workflow
 from mcp_app_debug.action.inputs import Inputs
 from mcp_app_debug.action.job import Job
 from mcp_app_debug.errors import GateError, SettingsError
+
+_CONFIG_COMMAND = re.compile(r"(?m)^[^#\n]*\b(start|token_command)\s*=")
 
 
 def run_step(action_checkout: Path) -> None:
@@ -58,7 +61,7 @@ def _choose_runtime(inputs: Inputs, job: Job) -> tuple[str, str]:
         return "docker", "an image is named"
     if job.needs_service_network(inputs.host):
         return "docker", "the url names a service by its label"
-    if not inputs.url or inputs.start or inputs.token_command:
+    if not inputs.url or inputs.start or inputs.token_command or _CONFIG_COMMAND.search(inputs.config_text()):
         return "native", "the run may need the job's own programs"
     if native.is_ready(job):
         return "native", "the runner has Python and a browser"

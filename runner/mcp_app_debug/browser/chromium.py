@@ -129,6 +129,12 @@ class Chromium:
     def _new_site(self) -> str:
         return f"s{next(self._sites)}"
 
+    async def forget_downloads(self) -> None:
+        """A file that was edited must not come from the cache."""
+        for host in (hosts[0] for hosts in self._free.values() if hosts):
+            with suppress(PlaywrightError):
+                await host.devtools.send("Network.clearBrowserCache")
+
     async def close_idle_pages(self) -> None:
         for hosts in self._free.values():
             while hosts:
@@ -136,12 +142,15 @@ class Chromium:
 
 
 @asynccontextmanager
-async def open_chromium(launch: Launch) -> AsyncIterator[Chromium]:
+async def open_chromium(launch: Launch, playwright: Playwright | None = None) -> AsyncIterator[Chromium]:
     program = await asyncio.to_thread(find_browser, launch.path, headed=launch.headed)
     async with AsyncExitStack() as stack:
         origins = await stack.enter_async_context(serving_origins())
-        playwright = await stack.enter_async_context(running_driver())
-        browser = await _launch(playwright, program, launch)
+        if playwright is None:
+            browser = await _launch(await stack.enter_async_context(running_driver()), program, launch)
+        else:
+            browser = await _launch(playwright, program, launch)
+            stack.push_async_callback(browser.close)  # Otherwise it goes with its driver.
         forward = stack.enter_context(presenting_origins(browser, await browser.new_browser_cdp_session()))
         devtools = await browser.new_browser_cdp_session()
         stack.enter_context(routing(browser, devtools, forward))

@@ -13,7 +13,8 @@ from pathlib import Path
 from mcp_app_debug.errors import BrowserError
 
 _HEADLESS_ONLY = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
-_ON_PATH = ("chromium", "google-chrome-stable", "google-chrome", "chromium-browser", "microsoft-edge")
+# Chrome comes first: on GitHub's runners `chromium` is a snapshot that cannot play H.264.
+_ON_PATH = ("google-chrome-stable", "google-chrome", "chromium", "chromium-browser", "microsoft-edge")
 _MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
 _WINDOWS_PROGRAMS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 _CACHED_HEADLESS = ("chromium_headless_shell-*/*/*headless?shell", "chromium_headless_shell-*/*/*shell.exe")

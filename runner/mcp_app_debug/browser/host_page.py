@@ -42,6 +42,7 @@ class HostPage:
         self.origins = origins
         self.site = site
         self.on_event: Callable[[JsonObject], None] | None = None
+        self.on_switch: Callable[[JsonObject], None] = lambda chosen: None
         self.reusable = True
         self.crashed = False
         self.mounts = 0
@@ -111,7 +112,9 @@ class HostPage:
                 await self._socket.send(await self._outbox.get())
 
     def _receive(self, message: JsonObject) -> None:
-        if "event" in message:
+        if "switch" in message:
+            self.on_switch(message["switch"])
+        elif "event" in message:
             self.heartbeats += message["event"]["type"] in ("written", "pulse")
             if self.on_event:
                 self.on_event(message)

@@ -16,7 +16,7 @@ from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.origins import observer_source
 from mcp_app_debug.browser.plan import MountPlan, ServerAccess
 from mcp_app_debug.browser.presented_origins import present_origin
-from mcp_app_debug.browser.scenarios import MAIN, is_audited
+from mcp_app_debug.browser.scenarios import BY_HAND, MAIN, is_audited
 from mcp_app_debug.evidence.observation import Moment, Observation, ViewCall, ViewMessage
 from mcp_app_debug.hosts import context
 from mcp_app_debug.hosts.descriptor import Container
@@ -178,7 +178,7 @@ class Instance:
 
     def _answer(self, method: str, number: object, params: Any, at_ms: float) -> None:
         moment = self._moment()
-        live = self._plan.scenario is MAIN and moment["phase"] in ("load", "use")
+        live = self._plan.scenario in (MAIN, BY_HAND) and moment["phase"] in ("load", "use")
         calls = len(self._seen.calls)
         answer = self.bridge.answer(method, params, at_ms=at_ms, moment=moment, live=live)
         call = next(iter(self._seen.calls[calls:]), None)

@@ -73,6 +73,8 @@ class Mount:
         """What only the second instance was given."""
         self.leaks: list[str] = []
         self.on_idle = on_idle
+        self.on_hand: Callable[[str], None] = lambda step: None
+        """Told of each step that the user takes in a window, as JSON."""
         self._server = server
         origins = host.origins
         self._policy = policy_header(
@@ -359,6 +361,8 @@ class Mount:
                 seen.missing_devices.append(MissingDevice(name=event["name"], **self.moment()))
             case "wrapped-listener":
                 seen.wrapped_listeners.append(WrappedListener(how=event["how"], **self.moment()))
+            case "hand":
+                self.on_hand(event["step"])
             case "gpu":
                 seen.uses_gpu = True
             case "handled":

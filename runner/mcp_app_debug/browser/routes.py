@@ -39,11 +39,14 @@ _routers: dict[Browser | None, _Router] = {}
 
 
 def routes_of(settings: Settings) -> list[tuple[str, str]]:
-    """Longest prefix first. The public origin leads to the server under test."""
+    """Longest prefix first. The public origin and that of --host-header lead to the server under test."""
     routes = list(settings.routes)
     target = settings.target
-    if target.public_url and target.url and origin_of(target.public_url) != origin_of(target.url):
-        routes.append((origin_of(target.public_url) + "/", origin_of(target.url) + "/"))
+    own = origin_of(target.url or "")
+    # A server that is told another Host builds its links from that.
+    as_told = target.host_header and f"{own.partition(':')[0]}://{target.host_header}"
+    for other in filter(None, (target.public_url, as_told)) if own else ():
+        routes += [(f"{origin_of(other)}/", f"{own}/")] * (origin_of(other) != own)
     return sorted(routes, key=lambda route: -len(route[0]))
 
 

@@ -76,6 +76,7 @@ MAIN = Scenario("main", used=True)
 EXPLORE = Scenario("explore", walk="explore")
 AUDIT = Scenario("audit")
 DESIGN = Scenario("design", width=PHONE_WIDTH, touch=True)
+BY_HAND = Scenario("by-hand")
 # Parts must not hide each other: an empty list shows no date in any language. The likeliest cause is first.
 CONDITIONS = (
     _touring(

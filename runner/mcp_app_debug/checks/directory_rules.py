@@ -22,6 +22,7 @@ RULES = {CLAUDE: directory_claude.RULES, OPENAI: directory_openai.RULES}
 @check(
     "directory-rules",
     "The directory would take the app",
+    failing="A directory's rule is not met",
     fix="Follow the page that each line names.",
     spec_url="https://claude.com/docs/connectors/building/review-criteria",
     only_with="directory",

@@ -27,4 +27,6 @@ def command(ctx: click.Context, /, broken: bool, **_: Any) -> int:
     words = ("demo", "--broken") if broken else ("demo",)
     with serving_demo(broken) as url:
         server = {"url": url, "start": None}
-        return run_and_show(ctx, gather([*asked, server], defaults=default_layer(ctx), server_words=words))
+        return run_and_show(
+            ctx, lambda: gather([*asked, server], defaults=default_layer(ctx), server_words=words)
+        )

@@ -91,15 +91,42 @@ def default_layer(ctx: click.Context) -> Layer:
                 )
             except click.BadParameter as error:
                 raise SettingsError(f"{variable} is wrong: {error.message}", "Correct or unset it.") from None
-    return from_flags(options) | {"headed": not ctx.params.get("json") and _can_show_window()}
+    return from_flags(options) | {
+        "headed": not (ctx.params.get("json") or ctx.params.get("watch")) and _can_show_window()
+    }
 
 
-def run_and_show(ctx: click.Context, settings: Settings) -> int:
+def run_and_show(ctx: click.Context, load: Callable[[], Settings]) -> int:
     from mcp_app_debug.scanning.release_gate import run_gate
 
+    if ctx.params["watch"]:
+        return _watch(ctx, load)
+    settings = load()
     return run_gate(
         settings, progress=progress, show=shower(ctx.params["json"], ctx.params["verbose"])
     ).exit_code
+
+
+def _watch(ctx: click.Context, load: Callable[[], Settings]) -> int:
+    from mcp_app_debug.config.kinds import kind_of
+    from mcp_app_debug.config.options import OPTIONS
+    from mcp_app_debug.report.console import writing_to_console
+    from mcp_app_debug.report.terminal import print_news
+    from mcp_app_debug.scanning.watch import watch
+
+    if ctx.params["headed"]:
+        raise SettingsError(
+            "--watch opens no window, since one would hold up the next run.", "Drop --headed."
+        )
+
+    def show(last: Run | None, run: Run, written: Mapping[str, Path]) -> None:
+        if last is None or run.error or ctx.params["json"] or ctx.params["verbose"]:
+            return shower(ctx.params["json"], ctx.params["verbose"])(run, written)
+        with writing_to_console():
+            return print_news(last, run)
+
+    paths = [Path(name) for name in kind_of(OPTIONS["watch"]).from_flag(ctx.params["watch"])]
+    return watch(paths, load, progress=progress, show=show)
 
 
 def progress(text: str) -> None:

@@ -16,23 +16,35 @@ from mcp_app_debug.cli.target_options import target_from, target_options
 def command(start: str | None, **params: Any) -> None:
     """Look at a server, and write mcp-app-debug.toml and a GitHub workflow for it.
 
-    A file that exists is left as it is. No tool is called, and no secret is written.
+    Each view is tried once, with nothing clicked. A tool that says it writes is not called, no secret is
+    written, and a file that exists is left as it is.
     """
     from mcp_app_debug.init.first_files import write_first_files
     from mcp_app_debug.settings import Settings
     from mcp_app_debug.text import clip, console_safe, count
 
     result = write_first_files(Settings(target=target_from(params), start=start), Path.cwd())
+    wrote_config, wrote_workflow = result.written.values()
     if result.views:
         lines = [f"Found {count(len(result.views), 'tool')} with a view: {clip(', '.join(result.views))}"]
     else:
         lines = ["No tool has a view (_meta.ui.resourceUri) yet, so the gate will fail until one does."]
+    if result.untried:
+        lines.append(f"No view could be tried: {result.untried}")
+    elif result.views and wrote_config:
+        lines.append(
+            f"{len(result.drawn):,} of them drew with arguments of ours. The config has a case for each view."
+        )
     for path, written in result.written.items():
         shown = os.path.relpath(path)
         lines.append(f"Wrote {shown}" if written else f"Kept {shown}, which was there already")
-    if next(iter(result.written.values())):
-        if result.variables:
-            lines.append(f"Set these variables here, and as secrets in CI: {', '.join(result.variables)}")
+    if wrote_config and result.variables:
+        lines.append(f"Set these variables here, and as secrets in CI: {', '.join(result.variables)}")
+    if wrote_workflow:
         if result.needs_start:
-            lines.append("For CI, set `start` in the config to the command that starts the server.")
+            lines.append("In the workflow, give the input `start` the command that starts the server.")
+        if result.has_placeholder:
+            lines.append(
+                "In the workflow, replace the placeholder after `uses:` with the Action's repository."
+            )
     click.echo(console_safe("\n".join([*lines, "Run the gate with: mcp-app-debug"])))

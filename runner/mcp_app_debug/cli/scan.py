@@ -42,7 +42,9 @@ def command(ctx: click.Context, /, **_: Any) -> int:
     defaults = default_layer(ctx)
     if DEFAULT_CONFIG.exists():
         defaults["config"] = DEFAULT_CONFIG
-    return run_and_show(ctx, gather([variables, given | _server(ctx)], defaults=defaults, note=progress))
+    return run_and_show(
+        ctx, lambda: gather([variables, given | _server(ctx)], defaults=defaults, note=progress)
+    )
 
 
 def _server(ctx: click.Context) -> Layer:

@@ -74,6 +74,7 @@ GATE = (
     Option("warn", Names, "--warn ID", "A FAIL of this check is a WARN.", FLAG_ONLY),
     Option("skip", Names, "--skip ID", "Leave this check out.", FLAG_ONLY),
     Option("headless", bool, "--headless", "Open no window.", FLAG_ONLY),
+    Option("watch", Names, "--watch PATH", "Run again whenever a file under PATH changes.", FLAG_ONLY),
     Option("verbose", bool, "--verbose", "Print the whole matrix, and every finding in full.", FLAG_ONLY),
     Option("json", bool, "--json", "Print the result as one JSON object. Opens no window.", FLAG_ONLY),
 )

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -16,29 +19,37 @@ from mcp_app_debug.client.arguments import choose_arguments
 from mcp_app_debug.client.connection import connect
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.config.values import is_local
-from mcp_app_debug.errors import ServerError, SettingsError
+from mcp_app_debug.errors import INTERRUPTED, ServerError, SettingsError
 from mcp_app_debug.evidence.survey import named_tools
-from mcp_app_debug.protocol import JsonObject, view_uri
+from mcp_app_debug.init.build_steps import build_steps, start_command
+from mcp_app_debug.protocol import JsonObject, dig, view_uri
 from mcp_app_debug.redaction import Redactor, describe_url
+from mcp_app_debug.run import AppRun
+from mcp_app_debug.scanning.lifecycle import scan
 from mcp_app_debug.scanning.started_server import started_server
 from mcp_app_debug.settings import DEFAULT_CONFIG, Settings
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json
 from mcp_app_debug.tooldefs.annotations import says_it_writes
-from mcp_app_debug.tooldefs.case_text import Variable, toml_key, toml_value
+from mcp_app_debug.tooldefs.case_text import Variable, case_text, toml_value
 
 _WORKFLOW = Path(".github/workflows/mcp-app-debug.yml")
 _MOST_CASES = 20
+_PLACEHOLDER = "org/mcp-app-debug-action@v1"
 
 
 @dataclass(frozen=True, kw_only=True)
 class FirstFiles:
     views: tuple[str, ...]
+    drawn: tuple[str, ...]
+    untried: str | None
+    """Why no view could be mounted."""
     written: dict[Path, bool]
     """False for a file that was there already."""
     variables: tuple[str, ...]
     """Those that the config reads in place of secrets."""
     needs_start: bool
+    has_placeholder: bool
 
 
 def write_first_files(settings: Settings, folder: Path) -> FirstFiles:
@@ -47,19 +58,29 @@ def write_first_files(settings: Settings, folder: Path) -> FirstFiles:
         target = (
             stack.enter_context(started_server(settings, None)).target if settings.start else settings.target
         )
-        tools = asyncio.run(_list_tools(target, redactor))
-    views = [tool for tool in tools if view_uri(tool) is not None]
+        views = [tool for tool in asyncio.run(_list_tools(target, redactor)) if view_uri(tool) is not None]
+        is_wanted = views and not os.path.lexists(folder / DEFAULT_CONFIG)
+        trial = scan(Settings(target=target, interact=False)) if is_wanted else None
+    if trial and trial.error and trial.error.cause.startswith(INTERRUPTED):
+        raise KeyboardInterrupt
+    tried = {app.tool: app for app in (trial.apps if trial else ())}
     variables: list[Variable] = []
     local = not target.url or is_local(target.url)
-    needs_start = local and bool(target.url) and not settings.start
     root = next((path for path in (folder, *folder.parents) if (path / ".git").exists()), folder)
+    is_unstarted = local and bool(target.url) and not settings.start
+    start_in_ci = start_command(folder, root) if is_unstarted else None
+    action = _action_that_was_installed() or _PLACEHOLDER
     context = {
-        "target": _target_table(settings, redactor, variables),
-        "views": [_example_case(tool) for tool in views[:_MOST_CASES]],
+        "target": _target_table(settings, redactor, variables, folder),
+        "views": _first_cases(views, tried),
         "variables": variables,
         "is_local": local,
-        "needs_start": needs_start,
+        "needs_start": is_unstarted and not start_in_ci,
+        "start_in_ci": start_in_ci,
+        "steps": build_steps(folder, root) if local else [],
         "folder": folder.relative_to(root).as_posix(),
+        "action": action,
+        "placeholder": _PLACEHOLDER,
     }
     texts = {
         folder / DEFAULT_CONFIG: _render("config.toml.jinja", context),
@@ -67,10 +88,21 @@ def write_first_files(settings: Settings, folder: Path) -> FirstFiles:
     }
     return FirstFiles(
         views=tuple(tool["name"] for tool in views),
+        drawn=tuple(app.name for app in tried.values() if app.drawn),
+        untried=trial.error.cause if trial and trial.error and not tried else None,
         written={path: _create(path, text) for path, text in texts.items()},
         variables=tuple(variables),
-        needs_start=needs_start,
+        needs_start=is_unstarted and not start_in_ci,
+        has_placeholder=action == _PLACEHOLDER,
     )
+
+
+def _action_that_was_installed() -> str | None:
+    """An install from GitHub, as with uvx, knows the repository and the commit."""
+    origin = json.loads(metadata.distribution("mcp-app-debug").read_text("direct_url.json") or "{}")
+    repository = re.search(r"[/@]github\.com/([\w.-]+/[\w.-]+?)(\.git)?/?$", origin.get("url", ""))
+    commit = dig(origin, "vcs_info", "commit_id")
+    return f"{repository[1]}@{commit}" if repository and commit else None
 
 
 async def _list_tools(target: Target, redactor: Redactor) -> list[JsonObject]:
@@ -84,7 +116,9 @@ async def _list_tools(target: Target, redactor: Redactor) -> list[JsonObject]:
     return list(named_tools(listing.items).values())
 
 
-def _target_table(settings: Settings, redactor: Redactor, variables: list[Variable]) -> JsonObject:
+def _target_table(
+    settings: Settings, redactor: Redactor, variables: list[Variable], folder: Path
+) -> JsonObject:
     def hidden(name: str) -> Variable:
         variables.append(Variable("MCP_" + re.sub(r"[^A-Za-z0-9]", "_", name).upper()))
         return variables[-1]
@@ -93,9 +127,11 @@ def _target_table(settings: Settings, redactor: Redactor, variables: list[Variab
         return hidden(name) if text and redactor.text(describe_url(text)) != text else text
 
     target, auth = settings.target, settings.target.auth
+    # CI has the project in another place.
+    command = [re.sub(rf"^{re.escape(f'{folder}{os.sep}')}", "./", word) for word in target.command]
     table = {
         "url": unless_secret(target.url, "url"),
-        "command": [unless_secret(word, f"argument_{index}") for index, word in enumerate(target.command)],
+        "command": [unless_secret(word, f"argument_{index}") for index, word in enumerate(command)],
         "start": unless_secret(settings.start, "start"),
         "headers": {name: hidden(name) for name in dict(target.headers)},
         "public_url": unless_secret(target.public_url, "public_url"),
@@ -113,9 +149,25 @@ def _target_table(settings: Settings, redactor: Redactor, variables: list[Variab
     return {key: value for key, value in table.items() if value}
 
 
-def _example_case(tool: JsonObject) -> JsonObject:
-    arguments, _ = choose_arguments(tool.get("inputSchema"), tool.get("description"))
-    return {"name": tool["name"], "writes": says_it_writes(tool), "arguments": arguments}
+def _first_cases(tools: list[JsonObject], tried: Mapping[str | None, AppRun]) -> list[JsonObject]:
+    """One for each view: a case is tried under every host, so tools that share a view would cost time."""
+    cases: dict[str, JsonObject] = {}
+    for tool in sorted(tools, key=lambda tool: not (tool["name"] in tried and tried[tool["name"]].drawn)):
+        app = tried.get(tool["name"])
+        drawn = bool(app and app.drawn)
+        arguments = (
+            app.arguments
+            if app and drawn
+            else choose_arguments(tool.get("inputSchema"), tool.get("description"))[0]
+        )
+        case = {"drawn": drawn, "writes": says_it_writes(tool), "case": case_text(tool, arguments)}
+        cases.setdefault(ascii(view_uri(tool)), case)
+    return list(cases.values())[:_MOST_CASES]
+
+
+def _yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z.][\w ./@&=>$\"-]*", text) and re.search(r"[ /]", text)
+    return text if is_plain else json.dumps(text)
 
 
 def _render(name: str, context: dict[str, Any]) -> str:
@@ -125,7 +177,7 @@ def _render(name: str, context: dict[str, Any]) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(toml=toml_value, toml_key=toml_key)
+    environment.filters.update(toml=toml_value, yaml=_yaml)
     return environment.get_template(name).render(context)
 
 

@@ -34,7 +34,7 @@ _STYLES: dict[Status, Style] = {
 
 def print_run(run: Run, written: Mapping[str, Path], *, verbose: bool = False) -> None:
     """Results go to stdout; why a run failed goes to stderr."""
-    width = max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    width = _width()
     if run.apps or not run.error:
         print(results_text(run, width=width, colour=wants_colour(sys.stdout), verbose=verbose), flush=True)
     if run.error:
@@ -47,13 +47,37 @@ def print_run(run: Run, written: Mapping[str, Path], *, verbose: bool = False) -
         print(out.text(), flush=True)
 
 
+def print_news(last: Run, run: Run) -> None:
+    """For --watch: only what is newly broken or mended."""
+    out, before, now = TerminalText(_width(), wants_colour(sys.stdout)), Digest(last), Digest(run)
+    _verdict(out, run, now)
+    if broken := now.not_in(before):
+        out.line(Span("Newly broken:", "red"))
+        _findings(out, run, broken)
+    for entry in before.not_in(now, only_judged=True):
+        out.line(Span("Mended: ", "green"), Span("  ".join(_place(last, entry))))
+    if still := [
+        f"{it.check.id} ({wording.which_views(run, it)})" for it in now.blocking if it not in broken
+    ]:
+        out.line(Span("Still blocking: ", "dim"), Span(wording.listed(still, 8)))
+    print(out.text(), flush=True)
+
+
+def _width() -> int:
+    return max(60, min(shutil.get_terminal_size((100, 24)).columns, 120))
+
+
+def _verdict(out: TerminalText, run: Run, digest: Digest) -> None:
+    style: Style = "red" if run.exit_code else "green"
+    ending = f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)})."
+    out.line(Span(f"VERDICT: {run.verdict} ", style), Span(f"— {ending}", "bold"))
+    out.line(Span(digest.headline))
+
+
 def results_text(run: Run, *, width: int = 80, colour: bool = False, verbose: bool = False) -> str:
     out, digest = TerminalText(width, colour), Digest(run)
     if run.verdict and not run.error:
-        style: Style = "red" if run.exit_code else "green"
-        ending = f"{wording.outcome(run)} (exit {run.exit_code}, {duration(run.duration_ms)})."
-        out.line(Span(f"VERDICT: {run.verdict} ", style), Span(f"— {ending}", "bold"))
-        out.line(Span(digest.headline))
+        _verdict(out, run, digest)
     if verbose:
         _everything(out, run, digest)
     else:

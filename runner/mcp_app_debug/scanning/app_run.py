@@ -12,10 +12,12 @@ from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
-from mcp_app_debug.browser.scenarios import EXPLORE, MAIN, SCENARIOS, Scenario
+from mcp_app_debug.browser.scenarios import BY_HAND, EXPLORE, MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
 from mcp_app_debug.checks.across_hosts import tool_result_redelivery
+from mcp_app_debug.cases import Case
 from mcp_app_debug.checks.secrets import bundles_of
+from mcp_app_debug.errors import ServerError
 from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.hosts.descriptor import Profile
@@ -101,6 +103,17 @@ class AppRunner:
             if not self._run.stays_open:
                 self.answers.close()
         return await self._judged()
+
+    def has_mounted(self, plan: MountPlan) -> bool:
+        return plan.app.call is self._columns[0].app.call or any(plan.app is e.app for e in self._columns)
+
+    async def open_window(self, host: Profile, case: Case) -> None:
+        """One more mount, with the result that the run got, for the user to try by hand."""
+        first, resource = self._columns[0], await self._run.surveyor.view(self._app.tool, host, twice=False)
+        if not resource.mountable:
+            raise ServerError(f"{host.name} finds no view that it can mount.", "Choose another host.")
+        app = replace(first.app, case=case_under(case, host))
+        await self._observe(replace(first, profile=host, app=app, resource=resource), BY_HAND)
 
     async def _survey(self) -> None:
         run, app = self._run, self._app
@@ -212,7 +225,7 @@ class AppRunner:
             on_used=self._used if leads else lambda _: None,
             on_wait=self._tell_of_wait,
             video=bool(wants_video) and is_main and self._keeps_media,
-            stays_open=run.stays_open and is_main,
+            stays_open=run.stays_open and scenario in (MAIN, BY_HAND),
             hurries=not run.for_a_test,
         )
         return await (await run.mounts).observe(run.releases.planned(plan, e, self.answers, self._clock_ms))

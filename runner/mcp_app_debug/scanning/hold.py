@@ -45,7 +45,7 @@ async def hold_app(settings: Settings, case_changes: Mapping[str, object]) -> As
                 finding.detail, finding.fix or "Run a scan to see why the view does not stay up."
             )
         await mounts.chromium.close_idle_pages()
-        session.answers[0].by_hand = True
+        session.runners[0].answers.by_hand = True
         yield HeldApp(f"http://127.0.0.1:{port}", mounts.open_mounts[0])
 
 

@@ -10,11 +10,12 @@ from typing import Any
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.browser.driver import run_blocking
 from mcp_app_debug.browser.host_page import is_driver_lost
-from mcp_app_debug.errors import GateError
+from mcp_app_debug.errors import INTERRUPTED, GateError
 from mcp_app_debug.run import Run
 from mcp_app_debug.scanning.apps import unjudged
 from mcp_app_debug.scanning.deadline import Deadline
-from mcp_app_debug.scanning.session import Session
+from mcp_app_debug.scanning.session import CarriedOver, Session
+from mcp_app_debug.scanning.windows import Windows
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.signals import on_stop_signals
 
@@ -26,10 +27,11 @@ def scan(
     progress: Callable[[str], None] | None = None,
     finish: Callable[[Run], Run] | None = None,
     deadline: Deadline | None = None,
+    carried: CarriedOver | None = None,
 ) -> Run:
     """`finish` is called once, when judging ends and before a window is held open."""
     deadline = deadline or Deadline(settings.deadline)
-    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run), deadline))
+    return run_blocking(_scan(settings, baseline, progress, finish or (lambda run: run), deadline, carried))
 
 
 async def _scan(
@@ -38,6 +40,7 @@ async def _scan(
     progress: Callable[[str], None] | None,
     finish: Callable[[Run], Run],
     deadline: Deadline,
+    carried: CarriedOver | None,
 ) -> Run:
     signalled: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     asyncio.get_running_loop().set_exception_handler(_unless_driver_lost)
@@ -48,15 +51,13 @@ async def _scan(
 
     with on_stop_signals(settle):
         async with AsyncExitStack() as stack:
-            session = Session(settings, stack, baseline=baseline, progress=progress)
+            session = Session(settings, stack, baseline=baseline, progress=progress, carried=carried)
             judging = asyncio.create_task(session.judge())
             await _first_of(judging, signalled, timeout=deadline.left())
             cut_short = judging.cancel()
             (error,) = await asyncio.gather(judging, return_exceptions=True)
             if error and signalled.done():
-                error = GateError(
-                    f"The run was interrupted by {signalled.result()}.", "Run it again to get a verdict."
-                )
+                error = GateError(f"{INTERRUPTED} by {signalled.result()}.", "Run it again to get a verdict.")
             elif error and cut_short:
                 so_far = session.run()
                 error = (
@@ -75,15 +76,14 @@ async def _hold_windows(
 ) -> None:
     if not (session.mounts and session.mounts.open_mounts):
         return
-    for answers in session.answers:
-        answers.by_hand = True
     await session.mounts.chromium.close_idle_pages()
+    using = asyncio.create_task(Windows(session.mounts, session.runners).until_closed())
+    await asyncio.sleep(0)
     if progress:
         progress("The window stays open for you to use. Close it, or press Ctrl-C, to end.")
-    closed = asyncio.gather(
-        *(mount.host.closed for mount in session.mounts.open_mounts), return_exceptions=True
-    )
-    await _first_of(closed, signalled)
+    await _first_of(using, signalled)
+    using.cancel()
+    await asyncio.gather(using, return_exceptions=True)
 
 
 async def _first_of(*futures: asyncio.Future[Any], timeout: float | None = None) -> None:

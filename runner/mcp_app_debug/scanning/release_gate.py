@@ -7,11 +7,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.config.secrets import redactor_for
 from mcp_app_debug.config.values import is_web_url
-from mcp_app_debug.errors import GateError, ServerError, SettingsError, as_gate_error
+from mcp_app_debug.errors import INTERRUPTED, GateError, ServerError, SettingsError, as_gate_error
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.redaction import describe_target
 from mcp_app_debug.report.outputs import check_writable, replace_outputs, write_outputs
@@ -24,11 +25,18 @@ from mcp_app_debug.settings import Settings
 from mcp_app_debug.text import count
 from mcp_app_debug.version import __version__
 
+if TYPE_CHECKING:
+    from mcp_app_debug.scanning.session import CarriedOver
+
 Show = Callable[[Run, dict[str, Path]], None]
 
 
 def run_gate(
-    settings: Settings, *, progress: Callable[[str], None] | None = None, show: Show | None = None
+    settings: Settings,
+    *,
+    progress: Callable[[str], None] | None = None,
+    show: Show | None = None,
+    carried: CarriedOver | None = None,
 ) -> Run:
     """Runs the gate. A failure of the run itself is a Run with `error`, and is reported like any other.
 
@@ -68,7 +76,14 @@ def run_gate(
                 scanned = replace(settings, target=server.target)
             _require_route_folders(settings)  # Only now, since --start may be what builds them.
             _require_source_maps(settings.source_maps)
-            run = scan(scanned, baseline=baseline, progress=progress, finish=finish, deadline=deadline)
+            run = scan(
+                scanned,
+                baseline=baseline,
+                progress=progress,
+                finish=finish,
+                deadline=deadline,
+                carried=carried,
+            )
         return delivered or finish(run)
     except (Exception, KeyboardInterrupt) as error:
         if isinstance(error, ServerError) and deadline.left() == 0:
@@ -129,7 +144,7 @@ def failed_run(error: BaseException, settings: Settings) -> Run:
 
 def with_error(run: Run, error: BaseException, settings: Settings) -> Run:
     if isinstance(error, KeyboardInterrupt):
-        error = GateError("The run was interrupted.", "Run it again to get a verdict.")
+        error = GateError(f"{INTERRUPTED}.", "Run it again to get a verdict.")
     failure = as_gate_error(error)
     redact = redactor_for(settings).text
     stopped = Failure(

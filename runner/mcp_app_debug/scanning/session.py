@@ -8,7 +8,7 @@ import platform
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from mcp_app_debug.browser.chromium import Launch, open_chromium
 from mcp_app_debug.browser.cores import usable_cores
 from mcp_app_debug.browser.log import Log
 from mcp_app_debug.browser.mount_runner import MountRunner
+from mcp_app_debug.browser.warm import WarmBrowser
 from mcp_app_debug.checks import all_checks
 from mcp_app_debug.checks.directory_rules import directory_notes
 from mcp_app_debug.config.secrets import redactor_for
@@ -29,7 +30,7 @@ from mcp_app_debug.judging.registry import catalog_of, select_checks
 from mcp_app_debug.judging.verdict import conclude
 from mcp_app_debug.redaction import describe_target, describe_url
 from mcp_app_debug.run import AppRun, Failure, Run, ServerDetails, Status
-from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
+from mcp_app_debug.scanning.answers import ToolCaller
 from mcp_app_debug.scanning.app_run import AppRunner, RunContext, together
 from mcp_app_debug.scanning.apps import App, choose_apps, in_shard
 from mcp_app_debug.scanning.display_modes import check_display_modes
@@ -48,6 +49,16 @@ _Value = TypeVar("_Value")
 _MOST_DEFAULT_JOBS = 8
 
 
+@dataclass
+class CarriedOver:
+    """What --watch keeps from one run to the next."""
+
+    browser: WarmBrowser = field(default_factory=WarmBrowser)
+    failing: frozenset[str] = frozenset()
+    """These tools go first."""
+    on_connected: Callable[[], None] = lambda: None
+
+
 class Session:
     def __init__(
         self,
@@ -58,11 +69,13 @@ class Session:
         progress: Callable[[str], None] | None = None,
         debugging_port: int | None = None,
         case_changes: Mapping[str, object] | None = None,
+        carried: CarriedOver | None = None,
     ) -> None:
         """`debugging_port` and `case_changes` are for a test that drives the first app."""
-        self._case_changes = case_changes
+        self._case_changes, self._carried = case_changes, carried
+        self.runners: list[AppRunner] = []
+        """Those whose views stay open."""
         self.mounts: MountRunner | None = None
-        self.answers: list[RecordedAnswers] = []
         self._settings, self._stack, self._baseline = settings, stack, baseline
         self._progress = progress or (lambda _: None)
         self._debugging_port = debugging_port
@@ -123,6 +136,8 @@ class Session:
         surveyor = Surveyor(settings.target, self._redactor, self._stack, self._log_message, search)
         survey = await surveyor.survey(hosts)
         self._describe(survey)
+        if self._carried:
+            self._carried.on_connected()
         apps, notes = choose_apps(settings, survey)
         if for_a_test:
             apps = [replace(apps[0], case=apps[0].case.model_copy(update=self._case_changes))]
@@ -135,7 +150,8 @@ class Session:
         ]
         self._facts["plan"] = hashlib.sha256(ascii(outline).encode()).hexdigest()[:16]
         self._facts["notes"] += (*notes, *notes_on(hosts, settings), *directory_notes(settings))
-        mine = in_shard(apps, settings.shard)
+        failing = self._carried.failing if self._carried else ()
+        mine = sorted(in_shard(apps, settings.shard), key=lambda app: app.name not in failing)
         self._progress(
             f"Mounting {count(sum(bool(app.tool) for app in mine), 'view')} "
             f"under {count(len(hosts), 'profile')}"
@@ -176,7 +192,7 @@ class Session:
         async def work() -> None:
             for app in waiting:
                 runner = AppRunner(app, shared)
-                self.answers += [runner.answers] * shared.stays_open
+                self.runners += [runner] * shared.stays_open
                 try:
                     judged = await runner.run()
                 except BrowserError:
@@ -205,8 +221,10 @@ class Session:
         )
         browser_stack = await self._stack.enter_async_context(AsyncExitStack())
 
+        opening = self._carried.browser.lent if self._carried else open_chromium
+
         async def start() -> MountRunner:
-            chromium = await browser_stack.enter_async_context(open_chromium(launch))
+            chromium = await browser_stack.enter_async_context(opening(launch))
             self._facts["versions"]["chromium"] = chromium.browser.version
             self.mounts = MountRunner(chromium, self._jobs)
             return self.mounts

@@ -83,11 +83,8 @@ class Surveyor:
             connection.list_all("tools/list", "tools"), _resources(connection)
         )
         self._clients[Identity()] = _Client(connection, tools.items, resources, self.search)
-        for identity in dict.fromkeys(map(self._identity, hosts)):
-            if identity not in self._clients:
-                other = await self._connect(identity)
-                listed = await other.list_all("tools/list", "tools")
-                self._clients[identity] = _Client(other, listed.items, await _resources(other), self.search)
+        for host in hosts:
+            await self._meet(host)
         return Survey(
             negotiation=connection.negotiation,
             tools=tools.items,
@@ -95,6 +92,12 @@ class Surveyor:
             resources=resources,
             credentials=connection.has_credentials,
         )
+
+    async def _meet(self, host: Profile) -> None:
+        if (identity := self._identity(host)) not in self._clients:
+            other = await self._connect(identity)
+            listed = await other.list_all("tools/list", "tools")
+            self._clients[identity] = _Client(other, listed.items, await _resources(other), self.search)
 
     async def with_wiring(self, survey: Survey, baseline: Baseline | None) -> Survey:
         """Adds what only `server-wiring` looks at."""
@@ -125,6 +128,7 @@ class Surveyor:
         )
 
     async def _view_for(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
+        await self._meet(host)
         ours, theirs = self._clients[Identity()], self._clients[self._identity(host)]
         resource = await ours.view(_uri_under(host, tool), twice=twice)
         if theirs is not ours and resource.reads_twice and tool:

@@ -31,7 +31,7 @@ jobs:
             Authorization: Bearer token-of-the-failing-server
             X-Team: views and tools
           profiles: spec
-          report-dir: failing-report
+          report-dir: .failing-report
           artifact-name: failing
           retention-days: 3
 

@@ -9,6 +9,9 @@ const send = (message) => socket.send(JSON.stringify(message));
 const frames = [];
 let unpacked = new Map();
 
+const switches = document.getElementById("switches");
+switches.onchange = () => send({ switch: Object.fromEntries(new FormData(switches)) });
+
 const operations = {
   ...panel,
   encodeWebm,

@@ -11,6 +11,7 @@ export function showPanel({ title }) {
   document.body.classList.toggle("window", title != null);
   for (const part of document.querySelectorAll("header, aside")) part.hidden = title == null;
   document.title = byId("title").textContent = title ?? "mcp-app-debug";
+  byId("switches").hidden = true;
   byId("log").replaceChildren();
   byId("chips").replaceChildren();
   byId("stage").querySelector("img")?.remove();
@@ -21,6 +22,28 @@ export function showChips({ chips }) {
     Object.assign(element("li", status ? `${status} ${id}` : id, status), { title: detail }),
   );
   byId("chips").replaceChildren(...items);
+}
+
+export function showSwitches({ switches }) {
+  const labels = switches.map(({ name, choices, chosen }) => {
+    const select = Object.assign(element("select", ""), { name });
+    select.append(...choices.map((choice) => new Option(choice, choice, false, choice === chosen)));
+    const label = element("label", `${name[0].toUpperCase()}${name.slice(1)} `);
+    label.append(select);
+    return label;
+  });
+  byId("switches").replaceChildren(...labels, Object.assign(element("button", ""), { id: "copy", type: "button" }), element("output", ""));
+  byId("switches").hidden = false;
+}
+
+export function showCase({ text, steps }) {
+  byId("copy").textContent = `Copy as a case (${steps} step${steps === 1 ? "" : "s"})`;
+  byId("copy").onclick = () => navigator.clipboard.writeText(text).then(() => showStatus({ text: "Copied" }));
+  showStatus({ text: "" });
+}
+
+export function showStatus({ text }) {
+  byId("switches").querySelector("output").textContent = text;
 }
 
 export function showLog({ entries }) {

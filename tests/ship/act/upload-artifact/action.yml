@@ -7,6 +7,8 @@ inputs:
     description: The folder.
   retention-days:
     description: Recorded beside the files.
+  include-hidden-files:
+    description: As with the real one, a folder whose name starts with a dot needs it.
 outputs:
   artifact-url:
     description: Where the copy is.
@@ -16,6 +18,7 @@ runs:
   steps:
     - shell: bash
       run: |
+        [[ $HIDDEN == true || $(basename "$FOLDER") != .* ]]
         mkdir -p "$RESULTS/artifacts"
         mkdir "$RESULTS/artifacts/$NAME"
         cp -R "$FOLDER/." "$RESULTS/artifacts/$NAME"
@@ -23,4 +26,5 @@ runs:
       env:
         NAME: ${{ inputs.name }}
         FOLDER: ${{ inputs.path }}
+        HIDDEN: ${{ inputs.include-hidden-files }}
         DAYS: ${{ inputs.retention-days }}

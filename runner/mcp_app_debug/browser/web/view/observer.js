@@ -159,6 +159,7 @@ window.__observe = (port, given) => {
   watchEscapes();
   watchShadowRoots();
   watchPointer();
+  if (options.attended) watchHand();
   if (options.steady) holdSteady(options.steady);
   if (options.audited) watchListeners();
   if (options.mayHoldWrites || options.holdsWrites) watchWrites();

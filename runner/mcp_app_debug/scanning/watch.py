@@ -1,0 +1,122 @@
+"""--watch: runs the gate again whenever a file changes, in a browser that stays warm."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+import watchfiles
+
+from mcp_app_debug.browser.driver import run_blocking
+from mcp_app_debug.errors import INTERRUPTED, GateError, SettingsError
+from mcp_app_debug.run import Run
+from mcp_app_debug.scanning.release_gate import run_gate
+from mcp_app_debug.scanning.session import CarriedOver
+from mcp_app_debug.settings import Settings
+
+_QUIET_MS = 40
+ShowSince = Callable[[Run | None, Run, Mapping[str, Path]], None]
+
+
+def watch(
+    paths: Sequence[Path], load: Callable[[], Settings], *, progress: Callable[[str], None], show: ShowSince
+) -> int:
+    """Until it is interrupted. `show` gets the last run that had a verdict, and this one."""
+    settings, carried = load(), CarriedOver()
+    if missing := [path for path in paths if not path.exists()]:
+        raise SettingsError(f"--watch names {missing[0]}, which does not exist.", "Give a file or a folder.")
+    last: Run | None = None
+    code = 2
+    try:
+        with (
+            closing(_Changes([*paths, *filter(None, [settings.config])])) as changes,
+            suppress(KeyboardInterrupt),
+        ):
+            if settings.start or settings.target.command:
+                carried.on_connected = changes.learn_the_build
+            while True:
+                run = run_gate(settings, progress=progress, show=partial(show, last), carried=carried)
+                if run.error and run.error.cause.startswith(INTERRUPTED):
+                    break
+                last, code = last if run.error else run, run.exit_code
+                carried.failing = frozenset(
+                    app.tool or "" for app in run.apps if any(it.blocking for it in app.findings)
+                )
+                settings = _after_a_change(changes, settings, load, progress)
+    finally:
+        run_blocking(carried.browser.close())
+    return code
+
+
+def _after_a_change(
+    changes: _Changes, settings: Settings, load: Callable[[], Settings], progress: Callable[[str], None]
+) -> Settings:
+    outputs = (settings.report_dir, settings.record, settings.save_evidence, settings.screenshot)
+    ours = [
+        path.resolve() for path in (*outputs, settings.video, settings.log_file, settings.baseline) if path
+    ]
+    while True:
+        progress("Watching for changes. Ctrl-C ends.")
+        progress(f"\n{changes.next(ours).name} changed")
+        try:
+            return load()
+        except GateError as error:
+            progress(f"Error: {error.cause}\n{error.next_step}")
+
+
+class _Changes:
+    """Listens from the start, so that an edit made during a run is not lost."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._roots = [path.resolve() for path in paths]
+        self._built: set[Path] = set()
+        self._has_learnt = False
+        self._stop = threading.Event()
+        # An editor saves by replacing the file, which only a watch on its folder outlives.
+        folders = {root if root.is_dir() else root.parent for root in self._roots}
+        self._batches = watchfiles.watch(
+            *folders,
+            step=_QUIET_MS,
+            rust_timeout=_QUIET_MS,
+            yield_on_timeout=True,
+            stop_event=self._stop,
+            ignore_permission_denied=True,
+        )
+        next(self._batches)
+
+    def learn_the_build(self) -> None:
+        """What the server wrote as it first started is its build, which every later start writes again."""
+        is_first, self._has_learnt = not self._has_learnt, True
+        for path in self._batch() if is_first else ():
+            is_top = path.parent in self._roots or any(
+                root.is_relative_to(path.parent) for root in self._roots
+            )
+            self._built.add(path if is_top else path.parent)
+        self._built -= set(self._roots)
+
+    def next(self, outputs: Sequence[Path]) -> Path:
+        while True:
+            for path in self._batch():
+                # Ours are named after the path given, as in window.spec.png, or are drafts.
+                is_ours = path.suffix == ".part" or any(
+                    path.is_relative_to(it)
+                    or (
+                        path.parent == it.parent
+                        and path.name.startswith(f"{it.stem}.")
+                        and path.suffix == it.suffix
+                    )
+                    for it in outputs
+                )
+                if not (is_ours or path.is_dir() or any(map(path.is_relative_to, self._built))):
+                    return path
+
+    def _batch(self) -> Iterator[Path]:
+        changed = sorted(Path(name) for _, name in next(self._batches))
+        return (path for path in changed if any(map(path.is_relative_to, self._roots)))
+
+    def close(self) -> None:
+        self._stop.set()
+        self._batches.close()

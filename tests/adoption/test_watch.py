@@ -1,0 +1,53 @@
+"""--watch, on a stdio server that reads its view from the folder being edited."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+from tests.support.app_server import AppServer, stdio_command, view
+from tests.support.command import COMMAND, clean_environment
+
+
+def server_of(folder):
+    server = AppServer()
+    for name in ("steady", "edited"):
+        server.add_app(name, Path(folder, f"{name}.html").read_text())
+    return server
+
+
+def test_an_edit_runs_again_failing_views_first_and_says_what_broke_and_was_mended(project):
+    for name in ("steady", "edited"):
+        Path(f"{name}.html").write_text(view())
+    options = ("--watch=.", "--report-dir=out", "--no-video", "--no-interact", "--jobs=1", "--stdio", "--")
+    command = [COMMAND, *options, *stdio_command(server_of, folder=str(project))]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, env=clean_environment(), **pipes) as process:
+
+        def next_run():
+            lines = []
+            for line in process.stdout:
+                if line.startswith("Watching"):
+                    break
+                lines.append(line)
+            return "".join(lines)
+
+        try:
+            first = next_run()
+            Path("edited.html").write_text(view() + "<script>boom()</script>")
+            broken = next_run()
+            Path("edited.html").write_text(view())
+            mended = next_run()
+        finally:
+            process.send_signal(signal.SIGINT)
+        rest = process.stdout.read()
+    assert "VERDICT: APP-OK" in first
+    assert "edited.html changed" in broken
+    assert "Newly broken:\n\nFAIL  no-crash  edited" in broken
+    assert "[1/2] edited" in mended
+    assert mended.endswith("Mended: no-crash  edited\n")
+    assert (process.returncode, rest) == (0, "")
+
+
+def test_a_path_that_is_not_there_is_refused(cli):
+    result = cli("http://127.0.0.1:9/mcp", "--watch", "scr")
+    assert (result.code, "--watch names scr" in result.err) == (2, True)
