@@ -6,6 +6,7 @@ const byId = (id) => document.getElementById(id);
 const [inspectStatus, compareStatus] = document.querySelectorAll(".status");
 let session = null;
 let connectedTo = null;
+let itemsAdded = 0;
 
 class Refusal extends Error {}
 
@@ -63,6 +64,7 @@ async function signIn(server, force) {
 }
 
 function connect(server, force = false) {
+  connectedTo = server;
   return whileShowing(inspectStatus, "Connecting…", async (overtaken) => {
     const previous = session;
     session = null;
@@ -71,7 +73,7 @@ function connect(server, force = false) {
     const started = performance.now();
     const answer = await ask("connect", { server, previous });
     if (overtaken()) return;
-    [session, connectedTo] = [answer.session, server];
+    session = answer.session;
     showInspection(answer.html);
     const ms = performance.now() - started;
     const overhead = Math.max(0, ms - byId("round-trip").dataset.fetchMs);
@@ -84,7 +86,14 @@ function connect(server, force = false) {
 async function update(action, method) {
   const asked = { session, ...Object.fromEntries(new FormData(byId("counting"))), ...(method && { method }) };
   const answer = await ask(action, asked);
-  if (asked.session === session) showInspection(answer.html);
+  if (asked.session !== session) return;
+  // The lists are the same, so each item gets its form back, with what was typed and answered.
+  const earlier = [...byId("inspection").querySelectorAll("details.item")];
+  showInspection(answer.html);
+  byId("inspection").querySelectorAll("details.item").forEach((item, index) => {
+    item.open = earlier[index].open;
+    item.querySelector("form")?.replaceWith(earlier[index].querySelector("form"));
+  });
 }
 
 function countTokens(method) {
@@ -133,7 +142,14 @@ const FORMS = {
 const ACTIONS = {
   "deep-scan": () => whileShowing(inspectStatus, "Claude is reviewing the definitions…", () => update("deep-scan")),
   reveal: () => whileShowing(byId("revealed"), "…", async () => (await ask("headers", { session })).html),
-  "sign-in-again": () => connect(connectedTo, true),
+  "sign-in-again": () => connect({ ...connectedTo, ...(connectedTo.source === "url" && { method: "login" }) }, true),
+  "add-item": (button) => {
+    const item = button.parentElement.querySelector(":scope > template").content.cloneNode(true);
+    itemsAdded++;
+    for (const { dataset } of item.querySelectorAll("[data-field]")) dataset.field = dataset.field.replace(" / # / ", ` / ${itemsAdded} / `);
+    button.before(item);
+  },
+  "remove-item": (button) => button.closest("[data-item]").remove(),
   forget: () => keepRecent([]),
 };
 
@@ -152,7 +168,10 @@ document.addEventListener("submit", async (event) => {
   await runItem(form, submitter.value);
   submitter.disabled = false;
 });
-document.addEventListener("click", ({ target }) => ACTIONS[target.closest("[data-action]")?.dataset.action]?.());
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  ACTIONS[button?.dataset.action]?.(button);
+});
 byId("counting").elements.method.addEventListener("change", ({ target }) => {
   // Nothing goes to Anthropic until its own button is pressed.
   if (target.value === "claude") byId("claude-settings").open = true;

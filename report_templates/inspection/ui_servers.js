@@ -3,6 +3,7 @@
 
 const RECENT_KEY = "mcp-app-debug.recent.1";
 const MOST_RECENT = 8;
+const MASK = "REDACTED";
 
 function showRelevantFields(fieldset) {
   for (const part of fieldset.querySelectorAll("[data-when]")) {
@@ -54,10 +55,14 @@ function recentEntry(server) {
   const button = Object.assign(document.createElement("button"), { className: "quiet", textContent: server.url, title: server.url });
   button.addEventListener("click", () => {
     const fieldset = document.querySelector("#connect [data-server]");
+    fieldset.elements.url.setCustomValidity("");
     fieldset.form.reset(); // What was typed for another server must not be sent to this one.
     for (const [name, value] of Object.entries({ ...server, source: "url" })) fieldset.elements[name].value = value;
     showRelevantFields(fieldset);
-    fieldset.form.requestSubmit();
+    const { url } = fieldset.elements;
+    if (!url.value.includes(MASK)) return fieldset.form.requestSubmit();
+    url.setCustomValidity(`Part of this URL was not kept. Put it back in place of ${MASK}.`);
+    url.reportValidity();
   });
   const entry = document.createElement("li");
   entry.append(button);
@@ -66,6 +71,7 @@ function recentEntry(server) {
 
 for (const fieldset of document.querySelectorAll("[data-server]")) {
   fieldset.addEventListener("change", () => showRelevantFields(fieldset));
+  fieldset.elements.url.addEventListener("input", ({ target }) => target.setCustomValidity(""));
   showRelevantFields(fieldset);
 }
 showRecent(recentServers());

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 
 from mcp_app_debug.limits import JSON_DEPTH, is_deeper_than
 from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.written_numbers import parse_number
 
 Flaw = Literal["not-utf8", "not-json", "not-jsonrpc", "too-deep"]
 
@@ -82,7 +83,7 @@ def parse_json(data: bytes, *, overflow: Callable[[str], object]) -> Any:
     """
 
     def finite(literal: str) -> object:
-        return number if math.isfinite(number := float(literal)) else overflow(literal)
+        return number if math.isfinite(number := parse_number(literal)) else overflow(literal)
 
     try:
         value = json.loads(data.decode(), parse_constant=_refuse, parse_float=finite)

@@ -34,6 +34,8 @@ class Target:
     wait: float = 0
     host_header: str | None = None
     public_url: str | None = None
+    uses_login: bool = True
+    """A token that `login` left for this server may be sent."""
     cwd: Path | None = None
     """Where `command` and `auth.token_command` run: the folder of the config file that named them."""
     secrets: tuple[str, ...] = field(default=(), repr=False)

@@ -83,6 +83,15 @@ def test_a_second_login_reuses_the_token_unless_forced_or_wider(options, visits)
     assert (len(seen), credentials.from_cache) == (visits, not visits)
 
 
+def test_a_login_that_the_server_has_revoked_is_made_again():
+    with protected() as authority:
+        sign_in(authority)
+        authority.access_tokens.clear()
+        authority.refresh_tokens.clear()
+        credentials, seen = sign_in(authority)
+    assert (len(seen), credentials.from_cache) == (1, False)
+
+
 def test_runs_side_by_side_refresh_an_expired_token_once():
     with protected() as authority, ThreadPoolExecutor() as pool:
         sign_in(authority)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from mcp_app_debug.browser.find_browser import find_browser
 from tests.client.authority import CLIENT_ID, CLIENT_SECRET, protected
-from tests.support.app_server import stdio_command, text_result
+from tests.support.app_server import AppServer, stdio_command, text_result
 from tests.support.catalog_server import BOOKING_SCHEMA, MARKUP, catalog_server
 from tests.support.claude_stand_in import API_KEY, TOKENS_PER_TOOL, ClaudeStandIn
 from tests.support.command import COMMAND, clean_environment, run_command
@@ -193,8 +193,76 @@ def test_a_recent_server_reconnects_and_shows_what_changed(page, ui, server):
     expect(page.locator("#recent li")).to_have_count(1)
     server.tools[0]["description"] = "Now something else."
     page.reload()
-    page.get_by_role("button", name=server.url).click()
-    expect(page.get_by_role("region", name="Poisoning scan")).to_contain_text("+ Now something else.")
+    for _ in range(2):
+        with page.expect_response("**/api/connect"):
+            page.get_by_role("button", name=server.url).click()
+        expect(page.get_by_role("region", name="Poisoning scan")).to_contain_text("+ Now something else.")
+    expect(opened(page, "Tools", server.tools[0]["name"])).to_contain_text("poisoning finding")
+
+
+def test_a_recent_url_that_lost_its_secret_asks_for_it(page, ui, server):
+    connect(page, ui, f"{server.url}?key=the-key-in-the-url")
+    page.locator("#recent li button").click()
+    url = page.get_by_role("form", name="Connect").get_by_label("Server URL")
+    expect(url).to_be_focused()
+    assert "Put it back in place of REDACTED" in url.evaluate("field => field.validationMessage")
+
+
+def test_what_was_typed_is_sent_and_numbers_stay_as_they_were_written(page, ui):
+    line = {"type": "object", "properties": {"sku": {"type": "string"}, "price": {"type": "number"}}}
+    city = {"city": {"type": "string"}, "country": {"type": "string", "default": "NO"}}
+    schema = {
+        "type": "object",
+        "properties": {
+            "note": {"type": "string", "default": "\nDear Ada,\n\u202e"},
+            "text": {"type": "string"},
+            "share": {"type": "number", "maximum": 9223372036854775807},
+            "to": {"type": "object", "properties": city},
+            "from": {"type": "object", "properties": city},
+            "lines": {"type": "array", "items": {"$ref": "#/$defs/line"}},
+        },
+        "$defs": {"line": line},
+    }
+    server = AppServer()
+    server.add_tool("order", text_result('{"total": 19.90}'), inputSchema=schema)
+    with server.serving() as url:
+        connect(page, ui, url)
+        order = opened(page, "Tools", "order")
+        order.get_by_role("button", name="Add an item").click()
+        typed = {"text": "a\nb", "share": ".5", "to / city": "007", "lines / 1 / price": "19.90"}
+        for key, text in typed.items():
+            order.locator(f'[data-field="{key}"]').fill(text)
+        with page.expect_response("**/api/tokens"):
+            page.get_by_label("Count tokens with").dispatch_event("change")
+        order.get_by_role("button", name="Run").click()
+        expect(order.locator(".part")).to_contain_text('"total": 19.90')
+        assert "9223372036854775807" in copied(page, order.get_by_role("button", name="Copy as MCP"))
+        expect(page.locator("#messages")).to_contain_text('"price": 19.90')
+    (call,) = server.calls
+    assert call.arguments == {
+        "note": "\nDear Ada,\n\u202e",
+        "text": "a\nb",
+        "share": 0.5,
+        "to": {"city": "007"},
+        "lines": [{"price": 19.9}],
+    }
+
+
+def test_a_revoked_sign_in_is_renewed_and_never_sent_beside_a_custom_header(page, ui):
+    auth = page.get_by_role("region", name="Authorization")
+    with protected() as authority:
+        connect(page, ui, authority.resource)
+        for _ in range(2):
+            expect(page.get_by_role("alert")).to_contain_text('"OAuth sign-in"')
+            with page.context.expect_page() as window:
+                page.get_by_role("button", name="Sign in", exact=True).click()
+            window.value.get_by_role("button", name="Allow").click()
+            expect(auth).to_contain_text("tester")
+            connect(page, ui, authority.resource, "header", headerName="X-Key", headerValue="another-key")
+            expect(page.get_by_role("alert")).to_contain_text("401")
+            authority.access_tokens.clear()
+            authority.refresh_tokens.clear()
+            connect(page, ui, authority.resource)
 
 
 def test_claude_counts_and_reviews_only_on_a_click(page, ui, server):

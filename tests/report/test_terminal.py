@@ -7,8 +7,8 @@ from mcp_app_debug.report.json_shapes import stdout_json
 from mcp_app_debug.report.terminal import print_run, results_text
 from mcp_app_debug.run import Cause, Overview, StaleEntry, ToolSummary
 from tests.report.runs import (
-    EVERY_HOST,
     CHECKS,
+    EVERY_HOST,
     MANY_CHECKS,
     TWO,
     aborted,

@@ -116,6 +116,9 @@ class AppServer:
     def calls(self):
         return [request for request in self.requests if request.method == "tools/call"]
 
+    def admits(self, authorization):
+        return not self.token or authorization == f"Bearer {self.token}"
+
     def add_tool(self, name, result=forecast, *, listed=True, **definition):
         """`result` is a CallToolResult or a function from the arguments to one."""
         tool = {"name": name, "description": "Gives the forecast for a city.", "inputSchema": CITY_SCHEMA}

@@ -23,7 +23,7 @@ class _Handler(BaseHTTPRequestHandler):
         if urlsplit(self.path).path.rstrip("/") != "/mcp":
             app.fetched.append(urlsplit(self.path).path)
             self._send(404)
-        elif app.token and headers.get("authorization") != f"Bearer {app.token}":
+        elif not app.admits(headers.get("authorization", "")):
             self._send(401, _JSON | {"WWW-Authenticate": "Bearer"}, b'{"error": "invalid_token"}')
         else:
             status, reply = app.answer(json.loads(body), headers)

@@ -43,11 +43,15 @@ def node_modules(*, corpus=False):
 
 
 @functools.cache
+def modules_of(name):
+    """What a folder of tests/node pins."""
+    pins = [_PINS / name / file for file in _PIN_FILES]
+    return installed(f"node-{name}", pins, functools.partial(install_packages, _PINS / name)) / "node_modules"
+
+
 def source_map_modules():
     """Vite, its single-file plugin, React and the SARIF schema."""
-    source = _PINS / "source-maps"
-    pins = [source / file for file in _PIN_FILES]
-    return installed("node-source-maps", pins, functools.partial(install_packages, source)) / "node_modules"
+    return modules_of("source-maps")
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.run import LogEntry
 from mcp_app_debug.text import clip
+from mcp_app_debug.written_numbers import json_as_written
 
 _PAYLOAD_LENGTH = 2000
 
@@ -77,5 +78,6 @@ class Log:
             kind, body = "response", message.get("error", message.get("result"))
         failed = "error" in message or (isinstance(body, dict) and body.get("isError") is True)
         # Redaction comes before the cut, so that the cut cannot leave half of a secret.
-        payload = "" if body is None else self.privacy.json(body, 2 * _PAYLOAD_LENGTH)
+        text = json_as_written(self.privacy.value(body), ensure_ascii=False, separators=(",", ":"))
+        payload = "" if body is None else clip(text, 2 * _PAYLOAD_LENGTH)
         self.add(direction, kind, label, payload, level="error" if failed else "info", id=message.get("id"))

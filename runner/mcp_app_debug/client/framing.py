@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from mcp_app_debug import jsonrpc, limits
 from mcp_app_debug.errors import LimitError, ServerError
 from mcp_app_debug.jsonrpc import Oversized as Oversized
 from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.written_numbers import json_as_written
 
 _ENDLESS_FACTOR = 4
 """A line is skipped up to this many times the limit. After that we stop hoping for its end."""
@@ -36,7 +36,7 @@ def too_large() -> LimitError:
 
 
 def encode(message: JsonObject) -> bytes:
-    return json.dumps(message, separators=(",", ":")).encode()
+    return json_as_written(message, separators=(",", ":")).encode()
 
 
 def decode(data: bytes | Oversized) -> list[JsonObject]:

@@ -78,7 +78,7 @@ class _Side:
             float: "number",
         }
         declared = str(dig(resolved(self.root, self.rules), "type")).replace("integer", "number")
-        return kinds.get(type(value), declared)
+        return next((name for kind, name in kinds.items() if isinstance(value, kind)), declared)
 
 
 def data_changes(today: Any, then: Any, schema: Any = None, old_schema: Any = None) -> list[FieldChange]:

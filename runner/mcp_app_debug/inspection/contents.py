@@ -12,6 +12,7 @@ from typing import Any
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import count
 from mcp_app_debug.tooldefs.definitions import text_of
+from mcp_app_debug.written_numbers import json_as_written, parse_number
 
 _IMAGE_TYPE = re.compile(r"image/(png|jpeg|gif|webp|avif|bmp|svg\+xml)")
 
@@ -36,7 +37,7 @@ class ContentPart:
     def formatted(self) -> str:
         """`shown`, indented if it is JSON."""
         try:
-            value = json.loads(self.shown)
+            value = json.loads(self.shown, parse_float=parse_number)
         except (ValueError, RecursionError):
             return self.shown
         return _as_json(value) if isinstance(value, dict | list) else self.shown
@@ -98,4 +99,4 @@ def _decoded(value: object) -> bytes | None:
 
 
 def _as_json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    return json_as_written(value, indent=2, ensure_ascii=False)

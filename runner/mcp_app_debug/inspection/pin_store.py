@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from mcp_app_debug.baseline import ToolPin
 from mcp_app_debug.errors import SettingsError
@@ -32,7 +32,9 @@ class _PinFile(Model):
 
 
 class PinStore:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, before_a_change: dict[Path, Any] | None = None) -> None:
+        """A page passes the same `before_a_change` each time, so that connecting again loses no finding."""
+        self._before_a_change = {} if before_a_change is None else before_a_change
         # `node server.js` is another server in another folder.
         words = [os.path.realpath(word) if os.path.isfile(word) else word for word in target.command]  # noqa: PTH113
         identity = json.dumps(target.url or words)
@@ -47,7 +49,7 @@ class PinStore:
         if not inspection.tools_complete:
             return inspection
         try:
-            last = self._read()
+            last = self._before_a_change.get(self._path) or self._read()
         except SettingsError as error:
             note = f"The tools were not compared with the last inspection. {error}"
             return inspection.model_copy(update={"notes": (*inspection.notes, note)})
@@ -64,6 +66,8 @@ class PinStore:
             return inspection.model_copy(update={"pins": Pins()})
         pinned = {name: pin for name, pin in known.items() if name in current}
         changed = changes_between(pinned, {name: current[name] for name in pinned})
+        if changed:
+            self._before_a_change[self._path] = last
         findings = [
             PoisonFinding(
                 tool=change.tool,

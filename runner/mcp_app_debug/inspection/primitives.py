@@ -57,7 +57,7 @@ def run_primitive(target: Target, invocation: Invocation) -> int:
     )
     parts = [] if reply.error else parts_of(METHODS[invocation.kind], reply.result)
     if invocation.as_json:
-        print(json_text({"error": reply.error} if reply.error else reply.result))
+        print(json_text({"error": reply.error} if reply.error else reply.result, as_written=True))
     elif parts and not invocation.output:
         print(console_safe(_text(parts, labelled=invocation.kind == "prompt" or len(parts) > 1)))
     if reply.succeeded:

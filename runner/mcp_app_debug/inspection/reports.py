@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from mcp_app_debug.inspection import forms, wording
@@ -21,6 +21,7 @@ from mcp_app_debug.tooldefs import definitions, export
 from mcp_app_debug.tooldefs.annotations import says_it_writes
 from mcp_app_debug.tooldefs.hidden_characters import spelled_out
 from mcp_app_debug.tooldefs.poisoning import PoisonFinding
+from mcp_app_debug.written_numbers import json_as_written
 
 _ROWS_IN_SUMMARY = 200
 
@@ -36,7 +37,7 @@ def render_page(name: str, /, **context: object) -> str:
         "writes": says_it_writes,
         "claude_tool": export.claude_tool,
         "view_uri": view_uri,
-        "json_text": json_text,
+        "json_text": partial(json_text, as_written=True),
         "pretty": pretty,
         "listed": listed,
     }
@@ -44,7 +45,7 @@ def render_page(name: str, /, **context: object) -> str:
 
 
 def pretty(value: object) -> str:
-    return spelled_out(json.dumps(value, indent=2, ensure_ascii=False))
+    return spelled_out(json_as_written(value, indent=2, ensure_ascii=False))
 
 
 def write_inspection(inspection: Inspection, folder: Path) -> Path:

@@ -14,8 +14,8 @@ from mcp_app_debug.browser.mount_runner import MountRunner
 from mcp_app_debug.browser.plan import MountPlan, window_title
 from mcp_app_debug.browser.scenarios import BY_HAND, EXPLORE, MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
-from mcp_app_debug.checks.across_hosts import tool_result_redelivery
 from mcp_app_debug.cases import Case
+from mcp_app_debug.checks.across_hosts import tool_result_redelivery
 from mcp_app_debug.checks.secrets import bundles_of
 from mcp_app_debug.errors import ServerError
 from mcp_app_debug.evidence.observation import Observation

@@ -88,14 +88,31 @@ def by_identifier(kind: Kind, items: Sequence[Any]) -> dict[str, JsonObject]:
 
 
 def parameters_of(tool: JsonObject) -> list[Parameter]:
-    schema = tool.get("inputSchema")
-    properties = dig(schema, "properties")
-    if not isinstance(properties, dict):
-        return []
-    required = set(required_of(tool) or ())
+    return _properties_of(tool.get("inputSchema"), tool)
+
+
+def members_of(parameter: Parameter, tool: JsonObject) -> list[Parameter]:
+    """The properties of a parameter that is one kind of object."""
+    objects = [variant for variant in parameter.variants if "properties" in variant]
+    is_object = len(objects) == 1 and {"object", "null"}.issuperset(parameter.types)
+    return _properties_of(objects[0], tool) if is_object else []
+
+
+def item_of(parameter: Parameter, tool: JsonObject) -> Parameter:
+    return Parameter(
+        name="", required=True, variants=_variants(parameter.keyword("items"), tool.get("inputSchema"))
+    )
+
+
+def _properties_of(schema: object, tool: JsonObject) -> list[Parameter]:
+    properties, required = dig(schema, "properties"), dig(schema, "required")
     return [
-        Parameter(name=name, required=name in required, variants=_variants(own, schema))
-        for name, own in properties.items()
+        Parameter(
+            name=name,
+            required=isinstance(required, list) and name in required,
+            variants=_variants(own, tool.get("inputSchema")),
+        )
+        for name, own in (properties.items() if isinstance(properties, dict) else ())
     ]
 
 

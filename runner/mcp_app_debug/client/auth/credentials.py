@@ -123,7 +123,7 @@ def credentials_for(target: Target, redactor: Redactor) -> Credentials:
     if url.username or url.password:
         pair = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
         return Credentials("basic", f"Basic {base64.b64encode(pair.encode()).decode()}")
-    if TokenCache.of_login(target).load():
+    if target.uses_login and TokenCache.of_login(target).load():
         return login_credentials(target, redactor)
     if not all(is_public_header(name) for name, _ in target.headers):
         return Credentials("header")

@@ -5,14 +5,16 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from mcp_app_debug.client.auth.credentials import Credentials, load_oauth, login_credentials
 from mcp_app_debug.client.auth.login_options import LoginOptions
 from mcp_app_debug.client.auth.redirect_listener import listening_at
 from mcp_app_debug.client.auth.token_cache import Grant, TokenCache
+from mcp_app_debug.client.connection import connect
 from mcp_app_debug.client.targets import check_target, check_url
 from mcp_app_debug.client.transport import DeniedError
-from mcp_app_debug.errors import GateError, SettingsError
+from mcp_app_debug.errors import GateError, ServerError, SettingsError
 from mcp_app_debug.redaction import Redactor, describe_target
 from mcp_app_debug.report.templating import render
 from mcp_app_debug.target import Auth, Target
@@ -35,6 +37,7 @@ async def login(
         credentials = login_credentials(target, redactor)
         if (grant := cache.load()) and _covers(grant, target.auth):
             with suppress(DeniedError):
+                await _try_cached_token(target, redactor)
                 await credentials.authorization()
                 return credentials
         await _sign_in(target, options, open_url, redactor, cache)
@@ -42,6 +45,17 @@ async def login(
         await credentials.authorization()
     credentials.from_cache = False
     return credentials
+
+
+async def _try_cached_token(target: Target, redactor: Redactor) -> None:
+    """Only the server knows that a token was revoked. One that cannot be reached says nothing of it."""
+    try:
+        async with connect(replace(target, auth=Auth()), redactor=redactor) as connection:
+            await connection.list_all("tools/list", "tools")
+    except DeniedError:
+        raise
+    except ServerError:
+        return
 
 
 def logout(target: Target) -> bool:

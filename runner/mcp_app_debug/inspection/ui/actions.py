@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mcp_app_debug.client.auth.login import login
 from mcp_app_debug.client.auth.view import auth_view
+from mcp_app_debug.config.reproduce import reproduce
 from mcp_app_debug.errors import GateError, SettingsError, suggest
 from mcp_app_debug.hosts.catalog import builtin_names
 from mcp_app_debug.inspection.claude import DEFAULT_MODEL, claude_for
@@ -38,6 +40,7 @@ class PageActions:
         self._profiles = (*builtin_names(), "all")
         self._sessions = PageSessions()
         self._signing_in: asyncio.Task[object] | None = None
+        self._pins_before_a_change: dict[Path, Any] = {}
         self._gate_turn = asyncio.Lock()
 
     def page(self) -> str:
@@ -48,7 +51,7 @@ class PageActions:
         if ask.previous:
             await self._sessions.close(ask.previous)
         session = await self._sessions.open(ask.server.target(self._started))
-        store = PinStore(session.target)
+        store = PinStore(session.target, self._pins_before_a_change)
         session.inspection = inspection = store.compared(session.inspection)
         if note := store.save():
             session.inspection = inspection.model_copy(update={"notes": (*inspection.notes, note)})
@@ -99,6 +102,9 @@ class PageActions:
             arguments=_arguments(tool, ask) or None,
             report_dir=self._reports / folder,
         )
+        server = {"url": session.target.url} if session.target.url else {"command": session.target.command}
+        asked = {"tools": settings.tools, "arguments": settings.arguments, **server}
+        settings = replace(settings, reproduce=reproduce(asked, settings))
         async with self._gate_turn:
             run = await run_gate_apart(settings)
         report = f"{REPORTS_PATH}/{folder}/report.html"

@@ -24,10 +24,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from mcp_app_debug.errors import GateError, SettingsError, as_gate_error
-from mcp_app_debug.inspection.reports import render_page
+from mcp_app_debug.errors import GateError, SettingsError
 from mcp_app_debug.inspection.ui import page_requests
 from mcp_app_debug.inspection.ui.actions import PageActions
+from mcp_app_debug.inspection.ui.failures import failure_html
 from mcp_app_debug.inspection.ui.guard import REPORTS_PATH, TokenGuard
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.report.json_text import json_text
@@ -70,8 +70,7 @@ def ui_app(token: str, started: Target | None, reports: Path) -> ASGIApp:
                 ask = parsed = _parsed(model, await request.body())
                 answer = await action(parsed)
             except Exception as error:
-                html = render_page("answers.html", answer="failure", error=as_gate_error(error))
-                answer, status = {"html": html}, 400
+                answer, status = {"html": failure_html(error, ask)}, 400
             return Response(json_text(answer | actions.messages(ask)), status, media_type="application/json")
 
         return Route(f"/api/{name}", endpoint, methods=["POST"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import ConfigDict, Field
@@ -46,7 +47,7 @@ class ServerChoice(PageRequest):
             raise SettingsError("There is no such server to connect to.", "Enter a URL.")
         # After a sign-in the cached grant knows its client; a secret here would mean client credentials.
         with_client = signing_in or self.method != "login"
-        return make_target(
+        target = make_target(
             [self.url],
             transport=self.transport,
             header=[f"{self.header_name}: {self.header_value}"] if self.header_name else [],
@@ -56,6 +57,7 @@ class ServerChoice(PageRequest):
             token_url=self.token_url if with_client else None,
             scope=self.scope if with_client else None,
         )
+        return replace(target, uses_login=self.method != "header")
 
     def login_options(self, *, force: bool) -> LoginOptions:
         return LoginOptions(

@@ -1,0 +1,55 @@
+"""What was typed, as arguments, and definitions as Claude's API takes them."""
+
+import pytest
+
+from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.inspection.forms import typed_arguments
+from mcp_app_debug.tooldefs.export import claude_tool
+from mcp_app_debug.written_numbers import json_as_written
+
+PRICED = {"inputSchema": {"properties": {"price": {"type": "number"}}}}
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        (".5", "0.5"),
+        ("-.50", "-0.50"),
+        ("5.", "5"),
+        (" +007 ", "7"),
+        ("0", "0"),
+        ("1E3", "1E3"),
+        ("9" * 20,) * 2,
+    ],
+)
+def test_a_number_is_sent_as_people_type_it(typed, sent):
+    assert json_as_written(typed_arguments(PRICED, {"price": typed})) == f'{{"price": {sent}}}'
+
+
+@pytest.mark.parametrize("typed", [".", "-", "e5", "1,5", "1e999"])
+def test_what_is_no_number_is_refused(typed):
+    with pytest.raises(SettingsError, match="has the type number"):
+        typed_arguments(PRICED, {"price": typed})
+
+
+def test_a_choice_at_the_top_of_a_schema_is_flattened_for_claude():
+    def variant(kind, field):
+        return {
+            "properties": {"kind": {"const": kind}, field: {"type": "string"}},
+            "required": ["kind", field],
+        }
+
+    schema = {
+        "oneOf": [variant("mail", "address"), {"$ref": "#/$defs/call"}],
+        "$defs": {"call": variant("call", "phone")},
+    }
+    assert claude_tool({"name": "reach", "inputSchema": schema})["input_schema"] == {
+        "type": "object",
+        "$defs": schema["$defs"],
+        "properties": {
+            "kind": {"anyOf": [{"const": "mail"}, {"const": "call"}]},
+            "address": {"type": "string"},
+            "phone": {"type": "string"},
+        },
+        "required": ["kind"],
+    }
