@@ -4,7 +4,7 @@ REPORT_DIR ?= out/demo
 BIN := .venv/bin
 export PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 
-.PHONY: demo test lint corpus image-test bench soak overload for-running for-linting for-testing for-images
+.PHONY: demo test lint corpus real-hosts image-test bench soak overload for-running for-linting for-testing for-images for-real-hosts
 
 demo: for-running
 	$(BIN)/mcp-app-debug demo --profile all --headless --report-dir "$(REPORT_DIR)"
@@ -22,6 +22,9 @@ lint: for-linting
 corpus: for-testing
 	$(BIN)/pytest -m corpus -s $(PYTEST_ARGS)
 
+real-hosts: for-real-hosts
+	$(BIN)/python -m tests.real_hosts.run $(REAL_HOSTS_ARGS)
+
 image-test: for-images
 	$(BIN)/pytest -m image -s $(PYTEST_ARGS)
 
@@ -36,5 +39,5 @@ soak: for-testing
 overload: for-testing
 	$(BIN)/python benchmarks/overload.py
 
-for-running for-linting for-testing for-images:
+for-running for-linting for-testing for-images for-real-hosts:
 	@$(PYTHON) scripts/bootstrap.py $(@:for-%=%)

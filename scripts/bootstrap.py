@@ -220,6 +220,8 @@ def main(purpose: str) -> None:
     if purpose == "images":
         ensure_node()
         ensure_image_builder()
+    if purpose == "real-hosts":
+        ensure_node()
 
 
 if __name__ == "__main__":

@@ -8,16 +8,11 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from mcp_app_debug.browser.find_browser import find_browser
+from tests.hostcheck.running import is_last_report
 from tests.support.node import bundle
 from tests.support.serving import serve_asgi
 
 WEB = Path(__file__).with_name("web")
-
-
-def is_last_report(body):
-    """On a busy machine the view gives up on a slow answer, and reports again when it comes."""
-    complete = '"result":null' not in body or '"rejected"' in body
-    return '"finished":true' in body and complete and '"unanswered"' not in body
 
 
 class OfficialHost:

@@ -64,6 +64,12 @@ def started(*options):
             process.kill()
 
 
+def is_last_report(body):
+    """On a busy machine the view gives up on a slow answer, and reports again when it comes."""
+    complete = '"result":null' not in body or '"rejected"' in body
+    return '"finished":true' in body and complete and '"unanswered"' not in body
+
+
 def ids_with(verdict, result):
     return [check["id"] for check in result["checks"] if check["verdict"] == verdict]
 

@@ -5,29 +5,10 @@ import json
 import pytest
 
 from mcp_app_debug.hosts.catalog import load_profile
+from tests.hostcheck.knobs import observed
 from tests.hostcheck.running import CHECK_IDS, ids_with, running_host
 from tests.scenarios.outcome import ONE_MOUNT
 from tests.support.command import COMMAND, run_command
-
-NOT_KNOBS = {
-    "schema_version",
-    "name",
-    "description",
-    "extends",
-    "sources",
-    "evidence",
-    "disputed",
-    "unobserved",
-    "caveat",
-}
-
-
-def knobs(profile):
-    """Flat, under the names that `unobserved` uses."""
-    flat = profile.model_dump(mode="json", exclude=NOT_KNOBS)
-    flat |= {f"container.{key}": value for key, value in flat.pop("container").items()}
-    flat |= {f"{group}.{name}": True for group in ("methods", "sends") for name in flat.pop(group)}
-    return flat
 
 
 def test_the_scan_and_the_fixture_pass_each_other_over_stdio(tmp_path):
@@ -71,14 +52,16 @@ def test_measuring_trips_only_the_checks_that_it_must(measured):
 @pytest.mark.parametrize("name", ["vscode", "claude-web"])
 def test_the_saved_descriptor_matches_the_profile_on_every_observed_knob(measured, name):
     saved = load_profile(measured[0] / f"host.{name}.json")
-    found, expected = knobs(saved), knobs(load_profile(name))
-    observed = (found.keys() | expected.keys()) - set(saved.unobserved)
+    pairs = observed(saved, load_profile(name))
+    body = ["body { margin: 0px; padding: 0px 20px; font-size: 13px; }"] if name == "vscode" else []
 
-    assert {key: found.get(key) for key in observed} == {key: expected.get(key) for key in observed}
-    assert observed >= {
-        *("sandboxTokens", "csp", "appliesResourceCsp", "permissions", "displayModes", "droppedResultFields"),
+    assert pairs.pop("injectedCss")[0] == body
+    assert {key: pair for key, pair in pairs.items() if pair[0] != pair[1]} == {}
+    assert pairs.keys() >= {
+        *("platform", "omittedContextFields", "wrapsMessageListeners", "container.unannouncedWidth"),
+        *("sandboxTokens", "csp.baseUri", "appliesResourceCsp", "permissions", "displayModes"),
         *("container.width", "container.maxHeight", "container.minHeight", "container.initialHeight"),
-        *("toolInfo", "sendsDataBeforeInitialized", "userAgent", "methods.tools/call"),
+        *("toolInfo", "sendsDataBeforeInitialized", "userAgent", "methods.tools/call", "droppedResultFields"),
     }
     # The probe sends no message to the chat, and takes the host's word for it.
     unclaimed = {"ui/message"} if name == "vscode" else set()

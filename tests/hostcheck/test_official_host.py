@@ -27,6 +27,7 @@ def test_the_official_host_passes_and_its_user_notices_nothing(official_host):
     assert (host.exit_code, ids_with("pass", result)) == (0, CHECK_IDS)
     assert (result["mode"], result["fixture"]) == ("host", host.url)
     assert (result["passed"], result["failed"], result["inconclusive"]) == (7, 0, 0)
+    assert result["notes"] == []
     assert "via direct beacon" in detail_of("app-mounted", result)
     bridge = result["hosts"][0]["bridge"]
     assert [entry["name"] for entry in bridge["timeline"]] == [
@@ -147,6 +148,7 @@ def test_a_host_that_allows_eval_and_ignores_declared_origins_is_measured_withou
         "width": 600,
         "maxHeight": 2000,
         "initialHeight": 240,
+        "unannouncedWidth": 0,
     }
     assert (saved.display_modes, saved.permissions, saved.client_info.name) == (
         ("inline",),
@@ -166,4 +168,24 @@ def test_violations_that_only_measure_the_policy_are_not_held_against_the_host(o
         assert ids_with("pass", host.stop()) == CHECK_IDS
 
     saved = load_profile(tmp_path / "host.json")
-    assert (saved.csp.connect_src, saved.csp_lists) == ("'self'", ("connectDomains",))
+    assert (saved.csp.connect_src, saved.csp_lists) == ("'self'", ("connectDomains", "baseUriDomains"))
+    assert "cspLists.baseUriDomains" in saved.unobserved
+
+
+def test_a_host_with_the_traits_of_vscode_and_the_inspector_is_saved_as_it_is(official_host, tmp_path):
+    traits = ("replaces-base", "no-forms", "names-its-height", "no-input")
+    with running_host("--json", "--active", "--save-profile", tmp_path / "host.json") as host:
+        official_host.run_probe(host.url, *traits)
+        official_host.run_probe(host.url, *traits)
+        result = host.stop()
+
+    saved = load_profile(tmp_path / "host.json")
+    assert (saved.csp.base_uri, saved.csp.form_action) == ("'self'", "'none'")
+    assert saved.csp_lists == ("connectDomains", "baseUriDomains")
+    assert (saved.container.height, saved.container.initial_height) == (None, 240)
+    assert (saved.routes_unlisted_tools, saved.unclaimed_capabilities) == (True, ("message",))
+    assert "container.maxHeight" in saved.unobserved
+    assert not {"csp.baseUri", "cspLists.baseUriDomains", "routesUnlistedTools"} & set(saved.unobserved)
+    assert "tool-input" not in saved.sends
+    (note,) = result["notes"]
+    assert "sent the tool's result and no ui/notifications/tool-input" in note

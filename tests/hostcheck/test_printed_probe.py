@@ -12,6 +12,14 @@ from tests.support.node import bundle
 
 pytestmark = pytest.mark.xdist_group("official-host")
 
+HANDS_LISTENERS_A_PROXY = """{
+  const listen = addEventListener.bind(window), plain = { get: (event, name) => event[name] };
+  window.thrown = [];
+  listen("error", ({ message }) => thrown.push(message));
+  window.addEventListener = (type, listener, options) =>
+    listen(type, (it) => listener(new Proxy(it, plain)), options);
+}"""
+
 
 @pytest.fixture(scope="module")
 def endpoint():
@@ -28,10 +36,10 @@ def printed():
 def sdk_view(official_host, endpoint, printed):
     """Mounts web/sdk_view.js, which imports the module as it was printed, and returns its frame."""
 
-    def mount(*, own_transport=False):
+    def mount(*, own_transport=False, first_script=""):
         script = bundle(Path(__file__).with_name("web") / "sdk_view.js")
         official_host.show(
-            endpoint, "data-scripts", html=f"<p id=loaded>SDK view</p><script>{script}</script>"
+            endpoint, "data-scripts", html=f"<p id=loaded>SDK view</p><script>{first_script}{script}</script>"
         )
         official_host.view.locator("#loaded").wait_for()
         frame = official_host.page.frame("view")
@@ -81,6 +89,14 @@ def test_it_records_the_host_and_leaves_the_views_handlers_alone(sdk_view, offic
         "supported",
         "not-supported",
     )
+
+
+def test_its_answers_stay_hidden_from_the_view_where_listeners_get_a_proxy(sdk_view):
+    frame = sdk_view(first_script=HANDS_LISTENERS_A_PROXY)
+    snapshot = frame.evaluate("probe.capture({ activeProbes: ['ping'], timeoutMs: 60000 })")
+
+    assert snapshot["methods"]["ping"]["status"] == "supported"
+    assert frame.evaluate("[handled, thrown]") == [["input", "result"], []]
 
 
 def test_silence_is_unanswered_until_the_answer_comes(sdk_view, official_host):

@@ -23,8 +23,12 @@ def measured(host="Host", **view):
 @pytest.mark.parametrize("name", builtin_names())
 def test_the_policy_of_each_built_in_profile_reads_back_as_its_knobs(name):
     profile = load_profile(name)
-    policy = policy_header(profile, DECLARED, host_origin="http://127.0.0.1:9", nonce="n")
-    saved = measured(sandbox={"policies": [policy], "ancestors": ["http://127.0.0.1:9"]})
+    scene = Scene().run_tool()
+    for declared in (DECLARED | {"baseUriDomains": []}, DECLARED):
+        policy = policy_header(profile, declared, host_origin="http://127.0.0.1:9", nonce="n")
+        sandbox = {"policies": [policy], "ancestors": ["http://127.0.0.1:9"]}
+        scene.mount(sandbox=sandbox, declared_base=declared is DECLARED)
+    saved = measured_profile(hosts_seen(scene.journal)[0], scene.journal)
     assert (saved.csp, saved.applies_resource_csp) == (profile.csp, profile.applies_resource_csp)
     if profile.applies_resource_csp:
         assert (saved.csp_lists, saved.csp_cuts_to_origin) == (profile.csp_lists, profile.csp_cuts_to_origin)
@@ -41,6 +45,28 @@ def test_two_policies_leave_what_both_allow():
         "objectSrc": "'none'",
         "baseUri": "'self'",
     }
+
+
+def test_a_default_base_that_a_declared_origin_hid_is_marked():
+    policy = f"base-uri {MARKER_ORIGINS['baseUriDomains']}"
+    assert "csp.baseUri" in measured(sandbox={"policies": [policy]}, declared_base=True).unobserved
+
+
+@pytest.mark.parametrize(("smallest", "height"), [(None, 550), (0, None), (100, None)])
+def test_a_named_height_is_fixed_only_if_the_frame_kept_it(smallest, height):
+    layout = {"dimensions": {"height": 550}, "initialHeight": 550, "smallestHeight": smallest}
+    assert measured(layout=layout).container.height == height
+
+
+def test_a_refused_call_of_an_unlisted_tool_is_saved_with_its_code():
+    saved = measured(unlisted_call={"routed": False, "code": -32000})
+    assert (saved.routes_unlisted_tools, saved.refused_call_code) == (False, -32000)
+    assert {"routesUnlistedTools", "refusedCallCode"} <= set(measured().unobserved)
+
+
+def test_only_lengths_of_the_bodys_style_are_saved():
+    style = {"margin": "0px", "padding": "0px } </style>", "font-size": "16px"}
+    assert measured(layout={"bodyStyle": style}).injected_css == ("body { margin: 0px; }",)
 
 
 def test_what_the_view_could_not_see_is_marked():
@@ -95,7 +121,9 @@ ANYTHING = st.recursive(
 
 @given(
     name=ANYTHING,
-    context=st.dictionaries(st.sampled_from(["toolInfo", "availableDisplayModes", "styles"]), ANYTHING),
+    context=st.dictionaries(
+        st.sampled_from(["toolInfo", "availableDisplayModes", "styles", "platform"]), ANYTHING
+    ),
     dimensions=st.dictionaries(st.sampled_from(["width", "height", "maxHeight"]), ANYTHING),
     policy=st.text().map("script-src {}".format),
     tokens=st.lists(st.text(), max_size=2),

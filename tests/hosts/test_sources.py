@@ -101,7 +101,6 @@ def test_each_declared_list_goes_to_its_own_directives():
         "frame-src": ["https://maps.example.com"],
         "object-src": [],
         "base-uri": ["'self'"],
-        "frame-ancestors": ["'self'"],
     }
 
 

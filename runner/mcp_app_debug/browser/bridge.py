@@ -73,7 +73,7 @@ class Bridge:
         """Records the request at once. The answer is awaitable when it is the server's to give."""
         problem = params_problem(method, params)
         if method == INITIALIZE:
-            return self._initialize(params, problem, at_ms)
+            return self._initialize(params, problem if self._profile.checks_handshake else None, at_ms)
         supported = method in context.answered_methods(self._profile, self._plan.settings.mode)
         if method == "tools/call" and not problem:
             return self._call_tool(params, moment, supported=supported, live=live)

@@ -36,7 +36,7 @@ def ui_initialize(e: Evidence) -> Outcome:
         seen = f"The host rejected ui/initialize with -32602: {handshake.rejection}."
         why = (
             "A view that does not wait for the reply may still draw itself, "
-            "but no host counts it as connected."
+            "but this host does not count it as connected."
         )
         fix = "Send appInfo (name and version), appCapabilities and protocolVersion, and wait for the reply."
         outcome = failed(Problem(seen, why, fix, handshake.rejection))

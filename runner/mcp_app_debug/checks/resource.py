@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.evidence.survey import is_view_uri
+from mcp_app_debug.evidence.survey import is_read_by, is_view_uri
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.outcome import Outcome, Problem, failed, not_applicable, passed
+from mcp_app_debug.judging.outcome import Outcome, Problem, failed, info, not_applicable, passed
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS
 from mcp_app_debug.protocol import (
     APPS_MIME_TYPE,
@@ -29,6 +29,11 @@ def resource_uri(e: Evidence) -> Outcome:
     resource = e.resource
     if problem := _unlinked(e) or _unreadable(e):
         return failed(problem)
+    if not (is_view_uri(resource.uri) and resource.has_known_type):
+        return info(
+            f"{e.profile.name} mounts {clip(resource.uri)} without looking at its scheme or its MIME type "
+            "(checksViewResource). Other hosts look."
+        )
     return passed(
         f"{clip(resource.uri)} ({resource.item['mimeType']}, "
         f"{len((resource.html or '').encode(errors='replace')):,} bytes)"
@@ -52,7 +57,7 @@ def _unlinked(e: Evidence) -> Problem | None:
         return Problem(
             seen, _NO_FRAME, "Offer the view to every client that advertises the extension.", "hidden"
         )
-    if not is_view_uri(uri):
+    if not is_read_by(e.profile, uri):
         seen = f"The tool names {clip(compact_json(uri))}, which is not a ui:// URI."
         fix = _LINK.replace("_meta.ui.resourceUri", OPENAI_TEMPLATE) if _is_the_template(e) else _LINK
         return Problem(seen, _NO_FRAME, fix, "scheme")
@@ -75,7 +80,7 @@ def _unreadable(e: Evidence) -> Problem | None:
     if len(resource.contents) != 1:
         seen = f"Reading {uri} gave {count(len(resource.contents), 'content item')}, not one."
         return Problem(seen, _NO_FRAME, "Return one item that holds the whole page.", "items")
-    if not resource.has_known_type:
+    if not (resource.has_known_type or resource.of_any_type):
         mime = clip(compact_json(resource.item.get("mimeType")))
         fix = f'Set the content item\'s mimeType to "{APPS_MIME_TYPE}".'
         fix += f" {_OR_CHATGPT_ALONE}" if resource.is_skybridge else ""

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.server import Negotiation, Reply
+from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import APPS_MIME_TYPE, OPENAI_CSP, OPENAI_MIME_TYPE, JsonObject, dig
 from mcp_app_debug.secret_search import FoundSecret
 
@@ -70,6 +71,10 @@ def is_view_uri(uri: object) -> bool:
     return isinstance(uri, str) and uri.startswith("ui://") and len(uri) > len("ui://")
 
 
+def is_read_by(host: Profile, uri: object) -> bool:
+    return is_view_uri(uri) or (not host.checks_view_resource and isinstance(uri, str) and bool(uri))
+
+
 @dataclass(frozen=True, kw_only=True)
 class ViewResource:
     """A tool's view as one kind of host is shown it."""
@@ -85,6 +90,8 @@ class ViewResource:
     """What the HTML held before it was redacted."""
     with_openai_keys: bool = False
     """The host also reads the keys and the MIME type of ChatGPT's own apps."""
+    of_any_type: bool = False
+    """The host mounts it whatever its MIME type."""
 
     @property
     def contents(self) -> list[Any]:
@@ -133,7 +140,8 @@ class ViewResource:
 
     @property
     def mountable(self) -> bool:
-        return len(self.contents) == 1 and self.has_known_type and bool(self.html and not self.html.isspace())
+        has_html = bool(self.html and not self.html.isspace())
+        return len(self.contents) == 1 and (self.has_known_type or self.of_any_type) and has_html
 
 
 def _with_aliases(ui: Any, meta: Any) -> Any:

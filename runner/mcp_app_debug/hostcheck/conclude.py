@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from mcp_app_debug.errors import GateError
@@ -66,7 +66,7 @@ def conclude(
         duration_ms=journal.now_ms,
         active=options.active,
         preset=preset,
-        notes=(*journal.notes, *_untried_note(options)),
+        notes=(*journal.notes, *_missing_input_notes(journal), *_untried_note(options)),
         clients=tuple(journal.clients),
         hosts=tuple(
             ObservedHost(
@@ -106,6 +106,16 @@ def _preset_result(journal: Journal, preset: Preset) -> PresetResult:
     return PresetResult(
         name=preset.name, passed=passed, failed=failed, inconclusive=inconclusive, checks=tuple(checks)
     )
+
+
+def _missing_input_notes(journal: Journal) -> Iterator[str]:
+    for host in hosts_seen(journal):
+        sent = [mount.report.bridge.notifications for mount in host.mounts]
+        if any(it.get("tool-result") for it in sent) and not any(it.get("tool-input") for it in sent):
+            yield (
+                f"{host.name} sent the tool's result and no ui/notifications/tool-input. The specification "
+                "has it come first, and a view that draws from its arguments stays empty without it."
+            )
 
 
 def _untried_note(options: HostOptions) -> list[str]:

@@ -125,6 +125,8 @@ class Fixture:
             )
         if params.name == names.REPORT_TOOL:
             return self._take_report(arguments)
+        if params.name == names.UNLISTED_TOOL and self._options.save_profile:
+            return _result(f"Routed to run {self._journal.run_key}.")
         raise MCPError(INVALID_PARAMS, f"Unknown tool: {clip(params.name)}")
 
     def _take_report(self, arguments: JsonObject) -> types.CallToolResult:
@@ -150,20 +152,33 @@ class Fixture:
         ui: JsonObject = {"csp": {"connectDomains": [self._origin(ctx)]}, "prefersBorder": True}
         if self._options.save_profile:
             ui["csp"] |= {key: [marker] for key, marker in names.MARKER_ORIGINS.items()}
+            if not self._declares_base(ctx):
+                del ui["csp"]["baseUriDomains"]
             ui["permissions"] = {permission: {} for permission in names.PERMISSIONS}
         return {"uri": names.VIEW_URI, "mimeType": APPS_MIME_TYPE, "_meta": {"ui": ui}}
 
+    def _reader(self, ctx: Context) -> int | None:
+        client, known = _client_of(ctx), self._journal.clients
+        return known.index(client) if client in known else None
+
+    def _declares_base(self, ctx: Context) -> bool:
+        """A declared base origin takes the place of the host's default, so a first view declares none."""
+        reports = (mount.report for mount in self._journal.mounts.values())
+        return any(it.reader == self._reader(ctx) and it.measured_from and it.finished for it in reports)
+
     def _plan(self, ctx: Context) -> JsonObject:
         """What the view is to do. web/view.js reads it."""
-        options, journal, client = self._options, self._journal, _client_of(ctx)
+        options, journal = self._options, self._journal
         asserted = options.preset.methods if options.preset else {}
         quiet = [method for method in QUIET_METHODS if options.save_profile or method in asserted]
         return {
             "run": journal.run_key,
-            "reader": journal.clients.index(client) if client in journal.clients else None,
+            "reader": self._reader(ctx),
             "uri": names.VIEW_URI,
             "probeTool": names.PROBE_TOOL,
             "reportTool": names.REPORT_TOOL,
+            "unlistedTool": names.UNLISTED_TOOL,
+            "declaresBase": self._declares_base(ctx),
             "beaconUrl": f"{self._origin(ctx)}{names.BEACON_PATH}/{journal.run_key}",
             "declared": [self._origin(ctx), *names.MARKER_ORIGINS.values()],
             "linkUrl": self._origin(ctx) + names.LINK_PATH,

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from mcp_app_debug.hostcheck.hosts_seen import SeenHost
 from mcp_app_debug.hostcheck.names import MARKER_ORIGINS
-from mcp_app_debug.hostcheck.view_report import ProbeSandbox
+from mcp_app_debug.hostcheck.view_report import ViewReport
 from mcp_app_debug.hosts.descriptor import Csp, CspList
+from mcp_app_debug.hosts.policy import WITHOUT_FALLBACK
 from mcp_app_debug.protocol import JsonObject
 
 Policy = dict[str, list[str]]
@@ -18,26 +20,36 @@ _SHOWN_BY: dict[CspList, tuple[str, ...]] = {
     "frameDomains": ("frame-src",),
     "baseUriDomains": ("base-uri",),
 }
-_WITHOUT_FALLBACK = ("base-uri", "frame-ancestors")
 _OF_ONE_PAGE = re.compile(r"'(report-sample|nonce-.*|sha\d+-.*)'", re.IGNORECASE)
 _STORABLE = re.compile(r"[!-+\--:<-~]+")
 
 
-def csp_knobs(sandbox: ProbeSandbox, connect_origin: str) -> JsonObject:
-    """Only the knobs that the policies show."""
-    if not sandbox.policies:
-        return {}
-    policy = _combined([_parsed(text) for text in sandbox.policies])
-    declared: dict[CspList, str] = {**MARKER_ORIGINS, "connectDomains": connect_origin}
+def csp_knobs(host: SeenHost) -> tuple[JsonObject, list[str]]:
+    """Only the knobs that the policies show, and the parts of those that they do not.
+
+    A view that declares no base origin shows the host's default for it. One that does shows the list.
+    """
+    views = [it for it in (host.fullest, *(mount.report for mount in host.mounts)) if it.sandbox.policies]
+    if not views:
+        return {}, []
+    report = min(views, key=lambda it: it.declared_base)
+    with_base = next((it for it in views if it.declared_base), None)
+    sandbox, policy = report.sandbox, _policy_of(report)
+    declared: dict[CspList, str] = {**MARKER_ORIGINS, "connectDomains": report.measured_from or ""}
+    listing = _policy_of(with_base or report)
     applied = [
         key
         for key, directives in _SHOWN_BY.items()
         if any(
             _origin(source) == _origin(declared[key])
             for name in directives
-            for source in _sources(policy, name) or ()
+            for source in _sources(listing, name) or ()
         )
     ]
+    unseen = ["csp.baseUri"] if report.declared_base and "baseUriDomains" in applied else []
+    if applied and not with_base:
+        applied.append("baseUriDomains")
+        unseen.append("cspLists.baseUriDomains")
     ours = set(map(_origin, declared.values()))
     csp: dict[str, str | None] = {}
     for field in Csp.model_fields:
@@ -53,7 +65,11 @@ def csp_knobs(sandbox: ProbeSandbox, connect_origin: str) -> JsonObject:
         knobs["csp_cuts_to_origin"] = not any(
             MARKER_ORIGINS["resourceDomains"] in each for each in policy.values()
         )
-    return knobs
+    return knobs, unseen
+
+
+def _policy_of(report: ViewReport) -> Policy:
+    return _combined([_parsed(text) for text in report.sandbox.policies])
 
 
 def _parsed(text: str) -> Policy:
@@ -67,7 +83,7 @@ def _parsed(text: str) -> Policy:
 
 
 def _sources(policy: Policy, name: str) -> list[str] | None:
-    return policy.get(name, None if name in _WITHOUT_FALLBACK else policy.get("default-src"))
+    return policy.get(name, None if name in WITHOUT_FALLBACK else policy.get("default-src"))
 
 
 def _combined(policies: Sequence[Policy]) -> Policy:

@@ -8,6 +8,7 @@ from mcp_app_debug.hosts.descriptor import CspList, Permission
 
 PROBE_TOOL = "probe"
 REPORT_TOOL = "report"
+UNLISTED_TOOL = "unlisted"
 VIEW_URI = "ui://mcp-app-debug/probe.html"
 
 MCP_PATH = "/mcp"

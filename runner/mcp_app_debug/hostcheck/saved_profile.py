@@ -16,7 +16,14 @@ from mcp_app_debug.hostcheck.journal import Journal
 from mcp_app_debug.hostcheck.measured_csp import csp_knobs
 from mcp_app_debug.hostcheck.view_report import BridgeCapture, ProbeLayout, ViewReport
 from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD
-from mcp_app_debug.hosts.descriptor import ClientInfo, DisplayMode, HostMessage, Profile, ViewRequest
+from mcp_app_debug.hosts.descriptor import (
+    ClientInfo,
+    ContextField,
+    DisplayMode,
+    HostMessage,
+    Profile,
+    ViewRequest,
+)
 from mcp_app_debug.protocol import JsonObject, dig
 from mcp_app_debug.report.files import write_atomically
 from mcp_app_debug.report.json_text import json_text
@@ -34,6 +41,8 @@ _NOT_KNOBS = (
     "caveat",
 )
 _MOST_PIXELS = 100_000
+_BROWSERS_BODY_STYLE = {"margin": "8px", "padding": "0px", "font-size": "16px"}
+_LENGTHS = re.compile(r"[0-9a-z.% -]{1,80}")
 
 
 def save_profiles(journal: Journal, path: Path, wanted: str | None) -> list[Path]:
@@ -59,9 +68,12 @@ def measured_profile(host: SeenHost, journal: Journal) -> Profile:
     container, unseen_sizes = _container(report.layout)
     methods, untried = _methods(report.bridge)
     sends, unseen_messages = _sends(host)
+    policy, unseen_sources = csp_knobs(host)
     knobs = {
         **_sandbox_knobs(report),
-        **csp_knobs(report.sandbox, report.measured_from or ""),
+        **policy,
+        **_injection_knobs(report),
+        **_call_knobs(report),
         **_context_knobs(report.bridge.host_context),
         **_delivery_knobs(report),
         **_identity_knobs(report, journal),
@@ -83,7 +95,7 @@ def measured_profile(host: SeenHost, journal: Journal) -> Profile:
             "evidence": [
                 {"kind": "probe", "date": today, "about": "Every knob that is not listed as unobserved."}
             ],
-            "unobserved": [*unobserved, *unseen_sizes, *untried, *unseen_messages],
+            "unobserved": [*unobserved, *unseen_sources, *unseen_sizes, *untried, *unseen_messages],
             **knobs,
         }
     )
@@ -114,9 +126,48 @@ def _sandbox_knobs(report: ViewReport) -> JsonObject:
     return knobs
 
 
+def _injection_knobs(report: ViewReport) -> JsonObject:
+    knobs: JsonObject = {}
+    if report.wraps_listeners is not None:
+        knobs["wraps_message_listeners"] = report.wraps_listeners
+    if style := report.layout.body_style:
+        rules = " ".join(
+            f"{name}: {value};"
+            for name, usual in _BROWSERS_BODY_STYLE.items()
+            if (value := style.get(name, usual)) != usual and _LENGTHS.fullmatch(value)
+        )
+        knobs["injected_css"] = [f"body {{ {rules} }}"] if rules else []
+    return knobs
+
+
+def _call_knobs(report: ViewReport) -> JsonObject:
+    bridge, call = report.bridge, report.unlisted_call
+    knobs: JsonObject = {"routes_unlisted_tools": call.routed} if call else {}
+    if call and call.code is not None:
+        knobs["refused_call_code"] = call.code
+    unclaimed = {
+        capability
+        for method, capability in CAPABILITY_OF_METHOD.items()
+        if bridge.outcome(method).text == "supported" and not _claims(bridge, capability)
+    }
+    # Without --active most methods are untried, and an empty list would prove nothing.
+    if unclaimed or bridge.outcome("ui/message").status != "not-tried":
+        knobs["unclaimed_capabilities"] = sorted(unclaimed)
+    return knobs
+
+
+def _claims(bridge: BridgeCapture, capability: str) -> bool:
+    return bridge.host_capabilities.get(capability) not in (None, False)
+
+
 def _context_knobs(context: JsonObject) -> JsonObject:
     tool = dig(context, "toolInfo", "tool", "name")
-    knobs: JsonObject = {"tool_info": isinstance(tool, str)}
+    knobs: JsonObject = {
+        "tool_info": isinstance(tool, str),
+        "omitted_context_fields": [field for field in get_args(ContextField) if field not in context],
+    }
+    if context.get("platform") in ("web", "desktop", "mobile"):
+        knobs["platform"] = context["platform"]
     if isinstance(tool, str) and tool.endswith(names.PROBE_TOOL):
         knobs["tool_name_rewrite"] = tool.removesuffix(names.PROBE_TOOL) or None
     if isinstance(offered := context.get("availableDisplayModes"), list):
@@ -162,6 +213,12 @@ def _container(layout: ProbeLayout) -> tuple[JsonObject, list[str]]:
         }
     if layout.smallest_height is not None:
         sizes["minHeight"] = _pixels(layout.smallest_height)
+        if sizes.get("height"):  # The frame followed a size report, so that was only its height at the time.
+            sizes["height"] = None
+            if not sizes["maxHeight"]:
+                del sizes["maxHeight"]
+    if (width := sizes.get("width")) and 0 <= (extra := (layout.initial_width or 0) - width) <= 100:
+        sizes["unannouncedWidth"] = extra
     if not sizes.get("height") and (initial := _pixels(layout.initial_height)):
         sizes["initialHeight"] = initial
     every = ("width", "maxWidth", "height", "maxHeight", "minHeight", "initialHeight", "unannouncedWidth")
@@ -178,9 +235,7 @@ def _methods(bridge: BridgeCapture) -> tuple[list[str], list[str]]:
         status = bridge.outcome(method).status
         if status == "not-tried":
             untried.append(f"methods.{method}")
-            if method in CAPABILITY_OF_METHOD and bridge.host_capabilities.get(
-                CAPABILITY_OF_METHOD[method]
-            ) in (None, False):
+            if method in CAPABILITY_OF_METHOD and not _claims(bridge, CAPABILITY_OF_METHOD[method]):
                 continue
         if status in ("supported", "not-tried"):
             supported.append(method)

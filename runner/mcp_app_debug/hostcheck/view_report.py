@@ -48,9 +48,17 @@ class ProbeSandbox(Model):
 class ProbeLayout(Model):
     dimensions: JsonObject | None = None
     """`containerDimensions` as the handshake gave it."""
+    initial_width: int | None = None
     initial_height: int | None = None
     smallest_height: int | None = None
     """What the frame shrank to when asked for next to nothing; 0 if it obeyed."""
+    body_style: dict[str, str] | None = None
+    """By CSS property, without the view's own style sheet."""
+
+
+class UnlistedCall(Model):
+    routed: bool
+    code: int | None = None
 
 
 class MethodOutcome(Model):
@@ -112,12 +120,16 @@ class ViewReport(Model):
     """Which client read this copy of the view."""
     measured_from: str | None = None
     """The connect origin that the view declared, if it was served to measure a profile."""
+    declared_base: bool = False
+    """It also declared `baseUriDomains`."""
     finished: bool = False
     """The view has nothing more to try."""
     beacon: str = ""
     handshake: ProbeHandshake = Field(default_factory=ProbeHandshake)
     result: ReceivedResult | None = None
     data_before_initialized: bool | None = None
+    wraps_listeners: bool | None = None
+    unlisted_call: UnlistedCall | None = None
     layout: ProbeLayout = Field(default_factory=ProbeLayout)
     sandbox: ProbeSandbox
     bridge: BridgeCapture = Field(default_factory=BridgeCapture)

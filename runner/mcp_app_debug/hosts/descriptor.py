@@ -93,6 +93,7 @@ class Csp(_Strict):
     object_src: Sources | None = "'self' 'unsafe-inline'"
     base_uri: Sources | None = "'none'"
     frame_ancestors: Sources | None = "'self'"
+    form_action: Sources | None = None
 
 
 class Container(_Strict):
@@ -147,6 +148,9 @@ class Profile(_Strict):
     csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = ()
     csp_cuts_to_origin: bool = False
     reads_listed_csp: bool = Field(default=False, description="It falls back to the resources/list entry.")
+
+    checks_view_resource: bool = Field(default=True, description="Its ui:// scheme and its MIME type.")
+    checks_handshake: bool = Field(default=True, description="It rejects ui/initialize with invalid params.")
 
     honours_ui_domain: bool = True
     ui_domain_format: Literal["any", "claude"] = "any"

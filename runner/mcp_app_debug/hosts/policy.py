@@ -19,6 +19,8 @@ LIST_OF_DIRECTIVE: dict[str, CspList] = {
     "frame-src": "frameDomains",
     "base-uri": "baseUriDomains",
 }
+WITHOUT_FALLBACK = ("base-uri", "form-action", "frame-ancestors")
+"""The directives for which default-src does not stand in."""
 _SOURCES_THAT_ALLOW = {
     "eval": ("'unsafe-eval'",),
     "wasm-eval": ("'unsafe-eval'", "'wasm-unsafe-eval'"),
@@ -60,7 +62,7 @@ def directives(profile: Profile, csp: object) -> dict[str, list[str]]:
 def permits(profile: Profile, csp: object, directive: str, blocked: str) -> bool:
     """Whether this host's policy allows what a violation names: a URL, a scheme or a keyword."""
     policy = directives(profile, csp)
-    sources = policy.get(directive, policy.get("default-src"))
+    sources = policy.get(directive, None if directive in WITHOUT_FALLBACK else policy.get("default-src"))
     if sources is None:
         return True
     if "://" in blocked:

@@ -12,7 +12,7 @@ from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.client.connection import Connection, connect
 from mcp_app_debug.errors import ServerError, ServerTimeoutError
 from mcp_app_debug.evidence.server import Reply, WireMessage
-from mcp_app_debug.evidence.survey import Survey, ViewResource, is_view_uri, named_tools
+from mcp_app_debug.evidence.survey import Survey, ViewResource, is_read_by, named_tools
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, standard_view_uri, view_uri
 from mcp_app_debug.redaction import Redactor, blurring
@@ -36,8 +36,8 @@ class _Client:
         self.listings = {uri: item for item in resources if isinstance(uri := dig(item, "uri"), str)}
         self.views: dict[str, asyncio.Task[ViewResource]] = {}
 
-    async def view(self, uri: Any, *, twice: bool) -> ViewResource:
-        if not is_view_uri(uri):
+    async def view(self, uri: Any, host: Profile, *, twice: bool) -> ViewResource:
+        if not is_read_by(host, uri):
             return ViewResource(uri=uri)
         if uri not in self.views:
             self.views[uri] = asyncio.create_task(self._read(uri, twice))
@@ -124,15 +124,20 @@ class Surveyor:
     async def view(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         resource = await self._view_for(tool, host, twice=twice)
         return replace(
-            resource, reads_listed_csp=host.reads_listed_csp, with_openai_keys=host.openai_metadata
+            resource,
+            reads_listed_csp=host.reads_listed_csp,
+            with_openai_keys=host.openai_metadata,
+            of_any_type=not host.checks_view_resource,
         )
 
     async def _view_for(self, tool: JsonObject, host: Profile, *, twice: bool) -> ViewResource:
         await self._meet(host)
         ours, theirs = self._clients[Identity()], self._clients[self._identity(host)]
-        resource = await ours.view(_uri_under(host, tool), twice=twice)
+        resource = await ours.view(_uri_under(host, tool), host, twice=twice)
         if theirs is not ours and resource.reads_twice and tool:
-            resource = await theirs.view(_uri_under(host, theirs.tools.get(tool["name"], {})), twice=False)
+            resource = await theirs.view(
+                _uri_under(host, theirs.tools.get(tool["name"], {})), host, twice=False
+            )
         return resource
 
     def _identity(self, host: Profile) -> Identity:

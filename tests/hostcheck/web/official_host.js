@@ -26,7 +26,8 @@ window.showTool = async ({ endpoint, sandboxOrigin, flaws, html: otherView }) =>
     "style-src 'unsafe-inline'",
     `img-src ${has("no-data-images") ? "'self'" : "data:"}`,
     `connect-src 'self' ${connect}`.trim(),
-    "base-uri 'none'",
+    has("replaces-base") ? `base-uri ${view._meta.ui.csp.baseUriDomains?.join(" ") ?? "'self'"}` : "base-uri 'none'",
+    ...(has("no-forms") ? ["form-action 'none'"] : []),
   ].join("; ");
   frame.src = `${has("same-origin") ? "" : sandboxOrigin}/sandbox?${new URLSearchParams({ policy, framesOnly: has("frames-only") })}`;
   document.body.append(frame);
@@ -38,7 +39,7 @@ window.showTool = async ({ endpoint, sandboxOrigin, flaws, html: otherView }) =>
     platform: "web",
     displayMode: "inline",
     availableDisplayModes: ["inline"],
-    containerDimensions: { width: 600, maxHeight: 2000 },
+    containerDimensions: has("names-its-height") ? { width: 600, height: 240 } : { width: 600, maxHeight: 2000 },
   };
   const hostInfo = { name: "Official <b>host</b>", version: "2.2.0" };
   const bridge = new AppBridge(has("no-relay") ? null : client, hostInfo, capabilities, { hostContext });
@@ -50,7 +51,7 @@ window.showTool = async ({ endpoint, sandboxOrigin, flaws, html: otherView }) =>
   bridge.onsizechange = ({ height }) => (frame.style.height = `${height}px`);
   bridge.onsandboxready = () => bridge.sendSandboxResourceReady({ html: otherView ?? view.text });
   bridge.oninitialized = async () => {
-    await bridge.sendToolInput({ arguments: {} });
+    if (!has("no-input")) await bridge.sendToolInput({ arguments: {} });
     await bridge.sendToolResult(result);
   };
   window.addEventListener("message", (event) => {

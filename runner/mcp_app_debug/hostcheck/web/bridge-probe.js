@@ -112,13 +112,13 @@ export function attachBridgeProbe(app, { onChange = () => {} } = {}) {
   const link = linkToHost(app, receive);
 
   /** Sends one request and records how it went. Resolves to the reply, or to null if none came in time. */
-  function request(method, params, { timeoutMs = 5000 } = {}) {
+  function request(method, params, { timeoutMs = 5000, recorded = true } = {}) {
     const id = idPrefix + requestCount++;
     const sent = performance.now();
     return new Promise((resolve) => {
       const settle = (reply) => {
         clearTimeout(timer);
-        methods[method] = { ...classify(reply), ms: Math.round(performance.now() - sent) };
+        if (recorded) methods[method] = { ...classify(reply), ms: Math.round(performance.now() - sent) };
         resolve(reply);
         onChange();
       };
@@ -170,9 +170,8 @@ function linkToHost(app, receive) {
   let send = (message) => globalThis.parent.postMessage(message, "*");
   const listener = (event) => {
     if (event.source !== globalThis.parent || !receive(event.data)) return;
-    try {
-      event.stopImmediatePropagation();
-    } catch {} // VS Code hands listeners a Proxy, on which it throws. The app then sees this reply too.
+    // VS Code hands listeners a Proxy of the event, whose methods throw. The global is the event itself.
+    globalThis.event.stopImmediatePropagation();
   };
   const leaveWindow = () => globalThis.removeEventListener?.("message", listener, true);
   globalThis.addEventListener?.("message", listener, true);

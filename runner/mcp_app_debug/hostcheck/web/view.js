@@ -11,6 +11,7 @@ const UPDATE_DELAY_MS = 50;
 const UPDATE_LIMIT = 30;
 const TINY_HEIGHT = 20;
 const HANDSHAKE_ID = 1;
+const BODY_PROPERTIES = ["margin", "padding", "font-size"];
 
 const plan = JSON.parse(document.getElementById("plan").textContent);
 const state = {
@@ -22,8 +23,11 @@ const state = {
   handshake: { status: "pending" },
   beacon: "not sent",
   result: null,
-  layout: { initialHeight: null, smallestHeight: null, dimensions: null },
+  declaredBase: plan.declaresBase,
+  layout: { initialWidth: null, initialHeight: null, smallestHeight: null, dimensions: null, bodyStyle: null },
   dataBeforeInitialized: null,
+  wrapsListeners: null,
+  unlistedCall: null,
 };
 const probe = attachBridgeProbe(null, { onChange: changed });
 const sandbox = watchSandbox({ declaredOrigins: plan.declared.map((url) => new URL(url).origin), onChange: changed });
@@ -31,6 +35,7 @@ const answered = deferred();
 const gotOutcome = deferred();
 let reportTool = plan.reportTool;
 let serverIsLive = false;
+let callsAreRelayed = false;
 let updateTimer = null;
 let updates = 0;
 let lastSent = "";
@@ -92,8 +97,11 @@ async function sendBeacon() {
 async function callReportTool() {
   const params = { name: reportTool, arguments: { run: plan.run, report: JSON.parse(nextReport()) } };
   const reply = await probe.request("tools/call", params, { timeoutMs: ANSWER_WAIT_MS });
-  serverIsLive ||= JSON.stringify(reply?.result ?? "").includes(plan.run);
+  callsAreRelayed ||= isFromOurServer(reply);
+  serverIsLive ||= callsAreRelayed;
 }
+
+const isFromOurServer = (reply) => JSON.stringify(reply?.result ?? "").includes(plan.run);
 
 async function sendUpdate() {
   clearTimeout(updateTimer);
@@ -152,6 +160,7 @@ async function shakeHands() {
     return false;
   }
   state.handshake = { status: "answered", ms };
+  state.layout.initialWidth = innerWidth;
   state.layout.initialHeight = innerHeight;
   const dimensions = reply.result.hostContext?.containerDimensions;
   state.layout.dimensions = isObject(dimensions) ? dimensions : null;
@@ -165,10 +174,21 @@ async function shakeHands() {
   return true;
 }
 
+/** What a view that has no styles of its own would get. */
+function measureBodyStyle() {
+  const { sheet } = document.getElementById("own-style");
+  if (!sheet) return; // The host's policy refused it.
+  sheet.disabled = true;
+  const computed = getComputedStyle(document.body);
+  state.layout.bodyStyle = Object.fromEntries(BODY_PROPERTIES.map((name) => [name, computed.getPropertyValue(name)]));
+  sheet.disabled = false;
+}
+
+/** Also where the host names a `height`: some mean by it only the height that the frame has now. */
 async function measureSmallestHeight() {
-  const resized = new Promise((resolve) => addEventListener("resize", () => innerHeight !== state.layout.initialHeight && resolve(true)));
+  const shrunk = new Promise((resolve) => addEventListener("resize", () => innerHeight < state.layout.initialHeight && resolve(true)));
   notify("ui/notifications/size-changed", { width: innerWidth, height: TINY_HEIGHT });
-  if (!(await within(ANSWER_WAIT_MS, resized))) return;
+  if (!(await within(ANSWER_WAIT_MS, shrunk))) return;
   // A host may animate the change.
   for (let last = -1, tries = 0; last !== innerHeight && tries < 10; tries++) {
     last = innerHeight;
@@ -199,13 +219,25 @@ async function tryMethods() {
   methods.delete("tools/call");
   const payloads = { "resources/read": { uri: plan.uri }, "ui/open-link": { url: plan.linkUrl } };
   await probe.capture({ activeProbes: [...methods], payloads, timeoutMs: ANSWER_WAIT_MS });
+  if (active && plan.measure && callsAreRelayed) await callUnlistedTool();
+}
+
+async function callUnlistedTool() {
+  const name = reportTool.slice(0, -plan.reportTool.length) + plan.unlistedTool;
+  const reply = await probe.request("tools/call", { name, arguments: {} }, { timeoutMs: ANSWER_WAIT_MS, recorded: false });
+  if (!reply) return;
+  const code = reply.error?.code;
+  state.unlistedCall = { routed: isFromOurServer(reply), code: Number.isInteger(code) ? code : null };
 }
 
 async function examineHost(policiesRead) {
   const connected = await shakeHands();
   changed();
   if (connected) {
-    if (plan.measure && !state.layout.dimensions?.height) await measureSmallestHeight();
+    if (plan.measure) {
+      measureBodyStyle();
+      await measureSmallestHeight();
+    }
     reportHeight(notify);
     await Promise.all([findReportTool(), within(BRIEF_WAIT_MS, gotOutcome)]);
   }
@@ -217,7 +249,9 @@ async function examineHost(policiesRead) {
 
 async function main() {
   addEventListener("message", (event) => {
-    if (event.source === parent && isObject(event.data) && event.data.jsonrpc === "2.0") onHostMessage(event.data);
+    if (event.source !== parent || !isObject(event.data) || event.data.jsonrpc !== "2.0") return;
+    state.wrapsListeners = event !== window.event;
+    onHostMessage(event.data);
   });
   document.getElementById("again").addEventListener("click", () => state.handshake.status === "answered" && callReportTool());
   changed();
