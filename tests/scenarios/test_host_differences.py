@@ -3,7 +3,7 @@
 import pytest
 
 from mcp_app_debug.cases import Case
-from mcp_app_debug.report.wording import remarks
+from mcp_app_debug.report.wording import untested
 from tests.scenarios.fixture import Fixture, serving
 from tests.scenarios.outcome import MORE_MOUNTS, MORE_MOUNTS_BUT_PAINTS, finding, gate, troubles
 from tests.support.app_server import NO_ARGUMENTS, text_result
@@ -53,7 +53,7 @@ def test_tools_that_share_a_view_meet_each_host_once():
         "second": (1, "first", True),
         "with-a-case": (2, None, True),
     }
-    assert any('"first", which has the same view' in remark for remark in remarks(run))
+    assert any('"first", which has the same view' in gap for gap in untested(run.apps))
 
 
 def test_a_result_of_190_000_characters_blocks_under_claude_alone():
