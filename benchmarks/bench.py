@@ -38,25 +38,29 @@ class Figure:
 
 
 ROWS = {
-    "plain": [Figure("plain", "peer", 0.45), Figure("plain", "bare mount")],
-    "five": [Figure("five profiles", "peer", 2), Figure("five profiles", "bare mount")],
-    "all": [Figure("all, report, video", "peer", 4), Figure("all, report, video", "bare mount")],
+    "plain": [Figure("plain", "peer", 0.3), Figure("plain", "bare mount")],
+    "five": [Figure("five profiles", "peer", 1.5), Figure("five profiles", "bare mount")],
+    "all": [Figure("all, report, video", "peer", 2.5), Figure("all, report, video", "bare mount")],
+    "against": [Figure("all, against a recording", "peer", 4), Figure("all, against another build", "peer")],
     "silent": [Figure("never connects", "peer, never connects", 0.65)],
     "help": [Figure("--help", "bare interpreter", 0.15, as_difference=True)],
+    "shared": [Figure("125 tools, 7 views", "7 tools, 7 views", 3)],
     "scale": [
-        Figure("50 tools", "5 tools", 10),
-        Figure("50 tools", "5 tools", 1.5, quantity="peak_mib"),
-        Figure("50 tools", None, 1536, quantity="peak_mib"),
+        Figure("200 views", "20 views", 10),
+        Figure("200 views", "20 views", 1.5, quantity="peak_mib"),
+        Figure("200 views", None, 1536, quantity="peak_mib"),
     ],
 }
 
 
-def server_of_copies(html: str, tools: int) -> AppServer:
-    """basic-react's view under many names, each with a resource of its own."""
+def server_of_copies(html: str, *, tools: int, views: int) -> AppServer:
+    """basic-react's view as many resources, which the tools take in turn."""
     server, result = AppServer(), text_result("2026-01-26T09:30:00.000Z")
     for number in range(tools):
-        name = f"get-time-{number}" if number else "get-time"
-        server.add_app(name, html, result=result, inputSchema=NO_ARGUMENTS, description="Tells the time.")
+        name, uri = f"get-time-{number}" if number else "get-time", f"ui://time/{number % views}.html"
+        server.add_app(
+            name, html, uri=uri, result=result, inputSchema=NO_ARGUMENTS, description="Tells the time."
+        )
     return server
 
 
@@ -65,15 +69,30 @@ def prepare_jobs(stack: ExitStack, peer: list[str]) -> dict[str, Job]:
     mute = AppServer()
     mute.add_app("forecast", (HERE / "web/silent.html").read_text())
     react, silent = stack.enter_context(official_example("basic-react")), stack.enter_context(mute.serving())
-    few, many = (stack.enter_context(server_of_copies(page.read_text(), n).serving()) for n in (5, 50))
+
+    def copies(tools: int, views: int, edit: str = "") -> str:
+        html = page.read_text() + edit
+        return stack.enter_context(server_of_copies(html, tools=tools, views=views).serving())
+
+    everything = ["--json", "--profile", "all", "--report-dir", "report"]
     jobs = {
         "plain": Job([COMMAND, react, "--json"]),
         "five profiles": Job([COMMAND, react, "--json", "--profile", FIVE_PROFILES]),
-        "all, report, video": Job([COMMAND, react, "--json", "--profile", "all", "--report-dir", "report"]),
+        "all, report, video": Job([COMMAND, react, *everything]),
+        "all, against a recording": Job(
+            [COMMAND, react, *everything, "--against", "same"], first=[COMMAND, react, "--record", "same"]
+        ),
+        # An identical view needs no comparing, so this one differs by a comment.
+        "all, against another build": Job(
+            [COMMAND, copies(1, 1, "<!-- rebuilt -->"), *everything, "--against", "earlier"],
+            first=[COMMAND, copies(1, 1), "--record", "earlier"],
+        ),
         "never connects": Job([COMMAND, silent, "--json"], exit_codes=(1,)),
         "--help": Job([COMMAND, "--help"]),
-        "5 tools": Job([COMMAND, few, "--json"], watches_memory=True),
-        "50 tools": Job([COMMAND, many, "--json"], watches_memory=True),
+        "7 tools, 7 views": Job([COMMAND, copies(7, 7), "--json", "--profile", "all"]),
+        "125 tools, 7 views": Job([COMMAND, copies(125, 7), "--json", "--profile", "all"]),
+        "20 views": Job([COMMAND, copies(20, 20), "--json"], watches_memory=True),
+        "200 views": Job([COMMAND, copies(200, 200), "--json"], watches_memory=True),
         "bare mount": Job([sys.executable, str(HERE / "bare_mount.py"), find_browser(), str(page)]),
         "bare interpreter": Job([sys.executable, "-c", ""]),
     }
@@ -87,6 +106,8 @@ def prepare_jobs(stack: ExitStack, peer: list[str]) -> dict[str, Job]:
 def take_rounds(jobs: dict[str, Job], rounds: int, folder: Path) -> dict[str, list[Measure]]:
     """Every other round goes backwards, so that no job always follows the same one."""
     taken: dict[str, list[Measure]] = {name: [] for name in jobs}
+    for first in filter(None, (job.first for job in jobs.values())):
+        measure(Job(first), folder)
     for number in range(rounds):
         for name in reversed(jobs) if number % 2 else jobs:
             taken[name].append(measure(jobs[name], folder))

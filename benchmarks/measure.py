@@ -21,6 +21,8 @@ class Job:
     exit_codes: tuple[int, ...] = (0,)
     watches_memory: bool = False
     """Sampling costs CPU, so only jobs that are compared with each other do it."""
+    first: list[str] | None = None
+    """A command that is run once beforehand, and not timed."""
 
 
 @dataclass(frozen=True)
