@@ -22,9 +22,9 @@ from mcp_app_debug.cases import Case
 from mcp_app_debug.config.file import check_result
 from mcp_app_debug.config.keywords import Options, StrPath
 from mcp_app_debug.config.layers import from_keywords
-from mcp_app_debug.config.reading import read_json_object, validated
 from mcp_app_debug.config.secrets import target_with_secrets
 from mcp_app_debug.config.sources import gather
+from mcp_app_debug.config.validation import validated
 from mcp_app_debug.errors import BrowserError, SettingsError, suggest
 from mcp_app_debug.hosts.descriptor import DisplayMode
 from mcp_app_debug.hosts.surroundings import Theme
@@ -34,6 +34,7 @@ from mcp_app_debug.scanning.hold import HeldApp, hold_app
 from mcp_app_debug.scanning.started_server import started_server
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.target import Target
+from mcp_app_debug.user_files import read_json_object
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Frame, Page, Playwright

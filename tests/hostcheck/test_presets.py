@@ -20,12 +20,12 @@ def test_there_are_five_presets_and_each_expects_ping_and_input():
     ("content", "words"),
     [
         (None, "cannot be read"),
-        ("{", "is not JSON"),
+        ("{", "is not valid JSON"),
         ("[]", "not a JSON object"),
         ("{}", "expects nothing"),
         ('{"schemaVersion": 2, "later": 1}', "format version 2"),
-        ('{"method": ["ping"]}', 'wrong at "method"'),
-        ('{"methods": {"ping": "yes"}}', 'wrong at "methods.ping"'),
+        ('{"method": ["ping"]}', 'Did you mean "methods"?'),
+        ('{"methods": {"ping": "yes"}}', 'wrong at methods.ping'),
         ('{"methods": ["ui/openlink"]}', 'Did you mean "ui/open-link"?'),
     ],
 )

@@ -145,7 +145,7 @@ def test_setting_a_disputed_knob_ends_the_dispute(saved):
         (MINE | {"extends": "."}, "cannot be read"),
         ([MINE], "not a JSON object"),
         (b"{", "not valid JSON"),
-        (b"\xff\xff\xff", "not valid JSON"),
+        (b"\xff\xff\xff", "not UTF-8"),
         pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
     ],
 )

@@ -38,7 +38,7 @@ def test_an_error_from_the_server_is_exit_1(server):
     ("arguments", "complaint"),
     [
         (["book", "--args", "{oops"], "--args is not valid JSON"),
-        (["book", "--args", "@absent.json"], "Cannot read --args"),
+        (["book", "--args", "@absent.json"], "absent.json cannot be read"),
         (["book", "--arg", "nights=many"], '"nights" has the type integer'),
         ([], "Name the tool"),
     ],

@@ -1,6 +1,7 @@
 """A recording is whole or refused, and keeps us inside its folder. No browser is needed."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -68,6 +69,15 @@ def test_an_index_that_an_editor_saved_on_windows_reads_the_same(folder):
     index = folder / "recording.json"
     index.write_text(json.dumps(json.loads(index.read_text()), indent="\t"), "utf-8-sig", newline="\r\n")
     assert read_recording(folder) == FIRST
+
+
+def test_a_recording_survives_a_checkout_that_gives_files_windows_line_ends(tmp_path):
+    recorded = release(b"<p>One\n<p>Two\n")
+    write_recording(tmp_path / "last", *recorded)
+    for words in (["init"], ["add", "last"], ["checkout-index", "--all", "--prefix=windows/"]):
+        subprocess.run(["git", "-c", "core.autocrlf=true", *words], cwd=tmp_path, check=True)
+    assert b"\r\n" in (tmp_path / "windows/last/recording.json").read_bytes()
+    assert read_recording(tmp_path / "windows/last") == recorded
 
 
 @pytest.mark.parametrize("name", ["files", "recording.json"])

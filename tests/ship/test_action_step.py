@@ -105,8 +105,9 @@ def test_a_recording_stands_in_for_the_secrets_that_a_fork_lacks(runner, against
     assert "::add-mask::their-own-key" in step.log
 
 
-def test_a_start_in_the_config_keeps_the_gate_out_of_the_image(runner):
-    (runner.workspace / "mcp-app-debug.toml").write_text('[target]\nstart = "npm start"')
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_start_in_the_config_keeps_the_gate_out_of_the_image(runner, encoding):
+    (runner.workspace / "mcp-app-debug.toml").write_text('[target]\nstart = "npm start"', encoding)
 
     assert "Runtime: native" in runner.run({"url": URL}, NO_BROWSER).log
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote_plus, urlsplit
 
 from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.user_files import decoded
 
 CONFIG_FILE = "mcp-app-debug.toml"
 SHORTEST_SECRET = 8
@@ -109,7 +110,7 @@ class Inputs:
 
     def config_text(self) -> str:
         """Unparsed, since Python 3.10 reads no TOML. Empty if there is no config."""
-        return self.config_file.read_text("utf-8", "replace") if self.config_file.is_file() else ""
+        return decoded(self.config_file.read_bytes(), "replace") if self.config_file.is_file() else ""
 
     def validate(self) -> None:
         """Refuses what only the Action can judge. The command judges the rest."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from typing import Any
 from mcp_app_debug.cases import Case
 from mcp_app_debug.config.format import Config, listed
 from mcp_app_debug.config.layers import from_written
-from mcp_app_debug.config.reading import read_json_object, read_text, refuse_newer, validated
 from mcp_app_debug.config.slips import (
     BACKSLASH_FIX,
     CASE_DATA,
@@ -22,11 +20,13 @@ from mcp_app_debug.config.slips import (
     misspelt_keys,
 )
 from mcp_app_debug.config.step_lines import step_lines
+from mcp_app_debug.config.validation import validated
 from mcp_app_debug.config.values import Layer
 from mcp_app_debug.config.variables import Variables
-from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.errors import SettingsError, refuse_newer_format
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.secret_values import Precaution
+from mcp_app_debug.user_files import read_json_object, read_text, slip_between
 
 _WHOLE_RESULT = "Give the whole result: the data goes under structuredContent, the text under content."
 _HOLD_SECRETS = ("target", "cases", "routes", "against_bearer", "against_headers")
@@ -38,7 +38,7 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
     text = read_text(path, "config")
     try:
         written = tomllib.loads(text)
-        refuse_newer(written.get("version"), subject)
+        refuse_newer_format(written.get("version"), subject)
         notes = list(escaped_backslashes(written, text, subject))
         data = variables.expand(written)
     except (ValueError, RecursionError) as error:
@@ -77,15 +77,13 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
 
 
 def _syntax_hint(text: str, error: Exception) -> str:
-    """Text copied from a web page brings no-break spaces and curly quotes, which look right."""
     if place := re.search(r"at line (\d+), column (\d+)", str(error)):
         line, column = map(int, place.groups())
         written = text.split("\n")[line - 1]
-        found = written[column - 1 : column]
         if "\\" in written[max(0, column - 3) : column]:
             return BACKSLASH_FIX
-        if not found.isascii():
-            return f"Retype the character there, a {unicodedata.name(found, 'control character').lower()}."
+        if slip := slip_between(written[: column - 1], written[column - 1 :]):
+            return slip
     return "Correct the file."
 
 

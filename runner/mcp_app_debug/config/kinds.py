@@ -19,6 +19,7 @@ from mcp_app_debug.option import Option
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import DEFAULT_PREFIX, Names
 from mcp_app_debug.text import compact_json
+from mcp_app_debug.user_files import parse_json_object
 
 Locate = Callable[[str], str]
 """From a path as it was written to the path from the working folder."""
@@ -49,8 +50,6 @@ def _names(given: Iterable[str], is_whole: Callable[[str], bool] = lambda text: 
 
 
 def _arguments(text: str) -> JsonObject:
-    from mcp_app_debug.config.reading import parse_json_object
-
     example = 'Give a JSON object in quotes, as in --args \'{"city": "Tokyo"}\'.'
     return parse_json_object(text, "--args", example)
 

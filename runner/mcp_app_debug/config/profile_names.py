@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from mcp_app_debug.bundled import bundled
-from mcp_app_debug.config.reading import read_json_object
 from mcp_app_debug.config.values import Layer, names_a_file
 from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.user_files import read_json_object
 
 
 def builtin_profiles() -> list[str]:
@@ -36,7 +37,7 @@ def with_canonical_profiles(layer: Layer) -> Layer:
 def names_inside(profiles: tuple[str, ...]) -> Iterator[object]:
     for path in filter(names_a_file, profiles):
         with suppress(SettingsError):  # Loading it as a profile will say what is wrong.
-            yield read_json_object(Path(path), "profile").get("name")
+            yield read_json_object(Path(path), "profile", json.loads).get("name")
 
 
 def _letters(name: str) -> str:

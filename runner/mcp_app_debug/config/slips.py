@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcp_app_debug.config.options import OPTIONS
-from mcp_app_debug.config.reading import key_path
+from mcp_app_debug.config.validation import key_path
 from mcp_app_debug.config.variables import Place
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.protocol import JsonObject

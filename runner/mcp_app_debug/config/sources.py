@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mcp_app_debug.config.reading import read_text
 from mcp_app_debug.config.reproduce import reproduce
 from mcp_app_debug.config.resolve import overlay, settings_from
 from mcp_app_debug.config.step_profiles import with_known_profiles
 from mcp_app_debug.config.values import Layer
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.user_files import read_text
 
 
 def gather(

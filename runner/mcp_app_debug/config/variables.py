@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mcp_app_debug.config.reading import key_path
+from mcp_app_debug.config.validation import key_path
 from mcp_app_debug.errors import SettingsError
 
 Place = tuple[str | int, ...]

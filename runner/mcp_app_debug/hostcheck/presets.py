@@ -7,12 +7,14 @@ import os
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from pydantic import ConfigDict, Field, StrictBool, ValidationError, field_validator
+from pydantic import ConfigDict, Field, StrictBool, field_validator
 
+from mcp_app_debug.config.validation import validated
 from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
 from mcp_app_debug.hosts.descriptor import HostMessage
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject
+from mcp_app_debug.user_files import read_json_object
 
 WEB = Path(__file__).with_name("web")
 
@@ -73,30 +75,14 @@ def load_preset(name_or_path: str) -> Preset:
                 f'The preset {path} names the unknown method "{method}".', suggest(method, known)
             )
     if not (preset.methods or preset.capabilities or preset.context):
-        raise SettingsError(f"The preset {path} expects nothing.", _SHAPE)
+        raise SettingsError(
+            f"The preset {path} expects nothing.",
+            'Give it "methods", "capabilities" or "context", each a list or an object.',
+        )
     return preset
 
 
-_SHAPE = 'A preset is a JSON object with "methods", "capabilities" or "context", each a list or an object.'
-
-
 def _read(path: Path) -> Preset:
-    try:
-        content = json.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise SettingsError(
-            f"The preset {path} cannot be read: {error.strerror}.",
-            f"Give --preset a JSON file or one of: {', '.join(builtin_presets())}.",
-        ) from error
-    except (ValueError, RecursionError) as error:
-        raise SettingsError(f"The preset {path} is not JSON: {error}.", _SHAPE) from error
-    if not isinstance(content, dict):
-        raise SettingsError(f"The preset {path} is not a JSON object.", _SHAPE)
-    version = content.get("schemaVersion", 1)
-    refuse_newer_format(version, f"The preset {path}")
-    try:
-        return Preset.model_validate({"name": path.stem, **content})
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise SettingsError(f'The preset {path} is wrong at "{where}": {first["msg"]}.', _SHAPE) from error
+    content = read_json_object(path, "preset", json.loads)
+    refuse_newer_format(content.get("schemaVersion"), f"The preset {path}")
+    return validated(Preset, {"name": path.stem, **content}, f"The preset {path}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
 from mcp_app_debug.hosts.descriptor import NEWEST_VERSION, ClientInfo, Container, Csp, Profile, Provenance
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.user_files import read_json_object
 
 SPEC = "spec"
 _FIRST = (SPEC, "claude-desktop", "claude-web", "chatgpt", "grok")
@@ -143,26 +145,12 @@ def _descriptor(
     return _merged({key: value for key, value in inherited.items() if key not in _NOT_INHERITED}, descriptor)
 
 
-def _bytes_of(name: str, path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except (FileNotFoundError, ValueError):
+def _read(name: str, path: Path) -> JsonObject:
+    if not os.path.lexists(path):
         looks_like_path = name.endswith(".json") or "/" in name
         step = "Check the path." if looks_like_path else suggest(name, [*builtin_names(), "all"])
-        raise SettingsError(f'There is no profile "{name}".', step) from None
-    except OSError as error:
-        raise SettingsError(
-            f"The profile {path} cannot be read: {error.strerror}.", "Check the path."
-        ) from None
-
-
-def _read(name: str, path: Path) -> JsonObject:
-    try:
-        descriptor = json.loads(_bytes_of(name, path))
-    except (ValueError, RecursionError) as error:
-        raise SettingsError(f"The profile {path} is not valid JSON: {error}.", "Mend the file.") from None
-    if not isinstance(descriptor, dict):
-        raise SettingsError(f"The profile {path} is not a JSON object.", _SEE_DOCS)
+        raise SettingsError(f'There is no profile "{name}".', step)
+    descriptor = read_json_object(path, "profile", json.loads)
     version = descriptor.get("schemaVersion", 1)
     refuse_newer_format(version, f"The profile {path}", NEWEST_VERSION)
     descriptor.pop("$schema", None)

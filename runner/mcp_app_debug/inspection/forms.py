@@ -19,6 +19,7 @@ from mcp_app_debug.tooldefs.definitions import (
     prompt_arguments_of,
     text_of,
 )
+from mcp_app_debug.user_files import parse_json_object
 from mcp_app_debug.written_numbers import json_as_written, parse_number
 
 _Control = Literal["text", "number", "choice", "json", "group", "list"]
@@ -95,14 +96,7 @@ def _typed_members(members: list[Parameter], tool: JsonObject, texts: Mapping[st
 
 
 def parse_arguments(text: str, what: str) -> JsonObject:
-    example = """Write an object, such as {"city": "Oslo"}."""
-    try:
-        arguments = _strict_json(text)
-    except (ValueError, RecursionError) as error:
-        raise SettingsError(f"{what} is not valid JSON: {error}.", example) from None
-    if not isinstance(arguments, dict):
-        raise SettingsError(f"{what} is not a JSON object.", example)
-    return arguments
+    return parse_json_object(text, what, 'Write an object, such as {"city": "Oslo"}.', _strict_json)
 
 
 def _field(

@@ -22,6 +22,7 @@ from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.target import Target
 from mcp_app_debug.text import clip, compact_json, console_safe, count
 from mcp_app_debug.tooldefs.definitions import Kind, by_identifier
+from mcp_app_debug.user_files import decoded, read_text
 
 Primitive = Literal["tool", "resource", "prompt"]
 METHODS: dict[Primitive, str] = {"tool": "tools/call", "resource": "resources/read", "prompt": "prompts/get"}
@@ -103,11 +104,13 @@ async def _listed(connection: Connection, kind: Kind) -> dict[str, JsonObject]:
 def _given_json(args: str | None) -> JsonObject:
     if args is None:
         return {}
-    try:
-        if args == "-" or args.startswith("@"):
-            args = sys.stdin.read() if args == "-" else Path(args[1:]).read_text(encoding="utf-8-sig")
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"Cannot read --args: {error}.", "Name a UTF-8 file that holds JSON.") from error
+    if args.startswith("@"):
+        return parse_arguments(read_text(Path(args[1:]), "--args file"), f"The --args file {args[1:]}")
+    if args == "-":
+        try:
+            args = decoded(sys.stdin.buffer.read())
+        except (OSError, ValueError) as error:
+            raise SettingsError(f"Cannot read --args: {error}.", "Pipe in JSON as UTF-8.") from error
     return parse_arguments(args, "--args")
 
 

@@ -10,11 +10,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mcp_app_debug.baseline import Baseline
-from mcp_app_debug.config.reading import read_json_object, validated
+from mcp_app_debug.config.validation import validated
 from mcp_app_debug.errors import SettingsError, refuse_newer_format
 from mcp_app_debug.report.files import require_writable_file, write_atomically
 from mcp_app_debug.scanning.baseline_migration import migrated
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.user_files import read_json_object
 
 
 def baseline_for(settings: Settings) -> Baseline | None:

@@ -69,7 +69,7 @@ def read_recording(folder: Path) -> tuple[Recording, dict[str, bytes]]:
         altered = [name for name, content in files.items() if not name.startswith(digest_of(content))]
         if not altered:
             return recording, files
-        fault = f"{_FILES}/{altered[0]} was altered, perhaps by a formatter or by Git LFS"
+        fault = f"{_FILES}/{altered[0]} was altered, perhaps by a formatter, Git LFS or new line ends"
     raise UnusableRecordingError(f"The recording {folder} is damaged: {fault}.", again)
 
 

@@ -1,58 +1,17 @@
-"""Reads files that people write, and says where one is wrong."""
+"""Checks what a user wrote against its model, and says where it is wrong."""
 
 from __future__ import annotations
 
-import codecs
-import json
-import math
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
+from mcp_app_debug.errors import SettingsError, suggest
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import clip
 
 _Format = TypeVar("_Format", bound=BaseModel)
-
-
-def read_text(path: Path, what: str) -> str:
-    """The file's text, whatever its byte order mark and line ends."""
-    try:
-        data = path.read_bytes()
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise SettingsError(f"The {what} {path} cannot be read: {reason}.", "Check the path.") from None
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise SettingsError(f"Line {line} of the {what} {path} is not UTF-8.", "Save it as UTF-8.") from None
-    if "\0" in text:
-        raise SettingsError(f"The {what} {path} is not UTF-8 text.", "Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_json_object(path: Path, what: str) -> JsonObject:
-    return parse_json_object(read_text(path, what), f"The {what} {path}", "Correct the file.")
-
-
-def parse_json_object(text: str, subject: str, next_step: str) -> JsonObject:
-    try:
-        value = json.loads(text, object_pairs_hook=_once_each, parse_constant=_finite, parse_float=_finite)
-    except (ValueError, RecursionError) as error:
-        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise SettingsError(f"{subject} is not valid JSON: {reason}.", next_step) from None
-    if not isinstance(value, dict):
-        raise SettingsError(f"{subject} is not a JSON object.", next_step)
-    return value
-
-
-def refuse_newer(version: object, subject: str) -> None:
-    refuse_newer_format(version, subject)
 
 
 def validated(model: type[_Format], data: object, subject: str) -> _Format:
@@ -118,18 +77,3 @@ def _container(node: JsonObject, schema: JsonObject) -> JsonObject:
         if found.get("type") in ("object", "array"):
             return found
     return {}
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> JsonObject:
-    found: JsonObject = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f'the key "{clip(key, 80)}" appears twice')
-        found[key] = value
-    return found
-
-
-def _finite(number: str) -> float:
-    if not math.isfinite(float(number)):
-        raise ValueError(f"{clip(number, 20)} is not a finite number")
-    return float(number)
