@@ -74,7 +74,7 @@ def test_a_config_reads_the_same_however_it_was_saved_with_paths_from_its_folder
     assert settings.routes == (("https://cdn.example/", f"{project}/gate/dist"),)
     assert settings.overrides == {"grok": {"redeliversToolResult": True}}
     assert settings.levels == {"sizing": "warn"}
-    assert settings.reproduce == ("--config", "gate/c.toml")
+    assert settings.reproduce == ("--config", "gate/c.toml", "--report-dir", "gate/out-again")
     assert settings.cases["forecast"] == (
         Case(
             name="Zürich",
