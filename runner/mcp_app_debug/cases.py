@@ -19,6 +19,13 @@ _METHODS = {
 }
 
 
+def not_a_switch(value: object) -> object:
+    """Pydantic would take `false`, which means "off", for 0."""
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    return value
+
+
 class _UserWritten(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, serialize_by_alias=True)
 
@@ -138,6 +145,8 @@ class Budgets(_UserWritten):
     )
     requests: int | None = Field(default=None, ge=0, description="Network requests for the first screen.")
     result_kb: int | None = Field(default=None, ge=0, description="The tool's result, as JSON.")
+
+    _are_numbers = field_validator("*", mode="before")(not_a_switch)
 
 
 class Case(_UserWritten):

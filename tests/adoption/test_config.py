@@ -142,6 +142,7 @@ def test_a_fork_with_empty_secrets_sends_no_credentials():
         (r'browser_path = "C:\Users\me"', "not valid TOML", "single quotes"),
         ("[[cases.a]]\nresult.structured_content = {}", "no tool result", 'Write "structuredContent"'),
         ("timeout = -1", "at timeout", "Correct"),
+        ("budgets.requests = false", "at budgets.requests: it should be a number", "Correct"),
         ("timeout = true", "at timeout", "Correct"),
         ("[[cases.a]]\narguments.n = nan", "nan at cases.a[1].arguments.n", "finite"),
         ("[cases.a]\nname = 'x'", "cases.a: it should be a list", "[[cases.a]]"),

@@ -1,11 +1,16 @@
+import json
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mcp_app_debug.config.file import load_config
+from mcp_app_debug.init.build_steps import build_steps, start_command
+from tests.checks.any_json import damaged
 from tests.ship.project import tool
 from tests.support.app_server import AppServer, healthy_server, stdio_command, text_result
 
@@ -135,3 +140,17 @@ def test_the_workflow_installs_builds_and_starts_the_project(cli, kind):
     ] == expected
     assert gate["with"].get("start") == start
     assert subprocess.run([tool("actionlint"), WORKFLOW]).returncode == 0
+
+
+@given(
+    manifest=damaged({"packageManager": "pnpm@9.1.0+sha512.ab", **json.loads(BUILT)}),
+    lock=st.builds(str.encode, st.text("0569.'; \n", max_size=5).map("lockfileVersion: {}".format))
+    | st.binary(),
+)
+def test_any_manifest_and_lock_file_give_a_version_of_pnpm(project, manifest, lock):
+    Path("package.json").write_text(json.dumps(manifest))
+    Path("pnpm-lock.yaml").write_bytes(lock)
+    assert re.fullmatch(
+        r"npm install --global pnpm@(7|8|10|9\.1\.0)", build_steps(project, project)[1]["run"]
+    )
+    assert start_command(project, project) in (None, "pnpm run start")

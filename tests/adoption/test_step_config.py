@@ -1,12 +1,18 @@
 """How steps are read from a config: their lines, their profiles and their mistakes."""
 
 import json
+import operator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from mcp_app_debug.cases import Budgets, Case, Step
 from mcp_app_debug.config.sources import gather
 from mcp_app_debug.errors import SettingsError
+from mcp_app_debug.tooldefs.case_text import toml_value
 
 URL = "http://localhost:3001/mcp"
 
@@ -72,3 +78,42 @@ def test_exploration_is_turned_off_by_zero_and_refuses_less(settings_of, cli):
     assert refused.code == 2 and "0 to turn it off" in refused.err
     with pytest.raises(SettingsError, match="explore"):
         read("explore = -1")
+
+
+_WORDS = st.sampled_from(
+    ["", "do", "do = 1", "to do", "chatgpt", "Claude Web", "de-DE", "dark", "\0", "a\nb"]
+)
+_VALUES = st.recursive(
+    _WORDS | st.booleans() | st.integers(-1, 2000) | st.just(1.5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_WORDS, inner, max_size=2),
+    max_leaves=3,
+)
+
+
+def _tables(model):
+    keys = [field.alias or name for name, field in model.model_fields.items()]
+    return st.dictionaries(st.sampled_from(keys), _VALUES, max_size=2)
+
+
+_ACTIONS = st.sampled_from(
+    [{"do": "remount"}, {"do": "click", "role": "button"}, {"do": "expect", "tool": "a"}, {"do": "expect"}]
+)
+
+
+@given(step=st.builds(operator.or_, _ACTIONS, _tables(Step)), case=_tables(Case), budgets=_tables(Budgets))
+def test_any_step_case_and_budgets_are_read_or_explained(step, case, budgets):
+    for table in ({"cases": {"a": [{"steps": [step]}]}}, {"cases": {"a": [case]}}, {"budgets": budgets}):
+        with suppress(SettingsError):
+            settings = read("\n".join(f"{key} = {toml_value(value)}" for key, value in table.items()))
+            assert settings.budgets == table.get("budgets", {})
+            assert all(type(most) is int for most in table.get("budgets", {}).values())
+
+
+@given(
+    tool=st.sampled_from(["do", "to-do", "to do", "a.do"]),
+    arguments=st.lists(st.dictionaries(_WORDS, _VALUES, max_size=2), min_size=1, max_size=3),
+)
+def test_a_steps_line_is_found_whatever_its_tool_and_arguments_are_named(tool, arguments):
+    steps = [toml_value({"do": "expect", "tool": "a", "arguments": it}) for it in arguments]
+    text = "\n".join([f"[[cases.{toml_value(tool)}]]", "steps = [", ",\n".join(steps), "]"])
+    assert read(text).step_lines == {tool: {"default": tuple(range(3, 3 + len(steps)))}}

@@ -1,3 +1,5 @@
+import copy
+import json
 from contextlib import suppress
 
 from hypothesis import given
@@ -26,3 +28,14 @@ def test_a_damaged_message_decodes_to_messages_that_can_be_sent_on_or_is_a_serve
     with suppress(ServerError):
         messages = framing.decode(healthy[:at] + damage + healthy[at:])
         assert [framing.decode(framing.encode(message))[0] for message in messages] == messages
+
+
+_NUMBERS = st.from_regex(r"-?(0|[1-9][0-9]{0,24})\.[0-9]{1,20}([eE][-+]?[0-9]{1,2})?", fullmatch=True)
+
+
+@given(st.lists(_NUMBERS, max_size=3))
+def test_a_number_is_sent_on_as_it_was_written_also_from_a_copy(numbers):
+    line = f'{{"id":1,"result":{{"a":[{",".join(numbers)}]}}}}'.encode()
+    [message] = framing.decode(line)
+    assert message == json.loads(line)
+    assert framing.encode(message) == framing.encode(copy.deepcopy(message)) == line

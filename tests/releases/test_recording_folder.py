@@ -2,14 +2,20 @@
 
 import json
 import subprocess
+from contextlib import suppress
 
 import pytest
+from hypothesis import example, given
 
 import mcp_app_debug
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.evidence.release import file_name
 from mcp_app_debug.scanning import recording as folder_format
+from mcp_app_debug.scanning.last_release import RecordedRelease
 from mcp_app_debug.scanning.recording import RecordedApp, Recording, read_recording, write_recording
+from mcp_app_debug.settings import Settings
+from mcp_app_debug.target import Target
+from tests.checks.any_json import damaged, replaced
 
 NOWHERE = "http://127.0.0.1:9/mcp"
 
@@ -124,3 +130,20 @@ def test_recording_is_refused_where_values_are_to_be_left_out(tmp_path):
     with pytest.raises(SettingsError, match="--record keeps values that --evidence shapes leaves out"):
         mcp_app_debug.scan(NOWHERE, record=tmp_path / "new", evidence="shapes")
     assert not (tmp_path / "new").exists()
+
+
+INDEX = json.loads(FIRST[0].model_dump_json())
+INDEX["apps"][0] |= {
+    "downloads": [{"url": "https://cdn.example/a.js", "status": 200, "file": FIRST[0].apps[0].file}],
+    "calls": [{"tool": "app", "arguments": {"a": 1}, "result": {"content": []}}],
+}
+
+
+@given(index=damaged(INDEX))
+@example(index=replaced(INDEX, ("apps", 0, "downloads", 0, "url"), "http://["))
+def test_any_damage_to_the_index_leaves_a_usable_recording_or_is_explained(folder, index):
+    (folder / "recording.json").write_text(json.dumps(index))
+    with suppress(SettingsError):
+        last = RecordedRelease(Settings(target=Target(url=NOWHERE), against=str(folder)), {})
+        last.beyond_this_machine()
+        assert last.answer_to("other", {}) is None

@@ -8,6 +8,8 @@ import re
 import ecma426
 import pytest
 from ecma426.model import Mapping
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mcp_app_debug.browser.inline_scripts import with_named_scripts
 from mcp_app_debug.evidence.observation import PageError, Request
@@ -15,6 +17,7 @@ from mcp_app_debug.evidence.stack_frames import frames_in
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.sourcemaps.locator import Locator
 from tests.browser.sites import site
+from tests.checks.any_json import damaged
 from tests.checks.evidence import late_mount, mount, outcome, picture, settings
 from tests.support.app_server import AppServer
 from tests.support.keys import STRIPE
@@ -261,3 +264,16 @@ def test_a_crash_in_a_further_mount_points_at_its_line_too():
     found = outcome("delivery", further={"late": late, "late-again": late})
     assert str(found.problems[0].source) == HERE
     assert found.detail.endswith(f"\n  at {HERE}\n    | {LINES[2]}")
+
+
+SCRIPT, MAP = built(LINES[2:3], sourceRoot="", ignoreList=[], debugId="a")
+
+
+@given(damaged(MAP) | damaged({"sections": [{"offset": {"line": 0, "column": 0}, "map": MAP}]}))
+def test_no_damage_to_a_map_loses_the_crash(source_map):
+    assert frame(inlined(SCRIPT, json.dumps(source_map))).line == 1
+
+
+@given(st.text("ACDEgh/+,;!", max_size=24))
+def test_no_mappings_lose_the_crash(mappings):
+    assert frame(inlined(SCRIPT, MAP | {"mappings": mappings})).line == 1

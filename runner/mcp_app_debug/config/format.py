@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from mcp_app_debug.cases import Budgets, Case
+from mcp_app_debug.cases import Budgets, Case, not_a_switch
 from mcp_app_debug.config.kinds import kind_of
 from mcp_app_debug.config.options import GATE, OPTIONS, SERVER, options_in
 from mcp_app_debug.option import Option
@@ -25,22 +25,16 @@ def listed(table: JsonObject) -> JsonObject:
     }
 
 
-def _not_a_switch(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("it should be a number")
-    return value
-
-
 _CHECKED: dict[Any, Any] = {
     OPTIONS["budgets"].type: Budgets,
     OPTIONS["cases"].type: dict[str, tuple[Case, ...]],
     float: Annotated[
-        float, Field(allow_inf_nan=False, ge=0, le=LONGEST_SECONDS), BeforeValidator(_not_a_switch)
+        float, Field(allow_inf_nan=False, ge=0, le=LONGEST_SECONDS), BeforeValidator(not_a_switch)
     ],
-    int: Annotated[int, Field(ge=1), BeforeValidator(_not_a_switch)],
+    int: Annotated[int, Field(ge=1), BeforeValidator(not_a_switch)],
 }
 OFF_AT_ZERO = {"explore"}
-_COUNT_OR_OFF: Any = Annotated[int, Field(ge=0), BeforeValidator(_not_a_switch)]
+_COUNT_OR_OFF: Any = Annotated[int, Field(ge=0), BeforeValidator(not_a_switch)]
 
 
 def _model(name: str, about: str, options: Iterable[Option], **first: Any) -> type[BaseModel]:

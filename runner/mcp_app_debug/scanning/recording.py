@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
-from pydantic import ValidationError
+from pydantic import ValidationError, field_validator
 
 from mcp_app_debug.errors import SettingsError, refuse_newer_format
-from mcp_app_debug.evidence.release import FILE_NAME, FileName, ReleasedApp, digest_of
+from mcp_app_debug.evidence.release import FILE_NAME, Download, FileName, ReleasedApp, digest_of
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject, dig
 from mcp_app_debug.report.files import write_atomically
@@ -29,6 +30,13 @@ class RecordedApp(ReleasedApp):
     """The resource's content, less its HTML."""
     listing: JsonObject | None = None
     file: FileName
+
+    @field_validator("downloads")
+    @classmethod
+    def _have_urls(cls, downloads: tuple[Download, ...]) -> tuple[Download, ...]:
+        for download in downloads:
+            urlsplit(download.url)
+        return downloads
 
 
 class Recording(Model):
