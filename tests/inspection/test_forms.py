@@ -2,6 +2,7 @@
 
 import pytest
 
+from mcp_app_debug.client.arguments import choose_arguments
 from mcp_app_debug.errors import SettingsError
 from mcp_app_debug.inspection.forms import typed_arguments
 from mcp_app_debug.tooldefs.export import claude_tool
@@ -53,3 +54,14 @@ def test_a_choice_at_the_top_of_a_schema_is_flattened_for_claude():
         },
         "required": ["kind"],
     }
+
+
+@pytest.mark.parametrize("reference", ["#/$defs/a~1b", "#/%24defs/a~1b", "#/$defs/either/anyOf/0"])
+def test_forms_exports_and_made_up_arguments_follow_a_reference_alike(reference):
+    sized = {"properties": {"size": {"type": "string", "default": "7"}}}
+    shared = {"$defs": {"a/b": sized, "either": {"anyOf": [sized]}}}
+    nested = shared | {"properties": {"box": {"$ref": reference}}, "required": ["box"]}
+    assert typed_arguments({"inputSchema": nested}, {"box / size": "8"}) == {"box": {"size": "8"}}
+    assert choose_arguments(nested)[0] == {"box": {"size": "7"}}
+    tool = claude_tool({"name": "a", "inputSchema": shared | {"oneOf": [{"$ref": reference}]}})
+    assert tool["input_schema"]["properties"] == sized["properties"]

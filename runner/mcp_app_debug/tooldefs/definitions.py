@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from mcp_app_debug.model import Model
 from mcp_app_debug.protocol import JsonObject, dig
@@ -126,14 +127,21 @@ def prompt_arguments_of(prompt: JsonObject) -> list[JsonObject]:
     return identified("prompt", arguments) if isinstance(arguments, list) else []
 
 
+def referred_to(schema: object, root: Any) -> Any:
+    """What the schema's `$ref` points at within `root`, or None."""
+    reference = dig(schema, "$ref")
+    if not isinstance(reference, str) or reference.partition("/")[0] != "#":
+        return None
+    for step in reference.split("/")[1:]:
+        inside = {str(index): item for index, item in enumerate(root)} if isinstance(root, list) else root
+        root = dig(inside, unquote(step).replace("~1", "/").replace("~0", "~"))
+    return root
+
+
 def _variants(own: object, root: object) -> tuple[JsonObject, ...]:
     variants = [own] if isinstance(own, dict) else []
     for variant in variants:
-        reference = variant.get("$ref")
-        further = []
-        if isinstance(reference, str) and reference.startswith("#/"):
-            steps = [step.replace("~1", "/").replace("~0", "~") for step in reference[2:].split("/")]
-            further.append(dig(root, *steps))
+        further = [referred_to(variant, root)]
         for key in _COMBINATORS:
             if isinstance(variant.get(key), list):
                 further += variant[key]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.tooldefs.definitions import referred_to
 
 ExportFormat = Literal["mcp", "claude"]
 _COMBINATORS = ("allOf", "oneOf", "anyOf")
@@ -26,7 +27,7 @@ def _flattened(schema: JsonObject) -> JsonObject:
     """That API refuses a choice at the top, so the alternatives' properties are offered side by side."""
     flat = {key: value for key, value in schema.items() if key not in _COMBINATORS}
     for key in (key for key in _COMBINATORS if isinstance(schema.get(key), list)):
-        parts = [_followed(part, schema) for part in schema[key]]
+        parts = [referred_to(part, schema) or part for part in schema[key]]
         offered: dict[str, list[Any]] = {}
         for name, own in (pair for part in parts for pair in _of_type(dict, part, "properties").items()):
             offered[name] = [*(it for it in offered.get(name, ()) if it != own), own]
@@ -42,11 +43,6 @@ def _flattened(schema: JsonObject) -> JsonObject:
             "required": list(dict.fromkeys(required)),
         }
     return flat
-
-
-def _followed(part: object, root: JsonObject) -> object:
-    reference = dig(part, "$ref")
-    return dig(root, *reference.split("/")[1:]) if isinstance(reference, str) else part
 
 
 def _of_type(kind: type, schema: object, key: str) -> Any:

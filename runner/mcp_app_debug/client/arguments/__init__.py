@@ -6,7 +6,6 @@ import itertools
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
-from urllib.parse import unquote
 
 from mcp_app_debug.client.arguments import described_values as described
 from mcp_app_debug.client.arguments import sample_values as samples
@@ -31,6 +30,7 @@ from mcp_app_debug.client.arguments.made_up import (
     plausible_text,
 )
 from mcp_app_debug.protocol import JsonObject, dig
+from mcp_app_debug.tooldefs.definitions import referred_to
 
 _DEEPEST = 8
 _FIXING_KEYS = {"const", "enum", "examples"}
@@ -84,15 +84,6 @@ def _is_switch(name: str, schema: JsonObject, value: Any) -> bool:
     return is_boolean and bool(_HOLDS_BACK.search(name) or _GOES_AHEAD.search(name))
 
 
-def _pointed_at(root: Any, reference: str) -> Any:
-    for escaped in reference.split("/")[1:]:
-        step = unquote(escaped).replace("~1", "/").replace("~0", "~")
-        root = dig(
-            {str(index): item for index, item in enumerate(root)} if isinstance(root, list) else root, step
-        )
-    return root
-
-
 class _Maker:
     def __init__(self, root: Any) -> None:
         self.invented = False
@@ -105,8 +96,8 @@ class _Maker:
         if not isinstance(schema, dict) or depth > _DEEPEST or self._budget < 0:
             return {}
         parts = list(listed(schema, "allOf"))
-        if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
-            parts.append(_pointed_at(self._root, reference))
+        if referred := referred_to(schema, self._root):
+            parts.append(referred)
         choices = listed(schema, "anyOf") or listed(schema, "oneOf")
         if constants := [choice["const"] for choice in choices if dig(choice, "const") is not None]:
             parts.append({"enum": constants})
