@@ -55,6 +55,11 @@ def as_gate_error(error: BaseException) -> GateError:
     )
 
 
+def error_text(cause: str, output: str, next_step: str) -> str:
+    """For stderr, with the server's own words quoted."""
+    return "\n".join([f"Error: {cause}", *(f"  | {line}" for line in output.splitlines()), next_step])
+
+
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """A next step for a mistyped name: the nearest real one, else the choices."""
     names = list(known)

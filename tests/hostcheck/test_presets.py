@@ -25,7 +25,7 @@ def test_there_are_five_presets_and_each_expects_ping_and_input():
         ("{}", "expects nothing"),
         ('{"schemaVersion": 2, "later": 1}', "format version 2"),
         ('{"method": ["ping"]}', 'Did you mean "methods"?'),
-        ('{"methods": {"ping": "yes"}}', 'wrong at methods.ping'),
+        ('{"methods": {"ping": "yes"}}', "wrong at methods.ping"),
         ('{"methods": ["ui/openlink"]}', 'Did you mean "ui/open-link"?'),
     ],
 )

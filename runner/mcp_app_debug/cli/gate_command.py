@@ -14,7 +14,7 @@ from click.core import ParameterSource
 
 from mcp_app_debug.cli.flags import flags_named
 from mcp_app_debug.config.values import Layer, is_web_url
-from mcp_app_debug.errors import SettingsError, suggest
+from mcp_app_debug.errors import SettingsError, error_text, suggest
 from mcp_app_debug.settings import DEFAULT_CONFIG, Settings
 
 if TYPE_CHECKING:
@@ -156,8 +156,7 @@ def _print_json(run: Run) -> None:
     from mcp_app_debug.report.json_text import json_text
 
     if run.error:
-        quoted = [f"  | {line}" for line in run.error.output.splitlines()]
-        progress("\n".join([f"Error: {run.error.cause}", *quoted, run.error.next_step]))
+        progress(error_text(run.error.cause, run.error.output, run.error.next_step))
     click.echo(json_text(stdout_json(run)))
 
 

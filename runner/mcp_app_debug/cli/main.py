@@ -87,9 +87,8 @@ def main() -> NoReturn:
 
 
 def _explain(error: Exception) -> None:
-    from mcp_app_debug.errors import as_gate_error
+    from mcp_app_debug.errors import as_gate_error, error_text
     from mcp_app_debug.text import console_safe
 
     failure = as_gate_error(error)
-    quoted = [f"  | {line}" for line in failure.output.splitlines()]
-    click.echo(console_safe("\n".join([f"Error: {failure.cause}", *quoted, failure.next_step])), err=True)
+    click.echo(console_safe(error_text(failure.cause, failure.output, failure.next_step)), err=True)

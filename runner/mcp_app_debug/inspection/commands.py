@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcp_app_debug.errors import GateError, as_gate_error
+from mcp_app_debug.errors import GateError, as_gate_error, error_text
 from mcp_app_debug.inspection import reports, terminal
 from mcp_app_debug.inspection.claude import Claude, claude_for
 from mcp_app_debug.inspection.collect import failure_of, inspect_once
@@ -119,8 +119,7 @@ async def _side(source: Target | SavedInspection) -> tuple[ComparedServer, Inspe
 def _exit_code(failure: Failure | None, lead: str = "") -> int:
     if failure is None:
         return 0
-    quoted = [f"  | {line}" for line in failure.output.splitlines()]
-    _tell("\n".join([f"Error: {lead}{failure.cause}", *quoted, failure.next_step]))
+    _tell(error_text(lead + failure.cause, failure.output, failure.next_step))
     return 2
 
 
