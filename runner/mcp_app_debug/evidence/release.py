@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import mimetypes
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.evidence.shapes import FieldChange, result_changes
@@ -31,13 +32,19 @@ def file_name(content: bytes, content_type: str) -> str:
     """It follows from the content alone, whatever types this machine knows."""
     kind = content_type.partition(";")[0].strip().lower()
     known = _EXTENSIONS.get(kind) or mimetypes.MimeTypes().guess_extension(kind) or ""
-    return digest_of(content) + (known if known[1:].isalnum() else ".bin")
+    name = digest_of(content) + known
+    return name if re.fullmatch(FILE_NAME, name) else f"{digest_of(content)}.bin"
+
+
+def _splittable(url: str) -> str:
+    urlsplit(url)  # Raises the ValueError that makes a recording count as damaged.
+    return url
 
 
 class Download(Model):
     """The response to a request that a view made over the network."""
 
-    url: str
+    url: Annotated[str, AfterValidator(_splittable)]
     method: str = "GET"
     sent: str = ""
     """The request's body."""

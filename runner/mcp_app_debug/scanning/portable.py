@@ -5,18 +5,21 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mcp_app_debug.browser.download_reader import json_in
 from mcp_app_debug.evidence.release import Download, digest_of
 from mcp_app_debug.redaction import Redactor, rewrite_strings
 from mcp_app_debug.scanning.recording import Recording
 from mcp_app_debug.secret_search import SecretSearch
-from mcp_app_debug.secret_values import URL, is_secret_name, looks_random
+from mcp_app_debug.secret_values import is_secret_name, looks_random
 from mcp_app_debug.target import Target
 
 _PORT = ":SERVER_PORT"
+_PAIR = re.compile(r"""(?:^|[?&#;])([\w.-]+)=([^&#;\s"'<>()\\]+)""")
+"""In a form's body, or in a URL wherever that stands."""
 _Rewrite = Callable[[str], str]
 Stored = tuple[Recording, dict[str, bytes]]
 
@@ -24,20 +27,22 @@ Stored = tuple[Recording, dict[str, bytes]]
 def for_storing(
     recording: Recording, files: Mapping[str, bytes], target: Target, redactor: Redactor
 ) -> Stored:
-    """Tokens that the server itself handed out are hidden too, in the data and not in the view's code."""
-    data = [recording.model_dump(), [it.data for app in recording.apps for it in app.downloads]]
-    handed_out = Redactor()
-    for token in _tokens_in(data):
-        handed_out.add(token)
-    SecretSearch(handed_out).search(json.dumps(data))
+    """Tokens that the server handed out are hidden in the data. The view's code may need one of them."""
+    downloads = [it for app in recording.apps for it in app.downloads]
+    texts = {name: files[name].decode(errors="replace") for name in recording.files()}
+    index, keys, tokens = recording.model_dump(), Redactor(), Redactor()
+    for text in (json.dumps(index), *texts.values()):
+        SecretSearch(keys).search(text)
+    for token in _tokens_in([index, *(texts[it.file] for it in downloads if not it.is_asset)]):
+        tokens.add(token)
     server = urlsplit(target.url or "")
     hosts = "|".join(map(re.escape, ("localhost", "127.0.0.1", "[::1]", server.hostname or "localhost")))
     own_port = re.compile(rf"({hosts}):{server.port}(?!\d)")
 
     def in_code(text: str) -> str:
-        return own_port.sub(rf"\1{_PORT}", redactor.text(text))
+        return own_port.sub(rf"\1{_PORT}", keys.text(redactor.text(text)))
 
-    return _rewritten(recording, files, in_code, lambda text: handed_out.text(in_code(text)))
+    return _rewritten(recording, files, in_code, lambda text: tokens.text(in_code(text)))
 
 
 def for_this_run(recording: Recording, files: Mapping[str, bytes], target: Target) -> Stored:
@@ -75,8 +80,9 @@ def _rewritten(
 
 
 def _tokens_in(value: Any, name: str = "") -> Iterator[str]:
-    if isinstance(value, str) and value.startswith(("{", "[")):
-        value = json_in(value.encode(errors="replace"))
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _tokens_in(item, key)
@@ -85,6 +91,6 @@ def _tokens_in(value: Any, name: str = "") -> Iterator[str]:
             yield from _tokens_in(item, name)
     elif isinstance(value, str) and is_secret_name(name) and looks_random(value):
         yield value
-    elif isinstance(value, str) and (url := URL.fullmatch(value)):
-        for key, text in parse_qsl(url[4] or ""):
-            yield from _tokens_in(text, key)
+    elif isinstance(value, str):
+        for key, text in _PAIR.findall(value):
+            yield from _tokens_in(unquote(text), key)

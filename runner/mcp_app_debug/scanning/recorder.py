@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from mcp_app_debug.evidence.observation import own
 from mcp_app_debug.evidence.release import Exchange, file_name
-from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.evidence.survey import Survey, named_tools
 from mcp_app_debug.judging.compared import todays_downloads, todays_mounts
 from mcp_app_debug.judging.declare import Evidence
 from mcp_app_debug.protocol import view_uri
 from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.report.files import require_writable_folder
 from mcp_app_debug.scanning.apps import App
-from mcp_app_debug.scanning.portable import for_storing
+from mcp_app_debug.scanning.portable import Stored, for_storing
 from mcp_app_debug.scanning.recording import (
     RecordedApp,
     Recording,
@@ -35,11 +36,10 @@ class ReleaseRecorder:
         self._apps: list[RecordedApp] = []
         self._earlier()
 
-    def _earlier(self) -> tuple[tuple[RecordedApp, ...], dict[str, bytes]]:
+    def _earlier(self) -> Stored | None:
         with suppress(UnusableRecordingError):
-            recording, files = read_recording(self._folder)
-            return recording.apps, files
-        return (), {}
+            return read_recording(self._folder)
+        return None
 
     def add(self, app: App, e: Evidence) -> None:
         if not e.resource.mountable:
@@ -66,16 +66,37 @@ class ReleaseRecorder:
         self._apps.append(recorded)
 
     def save(self, survey: Survey, redactor: Redactor) -> str:
-        """A run of some of the views keeps the others as they were recorded. Returns a note for the user."""
-        settings, tools = self._settings, survey.tools_by_name
-        whole = Recording(
-            had_credentials=survey.credentials, tools=tuple(tools.values()), apps=tuple(self._apps)
+        """Returns a note for the user."""
+        settings = self._settings
+        seen = Recording(
+            had_credentials=survey.credentials,
+            tools=tuple(survey.tools_by_name.values()),
+            apps=_in_order(self._apps),
         )
-        recording, files = for_storing(whole, self._bodies, settings.target, redactor)
+        recording, files = for_storing(seen, self._bodies, settings.target, redactor)
         is_partial = settings.tools or settings.exclude_tools or settings.case_names or settings.shard
-        earlier, earlier_files = self._earlier() if is_partial else ((), {})
-        apps = {(app.tool, app.case or ""): app for app in earlier if view_uri(tools.get(app.tool, {}))}
-        apps |= {(app.tool, app.case or ""): app for app in recording.apps}
-        recording = recording.model_copy(update={"apps": tuple(apps[key] for key in sorted(apps))})
-        write_recording(self._folder, recording, earlier_files | files)
+        if is_partial and (earlier := self._earlier()):
+            recording, files = _laid_over(earlier[0], recording, settings), earlier[1] | files
+        write_recording(self._folder, recording, files)
         return f"Recorded {count(len(self._apps), 'view')} in {self._folder}."
+
+
+def _laid_over(earlier: Recording, new: Recording, settings: Settings) -> Recording:
+    """What a run did not look at stays as it was, with its tools, or the run would approve it unseen."""
+    then, now = named_tools(list(earlier.tools)), named_tools(list(new.tools))
+    views = {name for name, tool in now.items() if view_uri(tool)}
+    kept = [app for app in earlier.apps if app.tool in views or settings.tools or settings.excludes(app.tool)]
+    apps = _in_order([*kept, *new.apps])
+    unseen = (views | _tools_of(apps)) - _tools_of(new.apps)
+    tools = ((then if name in unseen else now).get(name) for name in now | then)
+    return new.model_copy(update={"tools": tuple(filter(None, tools)), "apps": apps})
+
+
+def _in_order(apps: Iterable[RecordedApp]) -> tuple[RecordedApp, ...]:
+    """Of two for the same case, the later."""
+    by_case = {(app.tool, app.case or ""): app for app in apps}
+    return tuple(by_case[key] for key in sorted(by_case))
+
+
+def _tools_of(apps: Iterable[RecordedApp]) -> set[str]:
+    return {it.tool for app in apps for it in (app, *app.calls)}
