@@ -24,7 +24,7 @@ from mcp_app_debug.judging.compared import (
     todays_mounts,
 )
 from mcp_app_debug.judging.conditions import derived_result
-from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.declare import FLOODS, Evidence, check
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed
 from mcp_app_debug.judging.refusals import missing_result, refusals
 from mcp_app_debug.protocol import dig, view_uri
@@ -69,6 +69,8 @@ def nothing_to_compare(e: Evidence, last: LastRelease) -> Outcome | None:
         return could_not_run("The last release has no view of this tool that can be mounted.", fix=fix)
     if lack := missing_result(e):
         return could_not_run(f"There was no result to compare on: {lack}.", "no-result")
+    if e.main.floods:
+        return could_not_run(FLOODS)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mcp_app_debug.browser.gatherers.downloads import Downloads
 from mcp_app_debug.browser.scenarios import AS_USUAL, before
+from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.release import Download
 from mcp_app_debug.evidence.survey import ViewResource
 from mcp_app_debug.judging.compared import is_ready, is_same_view
@@ -90,7 +91,10 @@ def _last_weights(e: Evidence) -> dict[str, float]:
         if not mount:
             return {}
         downloads = (mount.get(Downloads) or Downloads()).all
-    return _weighed(last.resource, downloads, last.app.result)
+    weights = _weighed(last.resource, downloads, last.app.result)
+    # A new case is held against the view that another recorded, whose data may be of any size.
+    is_same_case = not last.is_recording or (last.app.case or Case().name) == e.app.case.name
+    return weights if is_same_case else {"view_kb": weights["view_kb"]}
 
 
 def _bytes(text: str) -> int:

@@ -22,6 +22,7 @@ from mcp_app_debug.settings import Settings
 
 _Artifact = TypeVar("_Artifact")
 Prerequisite = Literal["profile", "rewrite", "steps", "baseline", "against", "budgets", "directory"]
+FLOODS = "The view floods the bridge, so it was not mounted again."
 
 
 class NotGatheredError(Exception):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mcp_app_debug.judging.blame import blamed
-from mcp_app_debug.judging.declare import Check, Evidence, NotGatheredError
+from mcp_app_debug.judging.declare import FLOODS, Check, Evidence, NotGatheredError
 from mcp_app_debug.judging.explored import at, visit_of
 from mcp_app_debug.judging.host_causes import with_host_causes
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable
@@ -14,7 +14,6 @@ from mcp_app_debug.judging.source_lines import with_source
 from mcp_app_debug.run import Status
 
 _ALWAYS_DISABLING = ("resource-uri", "ui-initialize", "ui-ready", "delivery")
-_FLOODS = "The view floods the bridge, so it was not mounted again."
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _unmet(check: Check, e: Evidence) -> Outcome | None:
     if e.tried_with and (check.once_a_view or not e.is_spec):
         return not_applicable(f'Tried with "{e.tried_with}", which has the same view.', by_design=True)
     if e.under_spec.main.floods and (check.once_a_view or e.under_spec is not e):
-        return could_not_run(_FLOODS)
+        return could_not_run(FLOODS)
     if check.needs == "connection" and not e.main.handshake.connected:
         rejected = e.main.handshake.rejection
         return could_not_run(

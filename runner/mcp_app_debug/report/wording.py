@@ -224,7 +224,7 @@ def variants(entry: FindingGroup) -> list[str]:
 
 def approval(run: Run, finding: Finding) -> str:
     """The command that approves the differences from a recording. Empty for any other finding."""
-    if finding.check != CHANGES or finding.status is Status.INFO or not run.against or "://" in run.against:
+    if finding.check != CHANGES or not is_problem(finding) or not run.against or "://" in run.against:
         return ""
     words = shlex.split(reproduce(run))
     at = words.index("--") if "--" in words else len(words)

@@ -1,0 +1,32 @@
+"""What the checks of a comparison say where they cannot compare. No browser is needed."""
+
+import pytest
+
+from mcp_app_debug.cases import Case
+from mcp_app_debug.evidence.release import LastRelease, ReleasedApp
+from mcp_app_debug.report.wording import approval
+from mcp_app_debug.run import Finding, Run, Status
+from tests.checks.evidence import RESULT, TOOL, model_call, mount, outcome, resource, settings
+
+
+def against(check, *, html="<p>Forecast</p>", **parts):
+    app = ReleasedApp(tool="forecast", result=RESULT)
+    last = LastRelease(is_recording=True, tools={"forecast": TOOL}, app=app, resource=resource(html=html))
+    return outcome(check, settings=settings(against="last"), last=last, **parts)
+
+
+@pytest.mark.parametrize("check", ["changes", "version-skew"])
+def test_a_view_that_is_not_mounted_again_does_not_pass(check):
+    assert against(check, html="<p>Old</p>", main=mount(dropped={"ping": 10_000})).skip == "could-not-run"
+
+
+@pytest.mark.parametrize(("case", "status"), [(Case(), "WARN"), (Case(name="a whole year"), "PASS")])
+def test_a_result_is_weighed_only_against_that_of_the_same_case(case, status):
+    large = model_call(RESULT | {"content": [{"type": "text", "text": "21 °C " * 10_000}]})
+    assert against("weight", case=case, call=large).status == status
+
+
+def test_only_a_difference_comes_with_the_command_that_approves_it():
+    run = Run(server="server", against="last")
+    findings = (Finding(check="changes", profile="spec", status=status, detail="") for status in Status)
+    assert {it.status for it in findings if approval(run, it)} == {"FAIL", "WARN"}
