@@ -36,7 +36,7 @@ def test_a_plain_run_leaves_out_the_checks_that_need_an_option():
             "accessibility",
         ),
         *("delivery", "theme-contrast", "aggregator-safe-tool-names", "steps", "tool-drift"),
-        *("shows-result", "conditions"),
+        *("shows-result", "conditions", "changes", "version-skew", "weight", "directory-rules"),
     }
 
 
