@@ -5,9 +5,7 @@ The first row that explains a problem settles it. A row sees what the rows above
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.evidence.controls import Controls
@@ -15,7 +13,6 @@ from mcp_app_debug.evidence.observation import (
     ConsoleMessage,
     Observation,
     PageError,
-    Phase,
     Request,
     ViewCall,
     Violation,
@@ -35,12 +32,12 @@ from mcp_app_debug.judging.errors_seen import (
     wording,
 )
 from mcp_app_debug.judging.explored import held_before, in_use, screens, visit_of
-from mcp_app_debug.judging.outcome import Blame, Outcome, Problem, Symptom
+from mcp_app_debug.judging.inquiry import Inquiry, Row, Rule, excuse
+from mcp_app_debug.judging.outcome import Blame, Symptom
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
 from mcp_app_debug.judging.refusals import (
     CODE_KINDS,
     DATA_KINDS,
-    Refusal,
     by_the_run,
     missing_result,
     refusals,
@@ -53,66 +50,6 @@ from mcp_app_debug.judging.violations import directive_of, is_declared, is_misde
 from mcp_app_debug.run import Status
 
 SKIP, WARN = Status.SKIP, Status.WARN
-
-
-@dataclass(frozen=True)
-class Inquiry:
-    """One problem, with all that is known of its column so far."""
-
-    e: Evidence
-    check: str
-    problem: Problem
-    outcomes: Mapping[str, Outcome]
-
-    @property
-    def about(self) -> Any:
-        return self.problem.about
-
-    @property
-    def phase(self) -> Phase:
-        """Of an event, its own. Any other problem is about the first screen, unless it is about a click."""
-        return getattr(self.about, "phase", "use" if self.about in ("step", "dead-click") else "result")
-
-    def root(self, *checks: str, status: Status | None = None) -> Blame | None:
-        """The first of these checks that fails. With `status`, the problem no longer counts by itself."""
-        for check in checks:
-            if check != self.check and check in self.outcomes and self.outcomes[check].status is Status.FAIL:
-                return Blame(root=check, status=status, says=f"That follows from {check}." if status else "")
-        return None
-
-    def refused(self, *kinds: str) -> list[Refusal]:
-        """What came before the problem and is the run's doing, or is already held against the app."""
-        return [
-            refusal
-            for refusal in refusals(self.e, in_use(self.e), self.phase)
-            if self._came_after(refusal)
-            and (not kinds or refusal.kind in kinds)
-            and (refusal.excuse or self.root(*refusal.checks))
-        ]
-
-    def _came_after(self, refusal: Refusal) -> bool:
-        """What was refused on one path explains nothing on another."""
-        path, there = self.problem.path, visit_of(self.e, refusal.event)
-        if there:
-            return there.path == path[: len(there.path)]
-        return not path or refusal.event.phase != "use"
-
-    def due_to(
-        self, refusal: Refusal | None, *, rooted: Status | None = SKIP, excused: Status = SKIP
-    ) -> Blame | None:
-        if refusal is None:
-            return None
-        if not refusal.excuse:
-            return self.root(*refusal.checks, status=rooted)
-        return excuse(refusal.excuse, refusal.next_step, excused)
-
-
-Rule = Callable[[Inquiry], Blame | None]
-
-
-def excuse(reason: str, next_step: str = "", status: Status = SKIP) -> Blame:
-    opening = "It may only follow from this run" if status is WARN else "That is not held against the app"
-    return Blame(status=status, says=f"{opening}: {reason}.", next_step=next_step)
 
 
 def follows(*checks: str, status: Status | None = None) -> Rule:
@@ -390,7 +327,7 @@ _SAID = (PageError, ConsoleMessage)
 _EMPTYING = ("script-src", "worker-src", "connect-src", "style-src", "img-src", "media-src", "frame-src")
 _CALLS = ("tool-visibility", "aggregator-safe-tool-names")
 
-TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
+TABLE: tuple[Row, ...] = (
     # What the run did to the whole mount.
     ((*_HANDSHAKE, "late", "unconnected", "empty", "step", "misfit", Observation), _starved),
     ((ViewCall, Request, *_SAID, "empty", "screen", "step", "dead-click", Observation), _replayed),
@@ -450,32 +387,3 @@ TABLE: tuple[tuple[tuple[type | Symptom, ...], Rule], ...] = (
     (("step",), follows("paints", "tool-call")),
     (("drawn",), _not_drawn),
 )
-
-
-def blamed(e: Evidence, found: Mapping[str, Outcome]) -> dict[str, Outcome]:
-    outcomes = dict(found)
-    for subjects, rule in TABLE:
-        for check, outcome in outcomes.items():
-            problems = tuple(
-                replace(problem, blame=rule(Inquiry(e, check, problem, outcomes)))
-                if problem.blame is None and _subject(problem) in subjects
-                else problem
-                for problem in outcome.every_problem
-            )
-            outcomes[check] = replace(outcome, every_problem=problems) if problems else outcome
-    return {check: _with_first_causes(outcome, outcomes) for check, outcome in outcomes.items()}
-
-
-def _subject(problem: Problem) -> object:
-    return problem.about if isinstance(problem.about, str) else type(problem.about)
-
-
-def _with_first_causes(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Outcome:
-    def traced(problem: Problem) -> Problem:
-        root, visited = problem.root, set()
-        while root and root not in visited:
-            visited.add(root)
-            root = outcomes[root].caused_by or root
-        return replace(problem, blame=problem.blame and replace(problem.blame, root=root))
-
-    return replace(outcome, every_problem=tuple(map(traced, outcome.every_problem)))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from mcp_app_debug.judging.blame import blamed
+from mcp_app_debug.judging.blame import TABLE
 from mcp_app_debug.judging.declare import FLOODS, Check, Evidence, NotGatheredError
 from mcp_app_debug.judging.explored import at, visit_of
 from mcp_app_debug.judging.host_causes import with_host_causes
+from mcp_app_debug.judging.inquiry import blamed
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, not_applicable
 from mcp_app_debug.judging.source_lines import with_source
 from mcp_app_debug.run import Status
@@ -27,8 +28,8 @@ def judge(checks: Sequence[Check], e: Evidence, known: Mapping[str, Outcome] | N
     """`known` has the outcomes of server checks that were judged for another app."""
     levels, known = e.settings.levels, known or {}
     found = {check.id: known.get(check.id) or _unmet(check, e) or _run(check, e) for check in checks}
-    outcomes = blamed(e, {id: _lowered(it) if levels.get(id) == "warn" else it for id, it in found.items()})
-    outcomes = with_host_causes(e, outcomes)
+    found = {id: _lowered(it) if levels.get(id) == "warn" else it for id, it in found.items()}
+    outcomes = with_host_causes(e, blamed(e, found, TABLE))
     for symptom in (outcomes[id] for id in ("ui-ready", "paints") if id in outcomes):
         lost = any(problem.about != "screen" for problem in symptom.problems)
         if lost and (root := symptom.caused_by) and root not in _ALWAYS_DISABLING:
