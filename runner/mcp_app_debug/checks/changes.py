@@ -17,7 +17,6 @@ from mcp_app_debug.judging.compared import (
     at_first_sight,
     changed_fields,
     differences,
-    is_ready,
     is_same_view,
     key_of,
     looks_of,
@@ -25,6 +24,7 @@ from mcp_app_debug.judging.compared import (
 )
 from mcp_app_debug.judging.conditions import derived_result
 from mcp_app_debug.judging.declare import FLOODS, Evidence, check
+from mcp_app_debug.judging.explored import is_done_exploring
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run, failed, passed
 from mcp_app_debug.judging.refusals import missing_result, refusals
 from mcp_app_debug.protocol import dig, view_uri
@@ -58,7 +58,7 @@ def changes(e: Evidence) -> Outcome:
     elif is_same_view(e, last) and not changed_fields(e, last):
         fine = "The view, its assets and the fields of its data are those of the last release."
         return failed(*problems) if problems else passed(fine)
-    elif is_ready(e):
+    elif is_done_exploring(e):
         problems += _in_every_condition(e)
     return failed(*problems) if problems else passed(_all_the_same(e))
 

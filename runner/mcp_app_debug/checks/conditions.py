@@ -201,10 +201,9 @@ def _has_changed(before: Screen, after: Screen) -> bool:
 
 def _when_resized(e: Evidence) -> Iterator[Problem]:
     """Both the main mount and exploration narrow the frame, so each confirms the other."""
-    mount = explored(e)
+    mount = explored(e) or Observation()
     again = {error_key(error) for error in new_crashes(e, e.main, "resize")}
-    for error in new_crashes(e, mount, "resize") if mount else ():
-        assert mount
+    for error in new_crashes(e, mount, "resize"):
         problem = _crash(e, _RESIZE, mount, error)
         severity = Status.FAIL if error_key(error) in again else Status.WARN
         yield under(e, _RESIZE, _where(mount, error), replace(problem, severity=severity))

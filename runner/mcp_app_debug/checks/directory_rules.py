@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from mcp_app_debug.browser.gatherers.axe import Audit
 from mcp_app_debug.browser.gatherers.design import Design
-from mcp_app_debug.browser.scenarios import EXPLORE
 from mcp_app_debug.checks import directory_claude, directory_openai
 from mcp_app_debug.checks.directory_views import on_a_phone, public_endpoint
 from mcp_app_debug.directories import CLAUDE, OPENAI, directories_named
 from mcp_app_debug.judging.declare import Evidence, check
-from mcp_app_debug.judging.explored import explores
+from mcp_app_debug.judging.explored import is_done_exploring
 from mcp_app_debug.judging.outcome import Outcome, Problem, could_not_run
 from mcp_app_debug.run import Status
 from mcp_app_debug.settings import Settings
@@ -43,8 +42,7 @@ def directory_rules(e: Evidence) -> Outcome:
     if not (e.tried_with or (phone and phone.get(Design))):
         seen = "The design guidance was not tried, because the view drew nothing to judge."
         problems.append(Problem(seen, "", "", "unseen", severity=Status.SKIP))
-    # Screenshots go back to the explored screens, so they wait for exploration.
-    if _saves_screenshots(e.settings) and _shows_a_result(e) and (not explores(e) or e.mount(EXPLORE.name)):
+    if _saves_screenshots(e.settings) and _shows_a_result(e) and is_done_exploring(e):
         for directory in directories:
             e.mount(directory.scenario)
     fine = f"It breaks no rule of {' or '.join(it.title for it in directories)} that a machine can check."

@@ -30,7 +30,6 @@ from mcp_app_debug.evidence.survey import is_visible_to
 from mcp_app_debug.judging.compared import (
     changed_fields,
     differences,
-    is_ready,
     is_same_view,
     looks_of,
     todays_downloads,
@@ -38,6 +37,7 @@ from mcp_app_debug.judging.compared import (
 )
 from mcp_app_debug.judging.declare import Evidence, check
 from mcp_app_debug.judging.errors_seen import error_key, is_about_device, is_about_waiting
+from mcp_app_debug.judging.explored import is_done_exploring
 from mcp_app_debug.judging.outcome import Outcome, Problem, not_applicable, passed
 from mcp_app_debug.judging.refusals import by_the_run
 from mcp_app_debug.protocol import JsonObject, view_uri
@@ -70,7 +70,7 @@ def version_skew(e: Evidence) -> Outcome:
     if is_same and not changed_fields(e, last) and not problems:
         return passed("The view and the fields of its data are those of the last release.")
     has_results = bool(last.app and last.app.result)
-    if is_ready(e):
+    if is_done_exploring(e):
         problems += list(_old_view_breaks(e, last)) or _old_view_shows_less(e, last)
         problems += (
             _breaks_on_old_results(e) if has_results and not is_same and _had_other_data(e, last) else ()

@@ -10,8 +10,9 @@ from mcp_app_debug.browser.scenarios import AS_USUAL, before
 from mcp_app_debug.cases import Case
 from mcp_app_debug.evidence.release import Download
 from mcp_app_debug.evidence.survey import ViewResource
-from mcp_app_debug.judging.compared import is_ready, is_same_view
+from mcp_app_debug.judging.compared import is_same_view
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.explored import is_done_exploring
 from mcp_app_debug.judging.outcome import Outcome, Problem, worst
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.text import compact_json
@@ -87,7 +88,7 @@ def _last_weights(e: Evidence) -> dict[str, float]:
         return {}
     downloads = last.app.downloads
     if not last.is_recording:
-        mount = e.main if is_same_view(e, last) else is_ready(e) and e.mount(before(AS_USUAL).name)
+        mount = e.main if is_same_view(e, last) else is_done_exploring(e) and e.mount(before(AS_USUAL).name)
         if not mount:
             return {}
         downloads = (mount.get(Downloads) or Downloads()).all

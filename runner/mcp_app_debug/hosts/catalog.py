@@ -9,10 +9,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
+from pydantic.alias_generators import to_camel
 
 from mcp_app_debug.bundled import bundled
 from mcp_app_debug.errors import SettingsError, refuse_newer_format, suggest
-from mcp_app_debug.hosts.descriptor import NEWEST_VERSION, ClientInfo, Container, Csp, Profile, Provenance
+from mcp_app_debug.hosts.descriptor import (
+    NEWEST_VERSION,
+    NOT_KNOBS,
+    ClientInfo,
+    Container,
+    Csp,
+    Profile,
+    Provenance,
+)
 from mcp_app_debug.protocol import JsonObject
 from mcp_app_debug.settings import Settings
 from mcp_app_debug.user_files import read_json_object
@@ -25,18 +34,6 @@ _NESTED: dict[object, type[BaseModel]] = {
     "clientInfo": ClientInfo,
     "evidence": Provenance,
 }
-_ABOUT = {
-    "schemaVersion",
-    "name",
-    "description",
-    "extends",
-    "sources",
-    "evidence",
-    "disputed",
-    "unobserved",
-    "caveat",
-}
-"""The keys that describe a descriptor. All others are knobs."""
 _NOT_INHERITED = ("schemaVersion", "name", "description")
 _VERSION_1 = "version-1"
 """The folder with the built-in profiles of release 1.0.0. They never change."""
@@ -189,7 +186,7 @@ def _refuse_unknown_keys(profile: Profile, descriptor: JsonObject, subject: str)
     for given, model in groups:
         if unknown := sorted(given.keys() - set(_keys(model))):
             raise SettingsError(f'{subject}: "{unknown[0]}" is not a key.', suggest(unknown[0], _keys(model)))
-    knobs = [key for key in _keys(Profile) if key not in _ABOUT]
+    knobs = [to_camel(name) for name in Profile.model_fields if name not in NOT_KNOBS]
     if unknown := sorted(profile.disputed.keys() - set(knobs)):
         raise SettingsError(
             f'{subject} disputes "{unknown[0]}", which is not a knob.', suggest(unknown[0], knobs)

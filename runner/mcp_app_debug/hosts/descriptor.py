@@ -65,6 +65,18 @@ Capability = Literal[
     "viewState",
 ]
 NEWEST_VERSION = 2
+NOT_KNOBS = {
+    "schema_version",
+    "name",
+    "description",
+    "extends",
+    "sources",
+    "evidence",
+    "disputed",
+    "unobserved",
+    "caveat",
+}
+"""The fields that describe a descriptor, and not its host."""
 
 # Printable ASCII without the two characters that would start another directive or policy.
 Sources = Annotated[str, Field(pattern=r"^[ -+\--:<-~]+$")]

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from mcp_app_debug.browser.gatherers.compare import Look
 from mcp_app_debug.browser.gatherers.downloads import Downloads
-from mcp_app_debug.browser.scenarios import EXPLORE, SCENARIOS, Scenario, again
+from mcp_app_debug.browser.scenarios import SCENARIOS, Scenario, again
 from mcp_app_debug.evidence.differences import (
     Hunk,
     Lines,
@@ -26,7 +26,6 @@ from mcp_app_debug.evidence.paths import Path, in_words
 from mcp_app_debug.evidence.release import Download, LastRelease
 from mcp_app_debug.evidence.shapes import FieldChange, data_changes
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.explored import explores
 from mcp_app_debug.judging.outcome import Compared
 from mcp_app_debug.protocol import dig
 from mcp_app_debug.text import compact_json
@@ -54,11 +53,6 @@ def todays_downloads(e: Evidence) -> list[Download]:
     """The first response to each request."""
     every = [it for mount in todays_mounts(e) for it in (mount.get(Downloads) or Downloads()).all]
     return sorted({it.key: it for it in reversed(every)}.values(), key=lambda it: it.key)
-
-
-def is_ready(e: Evidence) -> bool:
-    """A comparison follows the explored paths, so it waits for them."""
-    return not explores(e) or e.mount(EXPLORE.name) is not None
 
 
 def is_same_view(e: Evidence, last: LastRelease) -> bool:

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from mcp_app_debug.browser.gatherers.fullscreen import Fullscreen
 from mcp_app_debug.browser.gatherers.narrow import Narrow
-from mcp_app_debug.browser.scenarios import CONDITIONS, EXPLORE, Scenario
+from mcp_app_debug.browser.scenarios import CONDITIONS, Scenario
 from mcp_app_debug.evidence.derived_results import Derivation, Derived, derive
 from mcp_app_debug.evidence.observation import Observation, own
 from mcp_app_debug.evidence.paths import Visit
 from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
 from mcp_app_debug.judging.declare import Evidence
-from mcp_app_debug.judging.explored import at, explores, is_worth_more_mounts, screens, screens_of
+from mcp_app_debug.judging.explored import at, is_done_exploring, is_worth_more_mounts, screens, screens_of
 from mcp_app_debug.judging.outcome import Problem
 from mcp_app_debug.text import clip
 
@@ -24,9 +24,8 @@ _NARROW = Scenario("phone", f"At a width of {PHONE_WIDTH} px", width=PHONE_WIDTH
 
 
 def tries_conditions(e: Evidence) -> bool:
-    """They wait for exploration, whose screens they go back to."""
     is_asked = e.settings.profiles and e.settings.levels.get("conditions") != "skip"
-    return bool(is_asked and is_worth_more_mounts(e) and (not explores(e) or e.mount(EXPLORE.name)))
+    return bool(is_asked and is_worth_more_mounts(e) and is_done_exploring(e))
 
 
 def derived_result(e: Evidence, kind: Derivation) -> Derived | None:

@@ -33,6 +33,11 @@ def explores(e: Evidence) -> bool:
     return bool(e.settings.most_actions and has_controls and is_worth_more_mounts(e))
 
 
+def is_done_exploring(e: Evidence) -> bool:
+    """A mount that follows the explored paths has to wait for this."""
+    return not explores(e) or e.mount(EXPLORE.name) is not None
+
+
 def explored(e: Evidence) -> Observation | None:
     """None until it has been made, and where its result had been used up."""
     mount = e.mount(EXPLORE.name) if explores(e) else None

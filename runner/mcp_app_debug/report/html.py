@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from mcp_app_debug.hosts.descriptor import Profile
+from mcp_app_debug.hosts.descriptor import NOT_KNOBS, Profile
 from mcp_app_debug.report import wording
 from mcp_app_debug.report.digest import Digest
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
@@ -23,17 +23,6 @@ from mcp_app_debug.text import compact_json
 
 _FINDINGS_SHOWN_SEPARATELY = 1500
 """In a larger run, profiles that gave the same finding share the first one's text and frames."""
-_NOT_KNOBS = {
-    "schema_version",
-    "name",
-    "description",
-    "extends",
-    "sources",
-    "evidence",
-    "disputed",
-    "unobserved",
-    "caveat",
-}
 
 
 @dataclass(frozen=True)
@@ -114,5 +103,5 @@ def _cover(apps: Sequence[AppRun], problems: Sequence[FindingGroup]) -> Picture 
 
 def _knobs(profile: Profile) -> dict[str, str]:
     """Where a profile differs from the format's defaults."""
-    changed = profile.model_dump(exclude_defaults=True, exclude=_NOT_KNOBS)
+    changed = profile.model_dump(exclude_defaults=True, exclude=NOT_KNOBS)
     return {knob: json_text(value).replace('","', '", "') for knob, value in changed.items()}

@@ -99,4 +99,4 @@ def _in_order(apps: Iterable[RecordedApp]) -> tuple[RecordedApp, ...]:
 
 
 def _tools_of(apps: Iterable[RecordedApp]) -> set[str]:
-    return {it.tool for app in apps for it in (app, *app.calls)}
+    return {name for app in apps for name in (app.tool, *(call.tool for call in app.calls))}
