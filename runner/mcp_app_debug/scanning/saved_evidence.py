@@ -7,10 +7,10 @@ import gzip
 import json
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -40,6 +40,8 @@ from mcp_app_debug.version import __version__
 
 _SUFFIX = ".evidence.json.gz"
 _BYTES = "$base64"
+_SETTINGS = get_type_hints(Settings, localns={"Case": Case})
+_TEXTS_THAT_CHECKS_READ = "profiles click levels cases directories config record against budgets step_lines"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,34 +62,12 @@ class _SavedColumn:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _SavedSettings:
-    """Those that checks read."""
-
-    profiles: tuple[str, ...]
-    disputed: str
-    mode: str
-    click: str | None
-    interact: bool
-    offline: bool
-    levels: Mapping[str, str]
-    fail_on: str
-    cases: Mapping[str, tuple[Case, ...]]
-    explore: int | None = 0
-    directories: tuple[str, ...] = ()
-    config: Path | None = None
-    record: Path | None = None
-    against: str | None = None
-    budgets: Mapping[str, int] = field(default_factory=dict)
-    step_lines: Mapping[str, Mapping[str, tuple[int, ...]]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, kw_only=True)
 class _SavedApp:
     version: int = 1
     server: str
     url: str | None
     public_url: str | None
-    settings: _SavedSettings
+    settings: dict[str, Any]
     survey: Survey
     baseline: Baseline | None
     app: App
@@ -97,7 +77,9 @@ class _SavedApp:
     last: LastRelease | None = None
 
     def as_settings(self) -> Settings:
-        return Settings(target=Target(url=self.url, public_url=self.public_url), **vars(self.settings))
+        known = self.settings.keys() & _SETTINGS.keys()
+        values = {name: _adapter(_SETTINGS[name]).validate_python(self.settings[name]) for name in known}
+        return Settings(target=Target(url=self.url, public_url=self.public_url), **values)
 
 
 def save_evidence(
@@ -112,9 +94,7 @@ def save_evidence(
         server=describe_target(target),
         url=target.url and describe_url(target.url),
         public_url=target.public_url,
-        settings=_SavedSettings(
-            **{it.name: getattr(spec.settings, it.name) for it in fields(_SavedSettings)}
-        ),
+        settings=_saved_settings(spec.settings),
         survey=spec.survey,
         baseline=spec.baseline,
         app=app,
@@ -134,6 +114,17 @@ def save_evidence(
     data = TypeAdapter(_SavedApp).dump_python(saved)
     text = redactor.text(json.dumps(data, default=lambda value: _as_json(value, pictures=pictures)))
     write_atomically(folder / f"{app.position + 1}{_SUFFIX}", gzip.compress(text.encode(), compresslevel=3))
+
+
+def _saved_settings(settings: Settings) -> dict[str, Any]:
+    """Every switch, number and choice. Text may be a secret, so it is saved only where a check needs it."""
+    return {
+        name: _adapter(_SETTINGS[name]).dump_python(value)
+        for name, value in vars(settings).items()
+        if isinstance(value, int | float)
+        or get_origin(_SETTINGS[name]) is Literal
+        or name in _TEXTS_THAT_CHECKS_READ.split()
+    }
 
 
 def redact_again(folder: Path | None, redactor: Redactor) -> None:
@@ -242,7 +233,9 @@ def _read(path: Path) -> _SavedApp:
     try:
         data = json.loads(gzip.decompress(path.read_bytes()), object_hook=_from_json)
         refuse_newer_format(dig(data, "version"), f"The evidence {path}")
-        return TypeAdapter(_SavedApp).validate_python(data)
+        saved = TypeAdapter(_SavedApp).validate_python(data)
+        saved.as_settings()  # Raises for a damaged one.
+        return saved
     except (OSError, EOFError, ValueError, zlib.error) as error:
         cause = f"The evidence {path} cannot be read: {str(error).splitlines()[0]}."
         raise SettingsError(cause, "Save it again with --save-evidence DIR.") from None
