@@ -24,8 +24,7 @@ def test_every_check_has_a_heading_whose_anchor_is_its_id():
 
 
 def test_every_further_mount_is_documented():
-    """Shared mounts and those of a comparison have names that are put together from these."""
-    alone = {name for name, scenario in SCENARIOS.items() if not (scenario.parts or scenario.release)}
+    alone = {name for name, scenario in SCENARIOS.items() if not scenario.parts}
     assert undocumented(alone - {"main"}, CHECKS + (DOCS / "exploration.md").read_text()) == []
 
 

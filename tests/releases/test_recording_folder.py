@@ -28,7 +28,6 @@ def release(html):
 
 FIRST, SECOND = release(b"<p>One"), release(b"<p>Two")
 VIEW = f"files/{FIRST[0].apps[0].file}"
-NO_ADDRESS = f'"downloads": [{{"url": "http://[", "file": "{FIRST[0].apps[0].file}"}}]'
 
 
 @pytest.fixture
@@ -56,7 +55,6 @@ DAMAGES = {
     "lost file": (lambda it: (it / VIEW).unlink(), "No such file"),
     "altered file": (lambda it: (it / VIEW).write_text("<p>Other"), "was altered"),
     "path out": (lambda it: edit_index(it, '"file": "', '"file": "../../'), "at apps.0.file"),
-    "no address": (lambda it: edit_index(it, '"uri"', f'{NO_ADDRESS}, "uri"'), "at apps.0.downloads.0.url"),
     "linked file": (lambda it: link_out(it, VIEW), "it is a link"),
     "linked folder": (lambda it: link_out(it, "files"), "it is a link"),
     "linked index": (lambda it: link_out(it, "recording.json"), "it is a link"),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.evidence.shapes import FieldChange, result_changes
@@ -36,15 +36,10 @@ def file_name(content: bytes, content_type: str) -> str:
     return name if re.fullmatch(FILE_NAME, name) else f"{digest_of(content)}.bin"
 
 
-def _splittable(url: str) -> str:
-    urlsplit(url)  # Raises the ValueError that makes a recording count as damaged.
-    return url
-
-
 class Download(Model):
     """The response to a request that a view made over the network."""
 
-    url: Annotated[str, AfterValidator(_splittable)]
+    url: str
     method: str = "GET"
     sent: str = ""
     """The request's body."""
