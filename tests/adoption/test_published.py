@@ -12,7 +12,6 @@ from jsonschema import Draft202012Validator
 from mcp_app_debug.cases import Answer, Case, Step
 from mcp_app_debug.checks import all_checks
 from mcp_app_debug.config.format import Config, TargetTable
-from mcp_app_debug.config.keywords import ScanOptions
 from mcp_app_debug.hosts.catalog import builtin_names, load_profile, select_profiles
 from tests.adoption.schemas import ROOT, problems_in
 
@@ -71,18 +70,19 @@ def test_every_config_in_the_docs_loads_and_fits_its_schema(settings_of, monkeyp
     assert problems_in(tomllib.loads(example), "config") == []
 
 
-def test_the_docs_name_every_key_and_keyword():
+def test_the_docs_name_every_config_key():
     for model in (Config, TargetTable, Case, Answer, Step):
         keys = (field.alias or name for name, field in model.model_fields.items())
         assert [key for key in keys if f"`{key}`" not in CONFIG_PAGE] == []
-    page = (ROOT / "docs/python.md").read_text()
-    assert [key for key in ScanOptions.__optional_keys__ if f"`{key}`" not in page] == []
 
 
-def test_the_docs_list_exactly_the_options_of_the_help(cli):
-    shown = set(re.findall(r"(?m)^  (--[a-z-]+)", cli("scan", "--help").out))
-    rows = re.findall(r"(?m)^\| (`--.*?`) \|", (ROOT / "docs/options.md").read_text())
-    assert set(re.findall(r"--[a-z-]+", " ".join(rows))) == shown
+def test_every_option_that_the_docs_name_exists(cli):
+    commands = [(name,) for name in re.findall(r"(?m)^  ([a-z]+)  ", cli("--help").out)]
+    commands += [(), *(("wire", name) for name in ("analyse", "serve", "tap"))]
+    helps = " ".join(cli(*command, "--help").out for command in commands)
+    pages = " ".join(page.read_text() for page in ROOT.glob("docs/*.md") if page.name != "image.md")
+    named = set(re.findall(r"`(--[a-z-]+)", pages))
+    assert named - set(re.findall(r"--[a-z-]+", helps)) == set()
 
 
 def test_checks_lists_every_check(cli):

@@ -1,4 +1,4 @@
-"""The pages about the Action say what action.yml says, and their workflows are valid."""
+"""action.yml describes the Action, and the manual's workflows are valid."""
 
 import re
 import subprocess
@@ -24,14 +24,18 @@ def steps_using_the_action(value):
             yield from steps_using_the_action(child)
 
 
-@pytest.mark.parametrize("kind", ["inputs", "outputs"])
-def test_the_table_is_that_of_action_yml(kind):
-    section = (ROOT / "docs/action.md").read_text().split(f"## {kind.title()}\n")[1].split("\n## ")[0]
+def as_a_workflow(example):
+    """Most recipes show only steps. They may refer to a step `gate` and a matrix of shards."""
+    if not example.startswith("- "):
+        return example
+    steps = [{"id": "gate", "run": "true"}, *yaml.safe_load(example)]
+    job = {"runs-on": "ubuntu-latest", "strategy": {"matrix": {"shard": [1, 2, 3]}}, "steps": steps}
+    return yaml.safe_dump({"on": "pull_request", "jobs": {"gate": job}})
 
-    assert re.findall(r"^\| `([\w-]+)` \| (.*) \|$", section, re.MULTILINE) == [
-        (name, entry["description"] + (f" Default `{entry['default']}`." if "default" in entry else ""))
-        for name, entry in ACTION[kind].items()
-    ]
+
+@pytest.mark.parametrize("kind", ["inputs", "outputs"])
+def test_action_yml_describes_each(kind):
+    assert [name for name, entry in ACTION[kind].items() if not entry.get("description")] == []
 
 
 def test_every_input_reaches_the_code_that_reads_it():
@@ -51,7 +55,7 @@ def test_examples_use_only_inputs_that_exist():
 
 
 def test_the_github_recipes_pass_actionlint():
-    workflows = [example for example in EXAMPLES if "\njobs:" in example]
+    workflows = [workflow for workflow in map(as_a_workflow, EXAMPLES) if "jobs:" in workflow]
 
     assert workflows
     for workflow in workflows:

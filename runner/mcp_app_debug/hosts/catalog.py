@@ -37,7 +37,7 @@ _NESTED: dict[object, type[BaseModel]] = {
 _NOT_INHERITED = ("schemaVersion", "name", "description")
 _VERSION_1 = "version-1"
 """The folder with the built-in profiles of release 1.0.0. They never change."""
-_SEE_DOCS = "docs/profiles.md lists every key."
+_SEE_DOCS = "schemas/profile.schema.json describes every key."
 
 
 @functools.cache

@@ -111,12 +111,14 @@ class Csp(_Strict):
 class Container(_Strict):
     """The room that a view gets, in pixels. `width` and `height` are fixed; a `max` lets the view choose."""
 
-    width: Pixels | None = None
-    max_width: Pixels | None = None
-    height: Pixels | None = None
-    max_height: Pixels | None = 6000
-    min_height: Pixels | None = None
-    initial_height: Pixels = 150
+    width: Pixels | None = Field(
+        default=None, description="A fixed width. Without any width the frame is 720 wide."
+    )
+    max_width: Pixels | None = Field(default=None, description="The widest frame.")
+    height: Pixels | None = Field(default=None, description="A fixed height.")
+    max_height: Pixels | None = Field(default=6000, description="The tallest frame.")
+    min_height: Pixels | None = Field(default=None, description="The shortest frame.")
+    initial_height: Pixels = Field(default=150, description="The height before the view reports a size.")
     unannounced_width: int = Field(default=0, ge=0, le=100, description="The frame is this much wider.")
 
 
@@ -135,75 +137,114 @@ class Profile(_Strict):
     schema_version: Literal[1, 2] = Field(
         default=1, description="Version 1 extends a built-in profile as it was in release 1.0.0."
     )
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._ -]*$", max_length=64)
-    description: str = ""
+    name: str = Field(
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9._ -]*$", max_length=64, description="The name of its column."
+    )
+    description: str = Field(default="", description="One line for listings.")
     extends: str | None = Field(default=None, description="A built-in name, or a path from this file.")
-    sources: tuple[Annotated[str, Field(pattern=r"\S")], ...] = Field(min_length=1)
-    evidence: tuple[Provenance, ...] = ()
+    sources: tuple[Annotated[str, Field(pattern=r"\S")], ...] = Field(
+        min_length=1, description="Where the facts come from. Required unless inherited."
+    )
+    evidence: tuple[Provenance, ...] = Field(
+        default=(), description="The kind and date of each piece of evidence."
+    )
     disputed: dict[str, str] = Field(default_factory=dict, description="By knob: why its value is in doubt.")
     caveat: str = Field(default="", description="Said with each finding that only this host gives.")
     unobserved: tuple[str, ...] = Field(default=(), description="Knobs that a measurement could not see.")
 
-    sandbox_tokens: tuple[Annotated[str, Field(pattern=r"^allow-[a-z-]+$")], ...] = (
-        "allow-scripts",
-        "allow-same-origin",
-        "allow-forms",
+    sandbox_tokens: tuple[Annotated[str, Field(pattern=r"^allow-[a-z-]+$")], ...] = Field(
+        default=("allow-scripts", "allow-same-origin", "allow-forms"),
+        description="The view's sandbox attribute.",
     )
-    popups_allowed: bool = False
-    permissions: tuple[Permission, ...] = get_args(Permission)
+    popups_allowed: bool = Field(default=False, description="The host means popups to work.")
+    permissions: tuple[Permission, ...] = Field(
+        default=get_args(Permission), description="Granted if the view declares them."
+    )
 
-    csp: Csp = Field(default_factory=Csp)
-    applies_resource_csp: bool = True
+    csp: Csp = Field(default_factory=Csp, description="The policy before declared origins are added.")
+    applies_resource_csp: bool = Field(default=True, description="Declared origins reach the policy.")
     csp_lists: tuple[CspList, ...] = Field(
         default=get_args(CspList), description="Declared lists that apply."
     )
-    csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = ()
-    csp_cuts_to_origin: bool = False
+    csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = Field(
+        default=(), description="Kinds of declared entry that are dropped."
+    )
+    csp_cuts_to_origin: bool = Field(default=False, description="A declared entry loses its path.")
     reads_listed_csp: bool = Field(default=False, description="It falls back to the resources/list entry.")
 
     checks_view_resource: bool = Field(default=True, description="Its ui:// scheme and its MIME type.")
     checks_handshake: bool = Field(default=True, description="It rejects ui/initialize with invalid params.")
 
-    honours_ui_domain: bool = True
-    ui_domain_format: Literal["any", "claude"] = "any"
-    sandbox_origins: tuple[SandboxOrigin, ...] = Field(
-        default=("local",), min_length=1, description="The view's requests carry the first that is allowed."
+    honours_ui_domain: bool = Field(default=True, description="_meta.ui.domain is checked.")
+    ui_domain_format: Literal["any", "claude"] = Field(
+        default="any", description="claude fails a ui.domain in another form."
     )
-    sends_referer: bool = True
-    third_party_cookies: bool = True
+    sandbox_origins: tuple[SandboxOrigin, ...] = Field(
+        default=("local",),
+        min_length=1,
+        description="The view's requests carry the first that is allowed. local is ours, {hash} is the "
+        "endpoint's, and * is taken from ui.domain or else is that hash.",
+    )
+    sends_referer: bool = Field(default=True, description="Cross-origin requests have a Referer.")
+    third_party_cookies: bool = Field(default=True, description="Cross-origin requests have cookies.")
 
-    container: Container = Field(default_factory=Container)
-    display_modes: tuple[DisplayMode, ...] = get_args(DisplayMode)
-    fullscreen_needs_gesture: bool = False
-    max_concurrent_instances: int = Field(default=2, ge=1)
+    container: Container = Field(default_factory=Container, description="The frame's size.")
+    display_modes: tuple[DisplayMode, ...] = Field(
+        default=get_args(DisplayMode), description="A view gets those of these that it declares."
+    )
+    fullscreen_needs_gesture: bool = Field(
+        default=False, description="Fullscreen is refused until the view is used."
+    )
+    max_concurrent_instances: int = Field(default=2, ge=1, description="Copies of one view in a page.")
     light_dark_colors: bool = Field(default=False, description="Style variables use light-dark().")
     style_variables: dict[str, str] = Field(default_factory=dict, description="They replace ours by name.")
     injected_css: tuple[CssLine, ...] = Field(default=(), description="A style sheet, in lines.")
     platform: Literal["web", "desktop", "mobile"] = Field(default="web", description="Mobile is by touch.")
     scrolls_inline: bool = Field(default=True, description="A user can scroll down inside an inline view.")
-    missing_apis: Literal["ios-safari"] | None = None
+    missing_apis: Literal["ios-safari"] | None = Field(
+        default=None, description="Removes the APIs that this browser lacks."
+    )
     browser_user_agent: str | None = Field(default=None, description="What navigator.userAgent says.")
-    omitted_context_fields: tuple[ContextField, ...] = ()
-    wraps_message_listeners: bool = False
+    omitted_context_fields: tuple[ContextField, ...] = Field(
+        default=(), description="What hostContext lacks."
+    )
+    wraps_message_listeners: bool = Field(default=False, description="As VS Code wraps them.")
 
-    methods: tuple[ViewRequest, ...] = get_args(ViewRequest)
+    methods: tuple[ViewRequest, ...] = Field(
+        default=get_args(ViewRequest),
+        description="What a view may ask; others get -32601. Capabilities follow from these.",
+    )
     unclaimed_capabilities: tuple[Capability, ...] = Field(default=(), description="Their methods work.")
-    sends: tuple[HostMessage, ...] = get_args(HostMessage)
-    tool_info: bool = True
-    window_openai: bool = False
+    sends: tuple[HostMessage, ...] = Field(
+        default=get_args(HostMessage), description="What the host sends to a view."
+    )
+    tool_info: bool = Field(default=True, description="hostContext has toolInfo.")
+    window_openai: bool = Field(default=False, description="The view gets window.openai.")
     openai_lacks: tuple[OpenaiMember, ...] = Field(default=(), description="Left out of window.openai.")
     openai_metadata: bool = Field(default=False, description="It mounts views that have only OpenAI's keys.")
-    sends_data_before_initialized: bool = False
-    routes_unlisted_tools: bool = True
+    sends_data_before_initialized: bool = Field(
+        default=False, description="Data follows the reply to ui/initialize at once."
+    )
+    routes_unlisted_tools: bool = Field(
+        default=True, description="A view may call a tool that tools/list lacks."
+    )
     refused_call_code: int = Field(default=INVALID_PARAMS, description="For a hidden or unlisted tool.")
-    redelivers_tool_result: bool = True
+    redelivers_tool_result: bool = Field(default=True, description="A later call's result reaches a view.")
     mounts_each_call: bool = Field(default=False, description="A later result goes to a new view.")
-    max_result_chars: int | None = Field(default=None, ge=1)
-    dropped_result_fields: tuple[Literal["_meta", "structuredContent", "content", "isError"], ...] = ()
-    tool_name_rewrite: str | None = Field(default=None, min_length=1)
+    max_result_chars: int | None = Field(
+        default=None, ge=1, description="A result whose JSON is longer is not delivered."
+    )
+    dropped_result_fields: tuple[Literal["_meta", "structuredContent", "content", "isError"], ...] = Field(
+        default=(), description="What a result loses on its way to the view."
+    )
+    tool_name_rewrite: str | None = Field(
+        default=None, min_length=1, description="The prefix that a gateway gives to tool names."
+    )
 
-    user_agent: str | None = Field(default=None, pattern=r"^[ -~]+$")
-    client_info: ClientInfo | None = None
+    user_agent: str | None = Field(
+        default=None, pattern=r"^[ -~]+$", description="The User-Agent that the server is sent."
+    )
+    client_info: ClientInfo | None = Field(default=None, description="The client that the server is told of.")
     mcp_revisions: tuple[Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")], ...] = Field(
         default=(), description="Those that it speaks. None means any."
     )
