@@ -1,3 +1,6 @@
+import compileall
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,6 +13,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        return
+    # Under PYTHONDONTWRITEBYTECODE, every command that a test runs would compile the package anew.
+    for folder in ("runner", "tests/support"):
+        compileall.compile_dir(config.rootpath / folder, quiet=1)
+    # A background job ignores these, and so would the commands that tests stop with them.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

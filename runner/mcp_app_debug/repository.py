@@ -7,10 +7,13 @@ from pathlib import Path
 
 
 def repository_root() -> Path:
-    if workspace := os.environ.get("GITHUB_WORKSPACE"):
-        return Path(workspace).resolve()
     here = Path.cwd().resolve()
-    return next((folder for folder in (here, *here.parents) if os.path.lexists(folder / ".git")), here)
+    checkouts = [folder for folder in (here, *here.parents) if os.path.lexists(folder / ".git")]
+    if not (named := os.environ.get("GITHUB_WORKSPACE")):
+        return next(iter(checkouts), here)
+    # A workflow may check out into a folder of its workspace. A checkout within that one is a submodule.
+    workspace = Path(named).resolve()
+    return next((folder for folder in reversed(checkouts) if folder.is_relative_to(workspace)), workspace)
 
 
 def from_root(file: Path, root: Path) -> str | None:

@@ -68,7 +68,13 @@ def test_a_config_tests_a_writer_from_a_recording_routes_assets_and_leaks_no_var
         "save": True,
         "chart": False,
     }
-    assert report("gate/out")["reproduce"] == [url, "--config", "gate/gate.toml"]
+    assert report("gate/out")["reproduce"] == [
+        url,
+        "--config",
+        "gate/gate.toml",
+        "--report-dir",
+        "gate/out-again",
+    ]
     outputs = [path.read_bytes() for path in Path("gate/out").rglob("*.*")]
     assert SECRET.encode() not in b"".join([*outputs, result.stdout.encode(), result.stderr.encode()])
 

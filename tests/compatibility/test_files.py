@@ -26,6 +26,8 @@ def test_a_config_gives_the_same_settings(monkeypatch, config):
     then, now = recorded("settings.json")[config], released.settings_in(config)
     now.pop("notes", None)
     now.pop("step_lines", None)
+    # The command that repeats a run has since learnt to spare the report that is being read.
+    assert now.pop("reproduce")[:2] == then.pop("reproduce")
     assert now == then
     assert (
         problems_in(

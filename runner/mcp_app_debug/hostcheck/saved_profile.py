@@ -17,6 +17,7 @@ from mcp_app_debug.hostcheck.measured_csp import csp_knobs
 from mcp_app_debug.hostcheck.view_report import BridgeCapture, ProbeLayout, ViewReport
 from mcp_app_debug.hosts.context import CAPABILITY_OF_METHOD
 from mcp_app_debug.hosts.descriptor import (
+    NOT_KNOBS,
     ClientInfo,
     ContextField,
     DisplayMode,
@@ -29,17 +30,6 @@ from mcp_app_debug.report.files import write_atomically
 from mcp_app_debug.report.json_text import json_text
 from mcp_app_debug.version import __version__
 
-_NOT_KNOBS = (
-    "schema_version",
-    "name",
-    "description",
-    "extends",
-    "sources",
-    "evidence",
-    "disputed",
-    "unobserved",
-    "caveat",
-)
 _MOST_PIXELS = 100_000
 _BROWSERS_BODY_STYLE = {"margin": "8px", "padding": "0px", "font-size": "16px"}
 _LENGTHS = re.compile(r"[0-9a-z.% -]{1,80}")
@@ -81,7 +71,7 @@ def measured_profile(host: SeenHost, journal: Journal) -> Profile:
         "methods": methods,
         "sends": sends,
     }
-    unobserved = [to_camel(field) for field in Profile.model_fields if field not in (*knobs, *_NOT_KNOBS)]
+    unobserved = [to_camel(field) for field in Profile.model_fields if field not in (*knobs, *NOT_KNOBS)]
     if report.sandbox.origin == "null" and "sandbox_tokens" not in knobs:
         knobs["sandbox_tokens"] = ["allow-scripts"]  # The rest is out of sight, but not allow-same-origin.
     today = datetime.now(UTC).date().isoformat()
