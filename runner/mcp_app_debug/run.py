@@ -187,6 +187,8 @@ class MountRecord(Model):
     window: str | None = None
     """The file with the debug window, under `--screenshot`."""
     video: Video | None = None
+    filmed_under: str | None = None
+    """The profile whose video stands for this mount's, since the view did just the same there."""
 
 
 class ExploredScreen(Model):

@@ -11,8 +11,8 @@ from mcp_app_debug.browser.mount_queue import MountQueue
 class Crowd:
     """Mounts that hold their turn until they are told to end."""
 
-    def __init__(self, jobs):
-        self.turns, self.tasks, self.inside = MountQueue(jobs), {}, {}
+    def __init__(self, jobs, is_idle):
+        self.turns, self.tasks, self.inside = MountQueue(jobs, lambda: is_idle), {}, {}
 
     async def _hold(self, name, alone):
         async with self.turns.take(alone=alone) as step_aside:
@@ -35,9 +35,9 @@ class Crowd:
         return "".join(self.inside)
 
 
-def play(jobs, *moves):
+def play(jobs, *moves, is_idle=True):
     async def run():
-        crowd = Crowd(jobs)
+        crowd = Crowd(jobs, is_idle)
         return [await crowd.after(**move) for move in moves]
 
     return asyncio.run(run())
@@ -50,6 +50,10 @@ def test_turns_go_in_order_of_arrival():
 def test_waiting_mounts_make_room_for_up_to_three_a_job():
     moves = {"start": "abcd"}, {"wait": "aa"}, {"wait": "b"}, {"wait": "c"}, {"end": "a"}
     assert play(1, *moves) == ["a", "ab", "abc", "abc", "bcd"]
+
+
+def test_no_room_is_made_while_every_core_is_busy():
+    assert play(2, {"start": "abc"}, {"wait": "ab"}, {"end": "a"}, is_idle=False) == ["ab", "ab", "bc"]
 
 
 def test_a_mount_that_must_run_alone_is_neither_joined_nor_overtaken():

@@ -7,13 +7,17 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
+from mcp_app_debug.browser.cores import SAMPLE_SECONDS
+
 # Mounts that only wait cost memory and little CPU, so a few may stand beside each working one.
 _OPEN_PER_JOB = 3
 
 
 class MountQueue:
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int, has_spare_core: Callable[[], bool]) -> None:
         self._jobs = jobs
+        self._has_spare_core = has_spare_core
+        self._next_look: asyncio.TimerHandle | None = None
         self._working = 0
         self._open = 0
         self._alone = False
@@ -50,6 +54,12 @@ class MountQueue:
             if not admitted.cancelled():
                 full = self._working >= self._jobs or self._open >= self._jobs * _OPEN_PER_JOB
                 if full or (alone and self._open):
+                    return
+                # A mount that is short of CPU also seems to wait, and one more would make all miss deadlines.
+                if self._open >= self._jobs and not self._has_spare_core():
+                    if self._next_look:
+                        self._next_look.cancel()
+                    self._next_look = asyncio.get_running_loop().call_later(SAMPLE_SECONDS, self._admit)
                     return
                 self._working += 1
                 self._open += 1

@@ -10,9 +10,11 @@ from dataclasses import replace
 from playwright.async_api import Error as PlaywrightError
 
 from mcp_app_debug.browser.chromium import Chromium
+from mcp_app_debug.browser.cores import SpareCore
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.host_page import HEIGHT, browser_lost, is_driver_lost
+from mcp_app_debug.browser.likeness import is_like_the_lead
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.mount_queue import MountQueue
 from mcp_app_debug.browser.plan import MountPlan
@@ -37,7 +39,7 @@ _NOTABLE_LAG_MS = 1000
 class MountRunner:
     def __init__(self, chromium: Chromium, jobs: int) -> None:
         self.chromium = chromium
-        self.queue = MountQueue(jobs)
+        self.queue = MountQueue(jobs, SpareCore())
         self.open_mounts: list[Mount] = []
         """Those whose plan said that they stay open."""
         self._renderers = Renderers(chromium.browser)
@@ -83,7 +85,12 @@ class MountRunner:
         recorder = Recorder(host)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, recorder))
-            await recorder.develop(mount.seen)
+            # Encoding costs more than the mount itself. --video promises a file for each host.
+            if plan.video and not plan.settings.video and is_like_the_lead(plan, mount.seen):
+                await recorder.stop()
+                mount.seen.filmed_under = plan.lead and plan.lead.profile.name
+            else:
+                await recorder.develop(mount.seen)
             if host.reusable and not plan.stays_open:
                 await mount.put_away()
         except BaseException as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from mcp_app_debug.browser.download_reader import Files
 from mcp_app_debug.browser.replay import Replay
@@ -38,6 +38,13 @@ class ServerAccess(Protocol):
     async def request(self, method: str, params: JsonObject) -> JsonObject: ...
 
 
+class Lead(NamedTuple):
+    """The main mount that used the view first. Its record may still be growing."""
+
+    profile: Profile
+    seen: Observation
+
+
 @dataclass(frozen=True, kw_only=True)
 class MountPlan:
     settings: Settings
@@ -56,6 +63,8 @@ class MountPlan:
     """Those that a check has named."""
     main: Observation | None = None
     """The main mount under this host, if this is a further one."""
+    lead: Lead | None = None
+    """For the main mount under any other host."""
     explored: Observation | None = None
     result: JsonObject | None = None
     """To be delivered in place of the tool's own."""

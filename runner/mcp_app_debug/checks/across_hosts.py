@@ -114,6 +114,10 @@ def multi_instance_isolation(e: Evidence) -> Outcome:
                 "leak",
             )
         )
+    if instance.tried_under:
+        return passed(
+            f"Tried under {instance.tried_under}, from which this host does not differ for this view."
+        )
     marked = e.app.call.result is not None and "_meta" not in e.profile.dropped_result_fields
     return passed("Two handshakes" + (", and no result crossed between the instances." if marked else "."))
 

@@ -291,6 +291,8 @@ class Observation(Gathered):
     webm: bytes | None = field(default=None, repr=False)
     frames: list[tuple[int, bytes]] = field(default_factory=list, repr=False)
     """JPEG frames and how long each shows, where no video could be encoded."""
+    filmed_under: str | None = None
+    """The host whose video stands for this mount's, since the view did just the same there."""
 
     @property
     def floods(self) -> bool:

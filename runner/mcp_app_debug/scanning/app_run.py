@@ -11,7 +11,7 @@ from typing import TypeVar
 from mcp_app_debug.baseline import Baseline
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.mount_runner import MountRunner
-from mcp_app_debug.browser.plan import MountPlan, window_title
+from mcp_app_debug.browser.plan import Lead, MountPlan, window_title
 from mcp_app_debug.browser.scenarios import BY_HAND, EXPLORE, MAIN, SCENARIOS, Scenario
 from mcp_app_debug.browser.window import photograph_window, show_findings
 from mcp_app_debug.cases import Case
@@ -203,7 +203,8 @@ class AppRunner:
 
     async def _observe(self, e: Evidence, scenario: Scenario) -> Observation:
         run, settings, is_main = self._run, self._settings, scenario is MAIN
-        leads = is_main and e.profile is run.hosts[self._leader]
+        first = self._columns[self._leader]
+        leads = is_main and e.profile is first.profile
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
         derived = derived_result(e, scenario.derived) if scenario.derived else None
         plan = MountPlan(
@@ -219,6 +220,7 @@ class AppRunner:
             is_spec=e.is_spec,
             artifacts=self._artifacts,
             main=None if is_main else e.main,
+            lead=Lead(first.profile, first.main) if is_main and not leads else None,
             explored=explored(e) if scenario.walk in ("tour", "retrace") else None,
             result=derived.result if derived else None,
             endless=self._endless,

@@ -169,6 +169,7 @@ class AppRecords:
             picture=shown[0] if shown else None,
             more_pictures=self._pictures(f"{name}-step", (seen.get(Steps) or Steps()).pictures),
             video=self._video(name, seen),
+            filmed_under=seen.filmed_under if self._keeps_media else None,
         )
 
     def explored(self, mount: Observation, privacy: Privacy) -> Explored:
