@@ -82,13 +82,14 @@ class MountRunner:
     async def _play(self, mount: Mount) -> Observation:
         host, plan = mount.host, mount.plan
         host.mounts += 1
-        recorder = Recorder(host)
+        # Encoding costs more than the mount itself, but --video promises a file for each host.
+        is_spare = bool(plan.video and plan.lead and not plan.settings.video)
+        recorder = Recorder(host, is_spare=is_spare)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, recorder))
-            # Encoding costs more than the mount itself. --video promises a file for each host.
-            if plan.video and not plan.settings.video and is_like_the_lead(plan, mount.seen):
+            if is_spare and plan.lead and is_like_the_lead(plan, mount.seen):
                 await recorder.stop()
-                mount.seen.filmed_under = plan.lead and plan.lead.profile.name
+                mount.seen.filmed_under = plan.lead.profile.name
             else:
                 await recorder.develop(mount.seen)
             if host.reusable and not plan.stays_open:

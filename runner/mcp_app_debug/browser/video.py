@@ -16,7 +16,7 @@ from mcp_app_debug.evidence.observation import Observation
 from mcp_app_debug.protocol import JsonObject
 
 _SIZE = {"width": 960, "height": 600}
-_FRAME_SECONDS = 0.2
+_FRAME_SECONDS, _SPARE_FRAME_SECONDS = 0.2, 0.6
 _MOST_FRAMES = 150
 # A mount is over in a moment, so each frame is shown long enough to be seen.
 _SHORTEST_MS, _LONGEST_MS = 250, 1500
@@ -24,8 +24,10 @@ _ENCODE_SECONDS = 60
 
 
 class Recorder:
-    def __init__(self, host: HostPage) -> None:
+    def __init__(self, host: HostPage, *, is_spare: bool) -> None:
+        """A spare film is kept only if the view does something new, so it gets fewer frames."""
         self._host = host
+        self._frame_seconds = _SPARE_FRAME_SECONDS if is_spare else _FRAME_SECONDS
         self._frames: list[tuple[float, str]] = []
         self._filming = False
 
@@ -75,6 +77,6 @@ class Recorder:
         stretched = self._host.page.viewport_size and frame["metadata"]["deviceHeight"] > HEIGHT
         if len(self._frames) < _MOST_FRAMES and not stretched:
             self._frames.append((time.monotonic(), frame["data"]))
-        await asyncio.sleep(_FRAME_SECONDS)  # Chromium sends the next frame when this one is acknowledged.
+        await asyncio.sleep(self._frame_seconds)  # Chromium sends the next when this one is acknowledged.
         with suppress(PlaywrightError):
             await self._host.devtools.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
