@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.adoption.schemas import problems_in
 from tests.adoption.started import start_words, survivors
 from tests.support.app_server import AppServer, view
@@ -23,6 +25,7 @@ def statuses(result):
     return {check["id"]: check["status"] for check in json.loads(result.stdout)["checks"]}
 
 
+@pytest.mark.corpus
 def test_after_init_the_bare_command_starts_the_server_gates_it_and_stops_it(cli):
     assert cli("init", *start_words("works")).code == 0
     result = run_command(env={"MCP_APP_DEBUG_PROFILE": "spec", "MCP_APP_DEBUG_NO_VIDEO": "1"})
@@ -79,6 +82,7 @@ def test_a_config_tests_a_writer_from_a_recording_routes_assets_and_leaks_no_var
     assert SECRET.encode() not in b"".join([*outputs, result.stdout.encode(), result.stderr.encode()])
 
 
+@pytest.mark.corpus
 def test_a_baseline_accepts_what_is_known_and_blocks_what_is_new():
     def gate(*sources, description="Draws a chart.", options=()):
         server = AppServer()

@@ -121,6 +121,7 @@ def test_the_fixture_sets_the_surroundings_and_the_result(mount_app):
         ({"locale": "de-DE-1996-1996"}, "Chromium refuses the locale"),
     ],
 )
+@pytest.mark.corpus
 def test_the_fixture_refuses_surroundings_that_cannot_be(mount_app, keywords, says):
     with healthy_server().serving() as url, pytest.raises((SettingsError, TypeError), match=says):
         mount_app(url, **keywords)

@@ -65,6 +65,7 @@ def test_a_baseline_still_accepts_its_failures_and_the_json_keeps_its_fields(tmp
 @pytest.mark.parametrize(
     ("member", "exit_code"), [({}, 0), ({"member": "first"}, 1)], ids=["same", "another"]
 )
+@pytest.mark.corpus
 def test_a_baseline_accepts_the_same_crash_and_no_other_under_a_later_profile(member, exit_code):
     flags = ("--profile", "claude-ios", "--tool", "crash", "--offline", "--explore", "0", "--json")
     with released.faulty_server(**member).serving() as url:

@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 from tests.corpus import real_apps
 from tests.scenarios.outcome import MORE_MOUNTS, MORE_MOUNTS_BUT_PAINTS, finding, gate, troubles
 from tests.support.command import run_command
 from tests.support.node import official_command
 
 
+@pytest.mark.corpus
 def test_the_react_example_passes_over_stdio():
     skips = [
         flag for check in MORE_MOUNTS_BUT_PAINTS if check != "theme-contrast" for flag in ("--skip", check)

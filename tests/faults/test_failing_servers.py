@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.faults import failing_servers
 from tests.faults.running import scan_to_end
 from tests.support.app_server import healthy_server, stdio_command
@@ -28,6 +30,7 @@ def test_a_server_that_dies_midway_is_an_error_with_its_last_words():
     assert "fatal" not in [app.name for app in ended.run.apps]
 
 
+@pytest.mark.corpus
 def test_a_server_that_fills_stderr_and_ignores_sigterm_is_judged_and_stopped():
     ended = scan_to_end("--stdio", "--", *stdio_command(failing_servers.stubborn_and_loud))
     assert (ended.exit_code, len(ended.run.apps)) == (0, 2)

@@ -113,6 +113,7 @@ def test_a_browser_that_hangs_is_not_taken_for_a_frozen_view():
         assert_stopped(scan.end(), "Chromium stopped responding")
 
 
+@pytest.mark.corpus
 def test_killed_renderers_are_not_held_against_the_view():
     with stalled_scan() as (scan, release):
         for process in scan.processes("--type=renderer"):

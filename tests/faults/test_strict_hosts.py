@@ -16,6 +16,7 @@ def scan_under(profile, url):
     return scan_to_end(url, "--profile", PROFILES / profile, "--timeout", 3, *ONE_MOUNT, freeze_timeout=3)
 
 
+@pytest.mark.corpus
 def test_a_view_with_an_origin_of_its_own_is_observed_all_the_same():
     with serving_tricks("healthy", "opens-dialogs", "hides-a-violation", "breaks-its-arrays") as (_, url):
         ended = scan_under("opaque.json", url)
@@ -34,6 +35,7 @@ def test_the_loss_of_such_a_view_is_noticed_although_the_proxy_runs_on():
     assert "navigated itself away" in ended.causes("navigates", "opaque")["no-crash"]
 
 
+@pytest.mark.corpus
 def test_without_unsafe_inline_only_the_views_own_inline_code_is_blocked():
     with serving_tricks("healthy") as (server, url):
         script = (app_server.VIEWS / "bridge.js").read_text() + "bridge.connect();"

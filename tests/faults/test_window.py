@@ -80,6 +80,7 @@ def test_the_window_shows_the_findings_stays_usable_and_ends_the_run_when_closed
             assert scan.end().exit_code == 0
 
 
+@pytest.mark.corpus
 def test_the_picture_and_the_video_of_a_full_window_show_a_late_fault(tmp_path):
     server = AppServer()
     server.add_app("late", trick_view("throws-late", ms=2300))

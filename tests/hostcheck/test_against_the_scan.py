@@ -11,6 +11,7 @@ from tests.scenarios.outcome import ONE_MOUNT
 from tests.support.command import COMMAND, run_command
 
 
+@pytest.mark.corpus
 def test_the_scan_and_the_fixture_pass_each_other_over_stdio(tmp_path):
     scan = run_command("--json", "--stdio", "--", COMMAND, "host", "--stdio", "--report-dir", tmp_path)
 

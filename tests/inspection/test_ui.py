@@ -293,6 +293,7 @@ def test_a_saved_inspection_is_compared_with_a_server(page, ui, server, tmp_path
     )
 
 
+@pytest.mark.corpus
 def test_the_gate_runs_on_a_view_with_the_forms_arguments_and_opens_its_report(page, ui, server):
     connect(page, ui, server.url)
     forecast = opened(page, "Tools", "forecast")

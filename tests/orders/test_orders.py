@@ -45,11 +45,13 @@ def healthy():
         return shop, scan(shop)
 
 
+@pytest.mark.corpus
 def test_the_healthy_app_gets_no_warning(healthy):
     _, run = healthy
     assert_clean(run)
 
 
+@pytest.mark.corpus
 def test_exploration_presses_what_writes_and_none_of_it_arrives(healthy):
     shop, run = healthy
     paths = run.apps[0].explored.paths

@@ -271,6 +271,7 @@ def test_without_scripts_a_cell_still_leads_to_its_finding(browser, tmp_path):
         expect(page.locator(":target").get_by_text("mend ui-ready.")).to_be_visible()
 
 
+@pytest.mark.corpus
 def test_fifty_apps_under_every_profile_make_a_page_that_opens(page, tmp_path):
     log = [log_entry("tools/call", f"{n} {'x' * 500}") for n in range(100)]
     apps = [

@@ -1,9 +1,12 @@
 """The embedded demo shows what it claims to."""
 
+import pytest
+
 from mcp_app_debug.demo.server import serving_demo
 from tests.scenarios.outcome import app_of, finding, gate, troubles
 
 
+@pytest.mark.corpus
 def test_the_demo_passes_under_every_host_without_a_warning_even_behind_a_gateway():
     with serving_demo(broken=False) as url:
         run = gate(url, profiles=("all",))

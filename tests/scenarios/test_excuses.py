@@ -63,6 +63,7 @@ def test_a_run_whose_only_view_lacks_its_script_has_no_verdict(options, said):
     assert "--route" in run.error.next_step
 
 
+@pytest.mark.corpus
 def test_an_accepted_blocked_script_hides_only_what_was_recorded_with_it(tmp_path):
     def exit_code(on_click, *options):
         with serving([Fixture("shop", "excuses/tracked", {"on_click": on_click})]) as (_, url):

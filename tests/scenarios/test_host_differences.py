@@ -34,6 +34,7 @@ def test_a_blob_worker_passes_under_spec_and_blocks_under_vscode():
     assert (run.verdict, run.exit_code) == ("APP-OK-HOST-SUSPECT", 1)
 
 
+@pytest.mark.corpus
 def test_a_blob_worker_with_a_fallback_only_warns_there():
     run = scanned(Fixture("worker", "csp/worker-with-fallback"), "vscode")
 
@@ -56,6 +57,7 @@ def test_tools_that_share_a_view_meet_each_host_once():
     assert any('"first", which has the same view' in gap for gap in untested(run.apps))
 
 
+@pytest.mark.corpus
 def test_a_result_of_190_000_characters_blocks_under_claude_alone():
     run = scanned(returning(190_000), "all", skip=MORE_MOUNTS_BUT_PAINTS)
     assert blocked_by(run) == {(host, "tool-result") for host in CLAUDE}

@@ -14,7 +14,13 @@ pytestmark = pytest.mark.xdist_group("mounting")
 
 
 @pytest.fixture(
-    scope="module", params=[f"{way} {revision}" for way in ("http", "stdio") for revision in REVISIONS]
+    scope="module",
+    params=[
+        # Each transport and each revision once. The other two pairs are for the slow suite.
+        pytest.param(f"{way} {revision}", marks=[] if row == column else pytest.mark.corpus)
+        for row, way in enumerate(("http", "stdio"))
+        for column, revision in enumerate(REVISIONS)
+    ],
 )
 def run(request):
     way, revision = request.param.split()

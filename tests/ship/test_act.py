@@ -14,7 +14,7 @@ from tests.ship.servers import broken_server
 from tests.support.app_server import healthy_server, stdio_command
 from tests.support.command import clean_environment
 
-pytestmark = [pytest.mark.xdist_group("act"), pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.corpus, pytest.mark.xdist_group("act"), pytest.mark.timeout(600)]
 
 FIXTURES = Path(__file__).with_name("act")
 TOKEN = "token-of-the-failing-server"

@@ -109,6 +109,7 @@ def test_inline_linked_and_loaded_builds_point_at_the_line_in_every_output(proje
     assert str(project.parent) not in "".join(it["message"]["text"] for it in results)
 
 
+@pytest.mark.corpus
 def test_hidden_maps_are_told_apart_and_a_routed_bundle_is_read_from_its_folder(project, tmp_path):
     def edited(html):
         return html.replace("No radar for", "There is no radar for")

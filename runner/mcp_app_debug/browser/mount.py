@@ -353,7 +353,7 @@ class Mount:
             case "released":
                 instance.note_released()
                 seen.data_ms = seen.data_ms or event["at"]
-            case "violation":
+            case "violation" if event["directive"] != "form-action":  # The console tells of those.
                 self.events.add_violation(
                     event["directive"], event["blocked"], event["sample"], event["source"], event["stack"]
                 )

@@ -45,6 +45,8 @@ _NTH_VIOLATION = """(index) => new Promise((resolve) => {
   }, { types: ["csp-violation"], buffered: true });
   observer.observe();
 })"""
+# A blocked form takes its document with it, often before that document hears of the violation.
+_BLOCKED_FORM = re.compile(r"Sending form data to '(.*?)' violates")
 _SEND_NOTHING = "void (WebSocket.prototype.send = () => {})"
 _STREAM_KINDS = ("eventsource", "media", "websocket", "ping", "manifest")
 # A body that still arrives after this long is a stream.
@@ -205,6 +207,8 @@ class PageEvents:
         text, level = self._text(line.text), {"error": "error", "warning": "warn"}.get(line.type, "info")
         if "can escape its sandboxing" in text and not line.args:
             return  # Chromium's remark on the two tokens that the specification demands.
+        if not line.args and (form := _BLOCKED_FORM.match(self._steady(line.text))):
+            self.add_violation("form-action", form[1], "", "page")
         if level != "info" and len(self._seen.console) < _MOST_KEPT:
             said = ConsoleMessage(level=level, text=text, from_browser=not line.args, **self._moment())
             if level == "error" and line.args:
