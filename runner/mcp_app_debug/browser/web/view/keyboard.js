@@ -67,7 +67,11 @@ function keyboardFault(element) {
   if (!isEnabled(element) || line.some((node) => node.ariaHidden === "true") || isChartMark(element) || hasArrowKeys(element)) return null;
   if (element.localName === "label" && element.control) return isTabStop(element.control) || isHandledAround(element, KEY_EVENTS) ? null : "unreachable";
   if (line.slice(1).some((node) => isTabStop(node) && (isControl(node) || handles(node, KEY_EVENTS))) || partsIn(element).some(isTabStop)) return null;
-  if (isTabStop(element)) return matches(element, KEYED_BY_BROWSER) || isHandledAround(element, KEY_EVENTS) ? null : "inoperable";
+  if (isTabStop(element)) {
+    // With no role and no click of its own, it may need only the focus, as a tooltip's marker does.
+    const wantsKey = !matches(element, KEYED_BY_BROWSER) && (element.hasAttribute("role") || handles(element, CLICK_EVENTS));
+    return wantsKey && !isHandledAround(element, KEY_EVENTS) ? "inoperable" : null;
+  }
   // It was taken out of the order on purpose, if keys lead to it or it only assists a field, as a clear button does.
   const assistsField = line.slice(1, 4).some((node) => node !== document.body && node.querySelector("input, textarea, select, [role='combobox']"));
   return element.hasAttribute("tabindex") && (assistsField || isHandledAround(element, KEY_EVENTS)) ? null : "unreachable";
