@@ -2,6 +2,7 @@
 
 import pytest
 
+from mcp_app_debug.evidence.controls import Control, Controls
 from mcp_app_debug.evidence.observation import ConsoleMessage, PageError, ViewMessage, Violation
 from mcp_app_debug.evidence.screen import Contrast
 from tests.checks.evidence import HEALTHY, beside_spec, evidence, judgement, mount, outcome, picture
@@ -47,6 +48,29 @@ def test_an_uncaught_refusal_of_a_mere_notice_is_a_warning_while_the_view_draws(
     thrown = PageError(name="McpError", message="Method not found")
     seen = mount(screen=screen, errors=[thrown], messages=[ViewMessage(method=method, params={})])
     assert outcome("no-crash", beside_spec(evidence(), profile="cursor", main=seen)).status == status
+
+
+@pytest.mark.parametrize(
+    ("screen", "keeps_the_button", "status"),
+    [
+        (picture("Tokyo", media=1), False, "WARN"),
+        (picture("Tokyo", media=1), True, "FAIL"),
+        (picture("Tokyo", media=0), False, "FAIL"),
+        (picture("Oops", media=1), False, "FAIL"),
+    ],
+)
+def test_it_still_draws_if_it_only_hides_a_control_that_this_host_cannot_serve(
+    screen, keeps_the_button, status
+):
+    button = Controls((Control(key="big", place="0", selector="button", role="button", name="Expand"),))
+    usual = evidence(main=mount(button, screen=picture("Tokyo", "Expand", labels=("Expand",), media=2)))
+    seen = mount(
+        button if keeps_the_button else Controls(),
+        screen=screen,
+        errors=[PageError(name="McpError", message="Method not found")],
+        messages=[ViewMessage(method="ui/update-model-context", params={})],
+    )
+    assert outcome("no-crash", beside_spec(usual, profile="cursor", main=seen)).status == status
 
 
 @pytest.mark.parametrize(("lost_backdrop", "status"), [(True, "WARN"), (False, "FAIL")])

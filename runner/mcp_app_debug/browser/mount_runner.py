@@ -43,6 +43,13 @@ class MountRunner:
         self.open_mounts: list[Mount] = []
         """Those whose plan said that they stay open."""
         self._renderers = Renderers(chromium.browser)
+        self._playing: set[Mount] = set()
+        self._gpu_was_used = False
+
+    @property
+    def _has_used_gpu(self) -> bool:
+        """Any view may have: one that waits for another's drawing freezes before it can say what it does."""
+        return self._gpu_was_used or any(mount.seen.uses_gpu for mount in self._playing)
 
     async def observe(self, plan: MountPlan) -> Observation:
         attempts = itertools.count()
@@ -56,7 +63,7 @@ class MountRunner:
 
         seen = await attempt(plan, alone=False)
         # The system may have ended the process for reasons of its own, and all mounts share one GPU process.
-        if seen.lost == "crashed" or (seen.lost == "frozen" and seen.uses_gpu):
+        if seen.lost == "crashed" or (seen.lost == "frozen" and self._has_used_gpu):
             return await attempt(plan, alone=True)
         stalled = 0 < _overdue_ms(seen) <= seen.lag_ms
         if not plan.stays_open and (stalled or (_may_have_lacked_time(seen) and cpu_share() < _BUSY_SHARE)):
@@ -82,6 +89,7 @@ class MountRunner:
     async def _play(self, mount: Mount) -> Observation:
         host, plan = mount.host, mount.plan
         host.mounts += 1
+        self._playing.add(mount)
         # Encoding costs more than the mount itself, but --video promises a file for each host.
         is_spare = bool(plan.video and plan.lead and not plan.settings.video)
         recorder = Recorder(host, is_spare=is_spare)
@@ -101,6 +109,8 @@ class MountRunner:
                 raise browser_lost() from error
             raise
         finally:
+            self._playing.remove(mount)
+            self._gpu_was_used |= mount.seen.uses_gpu
             if plan.stays_open and host.reusable:
                 mount.phase = "use"
                 self.open_mounts.append(mount)

@@ -32,6 +32,7 @@ from mcp_app_debug.judging.errors_seen import (
     wording,
 )
 from mcp_app_debug.judging.explored import held_before, in_use, screens, visit_of
+from mcp_app_debug.judging.hidden_controls import draws_as_usual
 from mcp_app_debug.judging.inquiry import Inquiry, Row, Rule, excuse
 from mcp_app_debug.judging.outcome import Blame, Symptom
 from mcp_app_debug.judging.own_case import GIVE_ARGUMENTS, case_to_paste
@@ -155,12 +156,12 @@ def _error_of_refusal(it: Inquiry) -> Blame | None:
 
 def _of_missing_method(it: Inquiry) -> Blame | None:
     """A view that tells the host something, and does not catch its refusal, goes on working."""
-    e, screen, usual = it.e, it.e.main.screen, it.e.under_spec.main.screen
+    e = it.e
     offered = answered_methods(e.profile, e.settings.mode)
     refused = [
         m.method for m in own(e.main.messages) if m.method in _ONLY_TELLING and m.method not in offered
     ]
-    is_as_usual = not e.is_spec and screen and usual and screen.looks_like(usual)
+    is_as_usual = not e.is_spec and draws_as_usual(e.main, e.under_spec.main)
     if refused and is_as_usual and "Method not found" in wording(it.about):
         return Blame(
             status=WARN, says=f"It is this host's refusal of {refused[0]}, and the view draws as usual."
