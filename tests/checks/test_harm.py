@@ -64,13 +64,15 @@ def test_it_still_draws_if_it_only_hides_a_control_that_this_host_cannot_serve(
 ):
     button = Controls((Control(key="big", place="0", selector="button", role="button", name="Expand"),))
     usual = evidence(main=mount(button, screen=picture("Tokyo", "Expand", labels=("Expand",), media=2)))
-    seen = mount(
-        button if keeps_the_button else Controls(),
-        screen=screen,
-        errors=[PageError(name="McpError", message="Method not found")],
-        messages=[ViewMessage(method="ui/update-model-context", params={})],
-    )
-    assert outcome("no-crash", beside_spec(usual, profile="cursor", main=seen)).status == status
+    shown = button if keeps_the_button else Controls()
+    refused = {
+        "errors": [PageError(name="McpError", message="Method not found")],
+        "messages": [ViewMessage(method="ui/update-model-context", params={})],
+    }
+    without_worker = {"violations": [Violation(directive="worker-src", blocked="blob")]}
+    for check, events in (("no-crash", refused), ("csp", without_worker)):
+        seen = mount(shown, screen=screen, **events)
+        assert outcome(check, beside_spec(usual, profile="goose", main=seen)).status == status
 
 
 @pytest.mark.parametrize(("lost_backdrop", "status"), [(True, "WARN"), (False, "FAIL")])

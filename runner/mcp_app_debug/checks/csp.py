@@ -12,6 +12,7 @@ from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.policy import granted_origins
 from mcp_app_debug.hosts.sources import OriginProbe, origin_probes
 from mcp_app_debug.judging.declare import Evidence, check
+from mcp_app_debug.judging.hidden_controls import draws_as_usual
 from mcp_app_debug.judging.outcome import (
     Outcome,
     Problem,
@@ -65,10 +66,9 @@ def csp(e: Evidence) -> Outcome:
 
 
 def _does_without_worker(e: Evidence, violation: Violation) -> bool:
-    screen, usual = e.main.screen, e.under_spec.main.screen
     if e.under_spec is e or directive_of(violation) != "worker-src" or violation.phase == "use":
         return False
-    return bool(screen and usual and screen.looks_like(usual) and not own(e.main.errors))
+    return draws_as_usual(e.main, e.under_spec.main) and not own(e.main.errors)
 
 
 def _does_without_eval(e: Evidence, violation: Violation) -> bool:
