@@ -8,8 +8,11 @@ from mcp_app_debug.browser.gatherers import gatherer
 from mcp_app_debug.browser.gatherers.axe import Element
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.scenarios import EXPLORE, is_audited
+from mcp_app_debug.protocol import JsonObject
 
 _MOST_TABS = 30
+_ATTEMPTS = 3
+_KEY_MS = 500
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,21 @@ async def tab_trap(mount: Mount) -> TabTrap | None:
     if len(mount.seen.visits) > 1 and not await mount.remount(afresh=True):
         return None
     await mount.hold_writes()
+    # The browser learns late that another frame has the focus, and until then sends keys to the host page.
+    for _ in range(_ATTEMPTS):
+        if not (state := await _tab_through(mount)).get("unheard"):
+            break
+    if not state.get("trap"):
+        return None
+    return TabTrap(Element(**state["trap"]), tuple(Element(**it) for it in state["missed"]))
+
+
+async def _tab_through(mount: Mount) -> JsonObject:
+    """What the view says after the last press."""
     stops = (await mount.ask_view("startTabbing"))["stops"]
     for _ in range(_MOST_TABS if stops else 0):
         await mount.host.page.keyboard.press("Tab")
-        state = mount.plan.redactor.json(await mount.ask_view("afterTab"))
-        if state.get("trap"):
-            return TabTrap(Element(**state["trap"]), tuple(Element(**it) for it in state["missed"]))
-        if state["ended"]:
-            break
-    return None
+        state: JsonObject = mount.plan.redactor.json(await mount.ask_view("afterTab", waitMs=_KEY_MS))
+        if state.get("unheard") or state["ended"]:
+            return state
+    return {}

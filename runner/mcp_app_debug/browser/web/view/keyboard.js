@@ -102,10 +102,13 @@ const keyboard = {
   },
 
   // Only a view that takes the key from the browser can keep the focus from going on.
-  async afterTab() {
-    await nextFrame();
+  async afterTab({ waitMs }) {
+    const until = native.now() + waitMs;
+    do await nextFrame();
+    while (!tabbing.key && native.now() < until);
     const [{ key, visited, stops }, now] = [tabbing, focused()];
     tabbing.key = null;
+    if (!key && visited.size === 1) return { unheard: true };
     if (!key || !now || now === document.body) return { ended: true };
     const isTrapped = key.defaultPrevented && visited.has(now);
     visited.add(now);
