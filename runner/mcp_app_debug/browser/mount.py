@@ -280,7 +280,8 @@ class Mount:
         await arrived.wait()
 
     async def ask_view(self, op: str, **args: object) -> JsonObject:
-        answer: JsonObject | None = await self.view.ask(op, **args)
+        """The observer's answer, with the run's secrets redacted."""
+        answer: JsonObject | None = self.plan.redactor.json(await self.view.ask(op, **args))
         if answer is None:
             raise ViewGoneError
         return answer
@@ -290,12 +291,10 @@ class Mount:
         return screen_of(await self._description())
 
     async def controls(self) -> Controls:
-        listed = self.plan.redactor.json(await self.ask_view("controls"))
-        return controls_of(listed, self.plan.app.call.result)
+        return controls_of(await self.ask_view("controls"), self.plan.app.call.result)
 
     async def _description(self) -> JsonObject:
-        page: JsonObject = self.plan.redactor.json(await self.ask_view("snapshot"))
-        return page | {"reported_heights": self.reported_heights}
+        return await self.ask_view("snapshot") | {"reported_heights": self.reported_heights}
 
     async def photograph(self) -> Screen:
         lost_backdrop = self.host.theme == "dark" and await self.view.ask("backdrop")

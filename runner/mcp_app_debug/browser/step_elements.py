@@ -61,7 +61,7 @@ async def cover_of(mount: Mount, step: Step) -> Obstacle | None:
         )
     except PlaywrightError:
         return None
-    found = mount.plan.redactor.json(await mount.ask_view("obstacleToPointedOut"))["obstacle"]
+    found = (await mount.ask_view("obstacleToPointedOut"))["obstacle"]
     return Obstacle(**found) if found and found["kind"] == "cover" else None
 
 

@@ -28,7 +28,7 @@ async def click(mount: Mount) -> Click | None:
         return None
     await mount.begin_use("the click")
     calls = len(seen.calls)
-    made = plan.redactor.json(await mount.ask_view("clickTarget", text=plan.settings.click))
+    made = await mount.ask_view("clickTarget", text=plan.settings.click)
     if made["label"] is None or not await mount.pointer.click(made["place"], touch=plan.profile.touch):
         return None
     mount.note("clicked", plan.privacy.quote(made["label"]))

@@ -75,7 +75,7 @@ def _paths(plan: MountPlan) -> list[Path]:
 
 async def _look(mount: Mount, controls: Controls) -> Look:
     screen = await _still_picture(mount)
-    page = mount.plan.redactor.json(await mount.ask_view("look", mask=mount.plan.app.case.mask))
+    page = await mount.ask_view("look", mask=mount.plan.app.case.mask)
     if selector := page.get("badSelector"):
         cause = f'The mask "{selector}" in a case of {mount.plan.app.name} is not a CSS selector.'
         raise SettingsError(cause, 'Write it like "#clock" or ".ad-slot".')

@@ -32,7 +32,7 @@ class Design:
 
 @gatherer(Design, order=23, runs_in=lambda scenario: scenario is DESIGN)
 async def design(mount: Mount) -> Design:
-    found = mount.plan.redactor.json(await mount.ask_view("design"))
+    found = await mount.ask_view("design")
     return Design(
         targets=tuple(TapTarget(**target) for target in found["targets"]),
         menus=tuple(found["menus"]),

@@ -30,7 +30,7 @@ class TabTrap:
 
 @gatherer(Keyless, order=26, runs_in=is_audited, each_screen=True)
 async def keyless(mount: Mount) -> Keyless:
-    found = mount.plan.redactor.json(await mount.ask_view("keyless"))["found"]
+    found = (await mount.ask_view("keyless"))["found"]
 
     def having(fault: str) -> tuple[Element, ...]:
         return tuple(Element(it["selector"], it["name"]) for it in found if it["fault"] == fault)
@@ -59,7 +59,7 @@ async def _tab_through(mount: Mount) -> JsonObject:
     stops = (await mount.ask_view("startTabbing"))["stops"]
     for _ in range(_MOST_TABS if stops else 0):
         await mount.host.page.keyboard.press("Tab")
-        state: JsonObject = mount.plan.redactor.json(await mount.ask_view("afterTab", waitMs=_KEY_MS))
+        state = await mount.ask_view("afterTab", waitMs=_KEY_MS)
         if state.get("unheard") or state["ended"]:
             return state
     return {}

@@ -32,5 +32,5 @@ async def layout(mount: Mount) -> Layout:
 
 
 async def layout_now(mount: Mount) -> Layout:
-    found = mount.plan.redactor.json(await mount.ask_view("layout"))
+    found = await mount.ask_view("layout")
     return Layout(tuple(Flaw(**flaw) for flaw in found["flaws"]))

@@ -21,7 +21,7 @@ async def links(mount: Mount) -> BareLinks:
     found = await mount.ask_view("links", trying=False)
     if found["links"] and plan.settings.interact and not plan.stays_open:
         found = await _tried(mount)
-    return BareLinks(tuple(ApiUse(api=api, target=url) for api, url in plan.redactor.json(found["links"])))
+    return BareLinks(tuple(ApiUse(api=api, target=url) for api, url in found["links"]))
 
 
 async def _tried(mount: Mount) -> JsonObject:

@@ -17,4 +17,4 @@ class LiveMarkup:
 @gatherer(LiveMarkup, order=23, runs_in=lambda scenario: scenario.derived == "long", each_screen=True)
 async def live_markup(mount: Mount) -> LiveMarkup:
     found = await mount.ask_view("liveMarkup", attribute=MARKUP_ATTRIBUTE)
-    return LiveMarkup(tuple(mount.plan.redactor.json(found["holders"])))
+    return LiveMarkup(tuple(found["holders"]))

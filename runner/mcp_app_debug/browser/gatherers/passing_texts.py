@@ -20,4 +20,4 @@ async def start_watching(mount: Mount) -> None:
 
 @gatherer(PassingTexts, order=21, runs_in=lambda scenario: scenario.delivery == "late")
 async def passing_texts(mount: Mount) -> PassingTexts:
-    return PassingTexts(tuple(mount.plan.redactor.json(await mount.ask_view("textsSeen"))["lines"]))
+    return PassingTexts(tuple((await mount.ask_view("textsSeen"))["lines"]))

@@ -26,7 +26,7 @@ class PhoneReach:
 async def phone_reach(mount: Mount) -> PhoneReach | None:
     plan, around = mount.plan, mount.view.bridge.surroundings
     if around.display_mode == "inline" and not plan.profile.scrolls_inline:
-        found = plan.redactor.json(await mount.ask_view("scrollers"))
+        found = await mount.ask_view("scrollers")
         return PhoneReach(scrollers=tuple(Scroller(**it) for it in found["scrollers"]))
     if around.display_mode == "fullscreen" and plan.profile.touch:
         found = plan.redactor.json(await mount.ask_view("unsafeControls", **safe_area(around)))
