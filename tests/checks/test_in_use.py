@@ -5,7 +5,7 @@ import pytest
 from mcp_app_debug.browser.gatherers.context_update import ContextUpdate
 from mcp_app_debug.browser.gatherers.explore import Exploration, Met
 from mcp_app_debug.browser.gatherers.fullscreen import Fullscreen
-from mcp_app_debug.browser.gatherers.layout import Layout
+from mcp_app_debug.browser.gatherers.layout import Flaw, Layout
 from mcp_app_debug.browser.gatherers.ping import Ping
 from mcp_app_debug.browser.gatherers.remounts import Remount, Remounts
 from mcp_app_debug.browser.gatherers.teardown import Teardown
@@ -67,6 +67,18 @@ def test_a_write_that_no_gesture_asked_for_is_a_warning(phase, status):
     writer = {"name": "save", "annotations": {"readOnlyHint": False}}
     seen = mount(calls=[view_call("save", "withheld", phase=phase)])
     assert outcome("controls", main=seen, others=[writer]).status == status
+
+
+@pytest.mark.parametrize(("crashed_at", "status"), [(1, "SKIP"), (2, "WARN")])
+def test_cut_off_text_follows_only_from_a_crash_on_the_way_to_it(crashed_at, status):
+    parts = exploring(save(), save(), fate="used")
+    explored = parts["further"]["explore"]
+    flaw = Flaw(kind="clipped", key="clipped p", element="p", text="Track it")
+    explored.visits[1].artifacts[Layout] = Layout((flaw,))
+    explored.visits.append(Visit(path=(Action(moves=(), says="Sort"),)))
+    explored.errors.append(PageError(name="TypeError", message="no", phase="use", visit=crashed_at))
+    parts["main"].artifacts[Layout] = Layout()
+    assert outcome("layout", **parts).status == status
 
 
 def test_conditions_are_mounted_alone_only_to_name_a_cause():

@@ -11,8 +11,6 @@ _FORWARDED = ("mcp-", "accept", "content-type")
 
 
 class Proxy:
-    token = None
-
     def __init__(self, upstream, change):
         """`change(method, result, proxy)` edits a result in place."""
         self.routes = {}
@@ -24,6 +22,9 @@ class Proxy:
     def serving(self):
         with httpx2.Client(timeout=60, trust_env=False) as self._client, serving_http(self) as url:
             yield url
+
+    def admits(self, _authorization):
+        return True
 
     def answer(self, message, headers):
         forwarded = {name: value for name, value in headers.items() if name.startswith(_FORWARDED)}

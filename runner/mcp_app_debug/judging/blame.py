@@ -220,6 +220,12 @@ def _kept_from_connecting(it: Inquiry) -> Blame | None:
     return it.due_to(linked or links.behind_screen(e, ours))
 
 
+def _crashed_on_the_way(it: Inquiry) -> Blame | None:
+    problems = it.outcomes["no-crash"].problems if "no-crash" in it.outcomes else ()
+    crashes = (problem for problem in problems if problem.status is Status.FAIL)
+    return it.root("no-crash", status=SKIP) if any(it.came_after(p.about) for p in crashes) else None
+
+
 def _missed_at_once(it: Inquiry) -> Blame | None:
     problems = it.outcomes["delivery"].problems if "delivery" in it.outcomes else ()
     return it.root("delivery") if any(problem.key == "at once" for problem in problems) else None
@@ -355,7 +361,8 @@ TABLE: tuple[Row, ...] = (
     (_HANDSHAKE, follows("no-crash", "bridge-messages")),
     (_HANDSHAKE, blocked("connect-src", "worker-src")),
     # The first screen.
-    (("misfit",), follows("no-crash", "bridge-messages", status=SKIP)),
+    (("misfit",), _crashed_on_the_way),
+    (("misfit",), follows("bridge-messages", status=SKIP)),
     (("misfit",), withheld_by_the_run("script")),
     (("faint",), withheld_by_the_run(*CODE_KINDS, "image")),
     ((Observation,), _further_mount),

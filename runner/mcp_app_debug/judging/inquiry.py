@@ -44,17 +44,17 @@ class Inquiry:
         return [
             refusal
             for refusal in refusals(self.e, in_use(self.e), self.phase)
-            if self._came_after(refusal)
+            if self.came_after(refusal.event)
             and (not kinds or refusal.kind in kinds)
             and (refusal.excuse or self.root(*refusal.checks))
         ]
 
-    def _came_after(self, refusal: Refusal) -> bool:
-        """What was refused on one path explains nothing on another."""
-        path, there = self.problem.path, visit_of(self.e, refusal.event)
+    def came_after(self, event: object) -> bool:
+        """What happened on one path explains nothing on another."""
+        path, there = self.problem.path, visit_of(self.e, event)
         if there:
             return there.path == path[: len(there.path)]
-        return not path or refusal.event.phase != "use"
+        return not path or getattr(event, "phase", None) != "use"
 
     def due_to(
         self, refusal: Refusal | None, *, rooted: Status | None = Status.SKIP, excused: Status = Status.SKIP
