@@ -16,7 +16,7 @@ from mcp_app_debug.evidence.controls import Control, Controls, Obstacle
 from mcp_app_debug.evidence.observation import PageError
 from mcp_app_debug.evidence.paths import Action, Move, Visit
 from mcp_app_debug.evidence.screen import Screen
-from tests.checks.evidence import HEALTHY, evidence, mount, outcome, picture, view_call, wanted
+from tests.checks.evidence import HEALTHY, evidence, late_mount, mount, outcome, picture, view_call, wanted
 
 PHONE, LONG, _, _ = (shared.name for shared in CONDITIONS)
 OPEN = (Action(moves=(Move(step=Step(do="click", selector="#open")),), says="Open"),)
@@ -81,6 +81,14 @@ def test_cut_off_text_follows_only_from_a_crash_on_the_way_to_it(crashed_at, sta
     assert outcome("layout", **parts).status == status
 
 
+@pytest.mark.parametrize(("alerts", "status"), [(("Cannot read it.",), "WARN"), ((), "PASS")])
+def test_a_view_that_fetches_may_look_the_same_after_an_error_unless_it_is_an_alert(alerts, status):
+    screen = picture("Cannot read it.", alerts=alerts)
+    further = {"late": late_mount(picture("Weather")), "error": mount(screen=screen)}
+    main = mount(screen=screen, calls=[view_call(phase="load")])
+    assert outcome("shows-result", main=main, further=further).status == status
+
+
 def test_conditions_are_mounted_alone_only_to_name_a_cause():
     assert not wanted(evidence(further={PHONE: mount()})) & {"phone", "de-DE", "far-zone"}
     assert wanted(evidence(further={PHONE: mount(errors=THROWN)})) >= {"phone", "de-DE", "far-zone"}
@@ -138,6 +146,7 @@ def remounted(reason, after, **more):
         ({"main": mount(Teardown(answered=False))}, "WARN", "never answers ui/resource-teardown"),
         ({"further": {"dark": mount(screen=DARK), "late": mount(ThemeSwitch(LIGHT))}}, "WARN", "starts dark"),
         (remounted("opened an item", HEALTHY), "WARN", "open item is lost"),
+        (remounted("opened an item", picture("Tokyo", "22 °C")), "WARN", "open item is lost"),
         (remounted("opened an item", picture("Order A-1")), "PASS", ""),
         (remounted("used storage", HEALTHY), "PASS", ""),
         (remounted("used storage", picture()), "FAIL", "blank"),

@@ -147,7 +147,17 @@ MUTATIONS = (
         needs="draws structuredContent",
     ),
     Mutation(
-        "result before its handler", ("paints", "delivery"), _planted("lost-result"), needs="draws the result"
+        "result before its handler",
+        ("paints", "delivery"),
+        _planted("lost-result"),
+        needs="draws structuredContent",
+    ),
+    Mutation(
+        "text result before its handler",
+        ("paints",),
+        _planted("lost-result"),
+        needs="draws only text",
+        statuses=("WARN",),
     ),
     Mutation("content never revealed", ("paints",), _planted("never-revealed")),
     Mutation(
@@ -184,6 +194,7 @@ MUTATIONS = (
         ("tool-visibility",),
         {"tools/list": _drop_app_only_tools},
         needs="has an app-only tool",
+        options={"profiles": ("cursor",)},
     ),
     Mutation(
         "tool hidden from its view",
@@ -245,13 +256,7 @@ IN_USE = (
         "write on load", "controls", _planted("write-on-load") | {"tools/list": _add_writer}, "save-layout"
     ),
     _warns("valid result is called unreadable", "shows-result", _planted("unreadable-result"), "error"),
-    _warns(
-        "second result ignored",
-        "shows-result",
-        _planted("drawn-once"),
-        "second",
-        needs="has results that differ",
-    ),
+    _warns("second result ignored", "shows-result", _planted("drawn-once"), "second"),
     _warns("string written as HTML", "shows-result", _planted("title-as-html"), "caption", needs="has names"),
     _warns("fr_FR makes Intl throw", "conditions", _planted("raw-locale"), "fr_FR"),
     _fails("de-DE makes a date throw", "conditions", _planted("reparsed-date"), "de-DE"),

@@ -215,6 +215,8 @@ def _when_remounted(e: Evidence) -> Iterator[Problem]:
         return
     for remount in (mount.get(Remounts) or Remounts()).remounts:
         is_as_new = remount.after.texts == start.texts != remount.before.texts
+        # A view with live figures never shows the same text twice.
+        is_as_new |= remount.after.looks_like(start) and not remount.before.looks_like(start)
         if errors := new_crashes(e, Observation(errors=list(remount.errors)), "remount"):
             problem = _crash(e, _REMOUNT, mount, errors[0])
         elif remount.after.blank and not remount.before.blank:

@@ -77,7 +77,9 @@ def _not_shown(e: Evidence) -> Iterator[Problem]:
             "The result's values appear and then vanish.", "The user is left without them.", fix, "vanish"
         )
     elif screen.adds_to(before.screen):
-        if error.screen and _is_same(screen, error.screen) and not fetches:
+        # A view that fetches its own data may look the same after any result, but not like an alert.
+        is_an_alert = bool(screen.texts) and set(screen.texts) <= set(screen.alerts)
+        if error.screen and _is_same(screen, error.screen) and (is_an_alert or not fetches):
             why = "The view takes a good result for a failure."
             yield problem(
                 "The screen with the result is the one for an error.", why, _KEYS, "as for an error"

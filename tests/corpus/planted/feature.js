@@ -23,7 +23,7 @@ const feature = (() => {
     onConnect: (handle) => listen((data) => data.result?.hostContext && handle(data.result.hostContext)),
     onContextChange: (handle) => on("ui/notifications/host-context-changed", handle),
     onResult: (handle) => on("ui/notifications/tool-result", handle),
-    /** The first string in a result's data that is not an id. */
-    titleOf: (result) => strings(result.structuredContent)[0] ?? result.content?.[0]?.text ?? "",
+    /** The first string in a result's data that begins as a name does. */
+    titleOf: (result) => strings(result.structuredContent).find((it) => /^[A-Z]/.test(it)) ?? result.content?.[0]?.text ?? "",
   };
 })();
