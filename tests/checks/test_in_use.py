@@ -84,7 +84,7 @@ def test_cut_off_text_follows_only_from_a_crash_on_the_way_to_it(crashed_at, sta
 @pytest.mark.parametrize(("alerts", "status"), [(("Cannot read it.",), "WARN"), ((), "PASS")])
 def test_a_view_that_fetches_may_look_the_same_after_an_error_unless_it_is_an_alert(alerts, status):
     screen = picture("Cannot read it.", alerts=alerts)
-    further = {"late": late_mount(picture("Weather")), "error": mount(screen=screen)}
+    further = late_mount(picture("Weather")) | {"error": mount(screen=screen)}
     main = mount(screen=screen, calls=[view_call(phase="load")])
     assert outcome("shows-result", main=main, further=further).status == status
 
