@@ -23,6 +23,7 @@ from mcp_app_debug.browser.presented_origins import presenting_origins
 from mcp_app_debug.browser.routes import routing
 from mcp_app_debug.errors import BrowserError, SettingsError
 from mcp_app_debug.hosts.surroundings import Surroundings
+from mcp_app_debug.shared_task import shared_task
 
 _FLAGS = (
     # A view in an endless loop must not take the host page with it.
@@ -91,7 +92,7 @@ class Chromium:
         around = around or Surroundings()
         device = _Device(around.locale.replace("_", "-"), around.time_zone, around.touch)
         if device not in self._contexts:
-            self._contexts[device] = asyncio.create_task(self._new_context(device))
+            self._contexts[device] = shared_task(self._new_context(device))
         try:
             async with asyncio.timeout(_START_SECONDS):
                 context = await asyncio.shield(self._contexts[device])

@@ -20,6 +20,7 @@ from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.scanning.apps import App
 from mcp_app_debug.scanning.safety import is_named, is_read_only, why_it_may_write
 from mcp_app_debug.settings import Settings
+from mcp_app_debug.shared_task import shared_task
 
 _Key = tuple[str, str, int]
 
@@ -60,7 +61,7 @@ class RecordedAnswers:
 
     def once(self, key: _Key, ask: Callable[[], Coroutine[Any, Any, Reply]]) -> asyncio.Future[Reply]:
         if key not in self._replies or self.by_hand:
-            self._replies[key] = asyncio.create_task(ask())
+            self._replies[key] = shared_task(ask())
         return asyncio.shield(self._replies[key])
 
     def recorded(self, key: _Key, *, exactly: bool = False) -> asyncio.Future[Reply] | None:
@@ -72,8 +73,7 @@ class RecordedAnswers:
 
     def close(self) -> None:
         for task in self._replies.values():
-            if not task.cancel() and not task.cancelled():
-                task.exception()  # Whoever waited for it has reported it.
+            task.cancel()
 
 
 class MountServer:

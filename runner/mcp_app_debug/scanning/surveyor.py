@@ -18,6 +18,7 @@ from mcp_app_debug.protocol import HANDSHAKE_REVISION, JsonObject, dig, standard
 from mcp_app_debug.redaction import Redactor, blurring
 from mcp_app_debug.scanning.host_clients import hosts_shut_out, invalid_headers
 from mcp_app_debug.secret_search import SecretSearch
+from mcp_app_debug.shared_task import shared_task
 from mcp_app_debug.target import Identity, Target
 
 _PING_SECONDS = 5
@@ -40,7 +41,7 @@ class _Client:
         if not is_read_by(host, uri):
             return ViewResource(uri=uri)
         if uri not in self.views:
-            self.views[uri] = asyncio.create_task(self._read(uri, twice))
+            self.views[uri] = shared_task(self._read(uri, twice))
         reading = self.views[uri]
         for old in list(self.views)[:-_KEPT_VIEWS]:
             del self.views[old]
