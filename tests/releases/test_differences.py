@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mcp_app_debug.evidence.differences import Hunk, Shot, steady_hunks, steady_pixels
+from mcp_app_debug.evidence.release import Exchange, LastRelease, ReleasedApp
 from mcp_app_debug.evidence.shapes import data_as_before, data_changes, result_as_before, result_changes
 
 
@@ -109,3 +110,34 @@ def test_a_mask_and_the_whole_of_a_moving_canvas_are_left_out():
     assert box_of(*[(shot(), shot((50, 50), masked=((40, 40, 60, 60),)))] * 2) is None
     canvas = {"drawings": ((0, 0, 90, 90),)}
     assert box_of((shot((5, 5), **canvas), shot((80, 80))), (shot((7, 5)), shot((80, 80)))) is None
+
+
+def recorded(*calls):
+    exchanges = [
+        Exchange(tool="read", arguments=arguments, result={"structuredContent": data})
+        for arguments, data in calls
+    ]
+    return LastRelease(is_recording=True, app=ReleasedApp(tool="show", calls=exchanges))
+
+
+def changes_of_read(last, arguments, data):
+    return [str(it) for it in last.changes_in({"name": "read"}, arguments, {"structuredContent": data})]
+
+
+def test_a_tool_that_serves_several_things_is_held_against_its_answer_for_the_same_thing():
+    last = recorded(
+        ({"scene": "then", "what": "script"}, {"code": "x", "size": 1}),
+        ({"scene": "then", "what": "state"}, {"title": "a", "revision": 2, "open": True}),
+    )
+    state = {"scene": "now", "what": "state"}
+
+    assert last.app.answer_to("read", state)["structuredContent"]["title"] == "a"
+    assert changes_of_read(last, state, {"title": "b", "revision": 3, "open": True}) == []
+    assert changes_of_read(last, state, {"name": "b", "revision": 3, "open": True}) == ["title is now name"]
+    assert changes_of_read(last, {"scene": "now", "what": "owner"}, {"email": "c", "age": 4}) == []
+
+
+def test_a_tool_that_serves_one_thing_is_held_against_any_of_its_answers():
+    last = recorded(({"id": 1}, {"total": 5}), ({"id": 2}, {"total": 6}))
+
+    assert changes_of_read(last, {"id": 3}, {"sum": 7}) == ["total is now sum"]

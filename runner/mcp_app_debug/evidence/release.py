@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.evidence.result_data import data_of
 from mcp_app_debug.evidence.shapes import FieldChange, result_changes
 from mcp_app_debug.evidence.survey import ViewResource
 from mcp_app_debug.model import Model
@@ -76,12 +77,25 @@ class ReleasedApp(Model):
     calls: tuple[Exchange, ...] = ()
     downloads: tuple[Download, ...] = ()
 
-    def answer_to(self, tool: str, arguments: Any) -> JsonObject | None:
-        """That to the same call, or else to any of this tool."""
+    def exchanges_like(self, tool: str, arguments: Any) -> list[Exchange]:
+        """The answered calls of this tool, the nearest first. An id in them may be another in each run."""
         own = Exchange(tool=self.tool, arguments=self.arguments, result=self.result)
         answered = [it for it in (*self.calls, own) if it.tool == tool and it.result is not None]
-        same = (it for it in answered if (it.arguments or {}) == (arguments or {}))
-        return next((it.result for it in (*same, *answered)), None)
+        return sorted(answered, key=lambda it: _distance(it.arguments, arguments))
+
+    def answer_to(self, tool: str, arguments: Any) -> JsonObject | None:
+        return next((it.result for it in self.exchanges_like(tool, arguments)), None)
+
+
+def _distance(one: Any, other: Any) -> int:
+    """In how many arguments two calls differ."""
+    one, other = (it if isinstance(it, dict) else {} for it in (one, other))
+    return sum(one.get(name, ...) != other.get(name, ...) for name in one | other)
+
+
+def _fields_of(result: JsonObject | None) -> frozenset[str]:
+    data = data_of(result or {})
+    return frozenset(data if isinstance(data, dict) else ())
 
 
 class Shelf:
@@ -120,7 +134,19 @@ class LastRelease:
     def changes_in(self, tool: JsonObject, arguments: Any, result: JsonObject | None) -> list[FieldChange]:
         """How the fields of a result of today's `tool` differ from those that it sent then."""
         name = tool.get("name", "")
-        then = self.app.answer_to(name, arguments) if self.app else None
         return result_changes(
-            result, then, tool.get("outputSchema"), dig(self.tools.get(name), "outputSchema")
+            result,
+            self._counterpart(name, arguments, result),
+            tool.get("outputSchema"),
+            dig(self.tools.get(name), "outputSchema"),
         )
+
+    def _counterpart(self, tool: str, arguments: Any, result: JsonObject | None) -> JsonObject | None:
+        """One tool may serve several things, each with its own fields, and none is the other renamed."""
+        exchanges = self.app.exchanges_like(tool, arguments) if self.app else []
+        is_the_same_call = exchanges and not _distance(exchanges[0].arguments, arguments)
+        if not is_the_same_call and len({_fields_of(it.result) for it in exchanges}) > 1:
+            fields = _fields_of(result)
+            exchanges = [it for it in exchanges if 2 * len(fields & _fields_of(it.result)) > len(fields)]
+            exchanges.sort(key=lambda it: fields != _fields_of(it.result))
+        return exchanges[0].result if exchanges else None
