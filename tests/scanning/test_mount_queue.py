@@ -14,18 +14,18 @@ class Crowd:
     def __init__(self, jobs, is_idle):
         self.turns, self.tasks, self.inside = MountQueue(jobs, lambda: is_idle), {}, {}
 
-    async def _hold(self, name, alone):
-        async with self.turns.take(alone=alone) as step_aside:
+    async def _hold(self, name, **how):
+        async with self.turns.take(**how) as step_aside:
             self.inside[name] = step_aside
             try:
                 await asyncio.Future()
             finally:
                 del self.inside[name]
 
-    async def after(self, *, start="", alone="", wait="", end=""):
+    async def after(self, *, start="", alone="", early="", wait="", end=""):
         """Who has a turn once these mounts have started, begun to wait or ended."""
         for name in start:
-            self.tasks[name] = asyncio.create_task(self._hold(name, name in alone))
+            self.tasks[name] = asyncio.create_task(self._hold(name, alone=name in alone, early=name in early))
         for name in wait:
             self.inside[name]()
         for name in end:
@@ -45,6 +45,11 @@ def play(jobs, *moves, is_idle=True):
 
 def test_turns_go_in_order_of_arrival():
     assert play(2, {"start": "abcd"}, {"end": "b"}, {"end": "a"}) == ["ab", "ac", "cd"]
+
+
+def test_early_mounts_go_before_those_that_still_queue():
+    moves = {"start": "abcd", "early": "cd"}, {"end": "a"}, {"end": "c"}, {"end": "d"}
+    assert play(1, *moves) == ["a", "c", "d", "b"]
 
 
 def test_waiting_mounts_make_room_for_up_to_three_a_job():

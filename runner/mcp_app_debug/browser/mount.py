@@ -75,6 +75,8 @@ class Mount:
         self.on_idle = on_idle
         self.on_hand: Callable[[str], None] = lambda step: None
         """Told of each step that the user takes in a window, as JSON."""
+        self.on_picture: Callable[[bytes], None] = lambda png: None
+        """Given the whole window, each time that the view is photographed."""
         self._server = server
         origins = host.origins
         self._policy = policy_header(
@@ -306,7 +308,8 @@ class Mount:
             place = await self.view.ask("place")
         page = await self._description() | {"lost_backdrop": lost_backdrop}
         shot = await self.host.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return screen_of(page, base64.b64decode(shot["data"]), place)
+        self.on_picture(png := base64.b64decode(shot["data"]))
+        return screen_of(page, png, place)
 
     async def _stop_answering(self) -> None:
         for task in [task for instance in self.instances for task in instance.answering]:

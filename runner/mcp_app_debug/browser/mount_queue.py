@@ -6,11 +6,18 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 from mcp_app_debug.browser.cores import SAMPLE_SECONDS
 
 # Mounts that only wait cost memory and little CPU, so a few may stand beside each working one.
 _OPEN_PER_JOB = 3
+
+
+class _Waiting(NamedTuple):
+    alone: bool
+    early: bool
+    admitted: asyncio.Future[None]
 
 
 class MountQueue:
@@ -21,13 +28,14 @@ class MountQueue:
         self._working = 0
         self._open = 0
         self._alone = False
-        self._queue: deque[tuple[bool, asyncio.Future[None]]] = deque()
+        self._queue: deque[_Waiting] = deque()
 
     @asynccontextmanager
-    async def take(self, *, alone: bool = False) -> AsyncIterator[Callable[[], None]]:
-        """First come, first served. Yields a function to call once the mount is only waiting."""
+    async def take(self, *, alone: bool = False, early: bool = False) -> AsyncIterator[Callable[[], None]]:
+        """The `early` ones are served first. Yields a function to call once the mount is only waiting."""
         admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._queue.append((alone, admitted))
+        later = (place for place, it in enumerate(self._queue) if early and not it.early)
+        self._queue.insert(next(later, len(self._queue)), _Waiting(alone, early, admitted))
         self._admit()
         working = True
 
@@ -50,7 +58,7 @@ class MountQueue:
 
     def _admit(self) -> None:
         while self._queue and not self._alone:
-            alone, admitted = self._queue[0]
+            alone, _, admitted = self._queue[0]
             if not admitted.cancelled():
                 full = self._working >= self._jobs or self._open >= self._jobs * _OPEN_PER_JOB
                 if full or (alone and self._open):

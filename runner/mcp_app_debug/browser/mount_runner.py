@@ -14,7 +14,6 @@ from mcp_app_debug.browser.cores import SpareCore
 from mcp_app_debug.browser.gatherers.second_instance import SecondInstance
 from mcp_app_debug.browser.gatherers.steps import Steps
 from mcp_app_debug.browser.host_page import HEIGHT, browser_lost, is_driver_lost
-from mcp_app_debug.browser.likeness import is_like_the_lead
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.mount_queue import MountQueue
 from mcp_app_debug.browser.plan import MountPlan
@@ -55,7 +54,8 @@ class MountRunner:
         attempts = itertools.count()
 
         async def attempt(plan: MountPlan, *, alone: bool) -> Observation:
-            async with self.queue.take(alone=alone) as step_aside:
+            # The lead's further mounts ask for yet others, and other hosts can fill the wait for those.
+            async with self.queue.take(alone=alone, early=plan.main is not None) as step_aside:
                 seen = await self._mount(plan, attempts, step_aside)
                 if alone and _may_have_lacked_time(seen):
                     seen.starved = cpu_share() < _STARVED_SHARE
@@ -90,16 +90,10 @@ class MountRunner:
         host, plan = mount.host, mount.plan
         host.mounts += 1
         self._playing.add(mount)
-        # Encoding costs more than the mount itself, but --video promises a file for each host.
-        is_spare = bool(plan.video and plan.lead and not plan.settings.video)
-        recorder = Recorder(host, is_spare=is_spare)
+        recorder = Recorder(mount)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, recorder))
-            if is_spare and plan.lead and is_like_the_lead(plan, mount.seen):
-                await recorder.stop()
-                mount.seen.filmed_under = plan.lead.profile.name
-            else:
-                await recorder.develop(mount.seen)
+            await recorder.develop()
             if host.reusable and not plan.stays_open:
                 await mount.put_away()
         except BaseException as error:
@@ -145,9 +139,9 @@ def _may_have_lacked_time(seen: Observation) -> bool:
 
 async def _dress_and_play(mount: Mount, recorder: Recorder) -> None:
     host, plan = mount.host, mount.plan
-    has_panel = plan.video or (plan.stays_open and plan.settings.headed)
-    host.tell("showPanel", title=plan.title if has_panel else None)
-    if has_panel:
+    is_watched = plan.stays_open and plan.settings.headed
+    host.tell("showPanel", title=plan.title if plan.video or is_watched else None)
+    if recorder.streams or is_watched:
         mount.log.on_entry = lambda entry: show_log(host, [entry])
     await host.set_theme(plan.surroundings.theme, plan.surroundings.os_theme)
     await host.set_height(HEIGHT)
