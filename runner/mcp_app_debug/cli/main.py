@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import sys
@@ -69,6 +70,8 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    # Collecting during imports and at the exit would take a tenth of a short run.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -83,6 +86,7 @@ def main() -> NoReturn:
     except Exception as error:
         _explain(error)
         code = 2
+    gc.freeze()
     sys.exit(code or 0)
 
 
