@@ -11,7 +11,7 @@ from tests.corpus.outcome import run_gate
 
 CHECKS = ("changes", "version-skew", "weight")
 _ONLY_COMPARE = (
-    *("--profile", "spec", "--no-video"),
+    "--no-video",
     "--skip=delivery,theme-contrast,shows-result,accessibility,layout,multi-instance-isolation",
 )
 
@@ -28,7 +28,7 @@ def touch(folder: Path) -> None:
 
 
 def main(words: list[str]) -> int:
-    """Exits 1 if any comparison fails or warns."""
+    """Exits 1 if any comparison fails or warns, or compares nothing."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Arguments after -- go to the gate.")
     parser.add_argument(
         "names", nargs="*", metavar="NAME", help="folders of tests/corpus/apps (default: all)"
@@ -37,9 +37,10 @@ def main(words: list[str]) -> int:
     parser.add_argument("--touch", action="store_true", help=touch.__doc__)
     parser.add_argument("--out", type=Path, default=Path("out"), help="a recording that is here is used")
     split = words.index("--") if "--" in words else len(words)
-    options, extra = parser.parse_intermixed_args(words[:split]), [*_ONLY_COMPARE, *words[split + 1 :]]
+    options = parser.parse_intermixed_args(words[:split])
     differed = 0
     for app in map(load_app, options.names or app_names()):
+        extra = ["--profile", app.profile.replace("all", "spec"), *_ONLY_COMPARE, *words[split + 1 :]]
         folder = (options.out / app.name / "recording").resolve()
         if not folder.exists():
             run_gate(app, options.out / app.name / "recorded", arguments=[*extra, "--record", str(folder)])
@@ -61,7 +62,7 @@ def main(words: list[str]) -> int:
                 sep="\n  ",
                 flush=True,
             )
-            differed += bool(wrong or not cells)
+            differed += bool(wrong or not passed)
     return 1 if differed else 0
 
 
