@@ -2,7 +2,6 @@ import asyncio
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from mcp_app_debug.client.connection import connect
@@ -11,16 +10,11 @@ from mcp_app_debug.redaction import Redactor
 from mcp_app_debug.target import Target
 from tests.client.harness import call, failure, use
 from tests.client.scripted import command
+from tests.support.processes import is_alive
 
 
 def survivors(pids):
-    def lives(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return list(filter(lives, pids))
+    return list(filter(is_alive, pids))
 
 
 @pytest.mark.parametrize("flags", [(), ("stubborn",)])

@@ -7,15 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from mcp_app_debug.action.inputs import split_words
 from tests.ship.action_step import finish_step, run_step, start_step
 from tests.ship.project import ROOT
+from tests.support.processes import is_alive, until
 
 URL = "http://localhost:3001/mcp"
 SERVICE_URL = "http://server:3001/mcp"
@@ -239,7 +238,7 @@ def test_under_docker_the_server_is_started_on_the_runner_and_stopped_with_its_c
 
     assert "START" not in ours(runner.gate["environ"])
     child = int(re.search(r"read (\d+) \[\]", step.log)[1])
-    assert has_ended(child)
+    until(lambda: not is_alive(child))
 
 
 def test_under_docker_the_last_words_of_a_server_that_died_are_shown_as_text(runner):
@@ -262,15 +261,6 @@ def test_under_docker_shapes_keeps_the_log_of_the_server_out(runner, asked):
     step = runner.run(inputs, {"AWAIT_PIPE": str(started)})
 
     assert ("read up" in step.log, "real-data" in step.log) == (True, False)
-
-
-def has_ended(pid):
-    with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-        if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
-            process.wait(5)
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 @pytest.mark.parametrize(

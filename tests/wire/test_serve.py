@@ -10,7 +10,8 @@ import pytest
 
 from mcp_app_debug.wire.analysis import analyse_folder
 from tests.support.command import run_command
-from tests.wire.wiring import call, line, records, serve, started, talk, tap, until, verdicts
+from tests.support.processes import until
+from tests.wire.wiring import call, line, records, serve, started, talk, tap, verdicts
 
 
 @pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])

@@ -6,7 +6,6 @@ import sys
 
 import anyio
 import mcp
-import psutil
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -15,7 +14,8 @@ from mcp_app_debug.wire.analysis import analyse_folder
 from mcp_app_debug.wire.tables import render
 from mcp_app_debug.wire.tap import READ_AHEAD_BYTES
 from tests.support.node import official_command
-from tests.wire.wiring import call, line, records, started, talk, tap, until, verdicts
+from tests.support.processes import is_alive, until
+from tests.wire.wiring import call, line, records, started, talk, tap, verdicts
 
 pieces = st.one_of(
     st.binary(max_size=50),
@@ -103,18 +103,11 @@ def test_a_signal_reaches_the_server_which_decides_how_to_end(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux passes a SIGKILL on")
 def test_killing_the_tap_kills_the_server(tmp_path):
     with started(tap(tmp_path, "sh", "-c", "echo $$; exec sleep 100")) as process:
-        server = psutil.Process(int(process.stdout.readline()))
-
-    def is_dead():
-        try:
-            return server.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    until(is_dead)
+        server = int(process.stdout.readline())
+    until(lambda: not is_alive(server))
 
 
-def test_a_server_that_closes_its_streams_is_seen_to(tmp_path):
+def test_streams_that_the_server_closes_are_closed_for_the_client_too(tmp_path):
     with started(tap(tmp_path, "sh", "-c", "exec sleep 100 <&- >&-")) as process:
         assert process.stdout.read() == b""
         process.stdin.write(call(1, "unheard"))

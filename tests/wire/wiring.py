@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import time
 from contextlib import contextmanager
 
 from tests.support.command import COMMAND, clean_environment
@@ -20,8 +19,8 @@ def serve(folder, *options):
     return [COMMAND, "wire", "serve", "--capture", str(folder), *options]
 
 
-def tap(folder, *server, options=()):
-    return [COMMAND, "wire", "tap", "--capture", str(folder), *options, "--", *map(str, server)]
+def tap(folder, *server):
+    return [COMMAND, "wire", "tap", "--capture", str(folder), "--", *map(str, server)]
 
 
 def talk(command, sent=b"", **env):
@@ -43,14 +42,6 @@ def records(folder, kind=None, **fields):
     lines = [text for path in sorted(folder.glob("*.jsonl")) for text in path.read_bytes().split(b"\n")[:-1]]
     wanted = {**fields, "kind": kind} if kind else fields
     return [record for record in map(json.loads, lines) if wanted.items() <= record.items()]
-
-
-def until(condition):
-    """Waits for something that another process is about to do."""
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
 
 
 def verdicts(analysis):
