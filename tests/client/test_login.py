@@ -6,9 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
-from playwright.sync_api import sync_playwright
 
-from mcp_app_debug.browser.find_browser import find_browser
 from mcp_app_debug.client.auth.login import LoginOptions, login
 from mcp_app_debug.client.auth.token_cache import TokenCache
 from mcp_app_debug.errors import GateError
@@ -19,19 +17,19 @@ from tests.client.harness import call, failure
 from tests.support.command import COMMAND, clean_environment, run_command
 
 
+def consent(url, answer="allow"):
+    """Plays the browser, which first sends a redirect with a made-up state."""
+    with httpx2.Client(trust_env=False, verify=False, timeout=60) as browser:
+        back = httpx2.URL(browser.post(url, data={"answer": answer}).headers["Location"])
+        assert browser.get(back.copy_set_param("state", "made-up")).status_code == 404
+        assert browser.get(back).status_code == 200
+
+
 def sign_in(authority, *, answer="allow", auth=None, **options):
-    """Logs in with an HTTP client for a browser, which first sends a redirect with a made-up state."""
-
-    def consent(url):
-        with httpx2.Client(trust_env=False, verify=False, timeout=60) as browser:
-            back = httpx2.URL(browser.post(url, data={"answer": answer}).headers["Location"])
-            assert browser.get(back.copy_set_param("state", "made-up")).status_code == 404
-            assert browser.get(back).status_code == 200
-
     visits = []
     target = Target(url=authority.resource, auth=auth or Auth())
     with ThreadPoolExecutor() as pool:
-        visit = lambda url: answer and visits.append(pool.submit(consent, url))  # noqa: E731
+        visit = lambda url: answer and visits.append(pool.submit(consent, url, answer))  # noqa: E731
         credentials = asyncio.run(login(target, LoginOptions(**options), open_url=visit, redactor=Redactor()))
     return credentials, [visit.result() for visit in visits]
 
@@ -41,16 +39,14 @@ def expire(target):
     cache.save(cache.load().model_copy(update={"issued_at": 0, "expires_at": 3600}))
 
 
-def test_a_login_in_a_real_browser_serves_later_commands_until_logout():
-    with protected() as authority, sync_playwright() as playwright:
+def test_the_login_command_serves_later_commands_until_logout():
+    """test_foreign_authority.py runs it with a real browser."""
+    with protected() as authority:
         target = Target(url=authority.resource)
         words = [COMMAND, "login", target.url, "--no-browser", "--login-timeout", "120"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(words, env=clean_environment(), **pipes) as process:
-            page = playwright.chromium.launch(executable_path=find_browser()).new_page()
-            page.goto(next(line.strip() for line in process.stderr if "/authorize?" in line))
-            page.get_by_role("button", name="Allow").click()
-            page.get_by_role("heading", name="Signed in", exact=True).wait_for()
+            consent(next(line.strip() for line in process.stderr if "/authorize?" in line))
             printed = process.stdout.read()
         assert process.returncode == 0
         assert printed.startswith(f"Signed in to {target.url}.") and "(registered dynamically)" in printed

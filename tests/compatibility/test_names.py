@@ -4,7 +4,6 @@ import inspect
 import re
 
 import pytest
-import yaml
 
 import mcp_app_debug
 from mcp_app_debug import errors
@@ -14,11 +13,10 @@ from mcp_app_debug.config.keywords import Options, ScanOptions
 from mcp_app_debug.config.layers import from_keywords
 from mcp_app_debug.hosts.catalog import builtin_names
 from mcp_app_debug.run import AppRun
-from tests.adoption.schemas import ROOT
 from tests.compatibility.released import command_line, recorded
+from tests.ship.project import ACTION, ROOT
 
 NAMES = recorded("names.json")
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 
 
 def variables():

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.installs import output_of
+
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 
@@ -28,3 +30,10 @@ def copy_of_the_package(folder):
     for name in ("runner", "profiles", "report_templates", "scripts"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     return folder
+
+
+def commit_all(folder):
+    """Makes `folder` a repository with one commit."""
+    settings = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
+    for arguments in (("init",), ("add", "."), ("commit", "--message=All")):
+        output_of("git", *settings, *arguments, cwd=folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.adoption.started import start_words
-from tests.ship.project import ACTION, ROOT, copy_of_the_package, tool
+from tests.ship.project import ACTION, ROOT, commit_all, copy_of_the_package, tool
 from tests.support.app_server import healthy_server
 from tests.support.command import clean_environment, run_command
 
@@ -19,14 +19,8 @@ pytestmark = [pytest.mark.corpus, pytest.mark.timeout(900)]
 FIXTURES = Path(__file__).with_name("act")
 
 
-def commit(folder):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
-    for words in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "All"]):
-        subprocess.run(["git", *words], cwd=folder, check=True)
-
-
 def test_the_readmes_uvx_line_runs_from_a_git_url(tmp_path):
-    commit(repository := copy_of_the_package(tmp_path / "repository"))
+    commit_all(repository := copy_of_the_package(tmp_path / "repository"))
     (line,) = re.findall(r"(?m)^uvx (.*)", (ROOT / "README.md").read_text())
     with healthy_server().serving() as url:
         words = re.sub(r"http://localhost\S+", url, re.sub(r"git\+\S+", f"git+{repository.as_uri()}", line))
@@ -46,7 +40,7 @@ def test_the_workflow_that_init_writes_builds_starts_and_gates_an_npm_project(tm
     subprocess.run(["npm", "run", "build"], cwd=project, check=True)
     assert run_command("init", url, "--start", "npm start", cwd=project).returncode == 0
     (project / "built").unlink()
-    commit(project)
+    commit_all(project)
 
     (upload,) = [step["uses"] for step in ACTION["runs"]["steps"] if "uses" in step]
     finished = subprocess.run(

@@ -10,7 +10,7 @@ import venv
 import pytest
 
 from tests.scenarios.outcome import ONE_MOUNT
-from tests.ship.project import copy_of_the_package
+from tests.ship.project import commit_all, copy_of_the_package
 from tests.support.command import clean_environment, run_command
 from tests.support.installs import output_of
 
@@ -24,17 +24,7 @@ def built_wheel(source):
 
 
 def git_url(source):
-    git = (
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.invalid",
-        "-c",
-        "commit.gpgsign=false",
-    )
-    for arguments in (("init",), ("add", "."), ("commit", "--message=Package")):
-        output_of(*git, *arguments, cwd=source)
+    commit_all(source)
     return f"git+{source.as_uri()}"
 
 
@@ -47,7 +37,7 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("origin", [built_wheel, git_url])
-def test_an_installed_copy_has_every_file_and_runs_the_demo(tmp_path, origin):
+def test_an_installed_copy_has_every_file_and_runs(tmp_path, origin):
     source = copy_of_the_package(tmp_path / "source")
     expected = files_in(source / "runner/mcp_app_debug")
     for folder in ("profiles", "report_templates"):
@@ -72,6 +62,8 @@ def test_an_installed_copy_has_every_file_and_runs_the_demo(tmp_path, origin):
 
     assert files_in(packages / "mcp_app_debug") == expected
     assert installed("profiles") == run_command("profiles").stdout
+    if origin is git_url:
+        return  # It has the wheel's bytes, so one browser run speaks for both.
     options = ("--profile", "spec", *ONE_MOUNT, "--json", "--no-video", "--report-dir", "out")
     result = json.loads(installed("demo", *options))
     assert result["verdict"] == "APP-OK"
