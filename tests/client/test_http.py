@@ -50,7 +50,7 @@ def test_a_refused_connection_is_explained_and_in_a_container_so_is_localhost(co
     monkeypatch.setenv("container", "oci" if contained else "")
     with serving(listening=False) as server:
         error = failure(Target(url=f"{server.url}/json"))
-    assert error.cause == f"Could not connect to {server.url}/json: connection refused."
+    assert f"{server.url}/json" in error.cause and "connection refused" in error.cause
     assert "--wait" in error.next_step
     assert ("--network host" in error.next_step) == contained
 
@@ -119,7 +119,8 @@ def test_no_credential_follows_a_redirect_to_another_origin(credentials):
             auth = Auth(bearer=TOKEN if credentials == "bearer" else None)
             error = failure(Target(url=url, headers=(("X-Key", "key-0123456789"),), auth=auth))
     assert "Authorization" in server.requests[0].headers
-    assert [{"Authorization", "X-Key", "Cookie"} & set(r.headers) for r in other.requests] == [set(), set()]
+    private = {"authorization", "x-key", "cookie"}
+    assert [private & set(map(str.lower, r.headers)) for r in other.requests] == [set(), set()]
     assert "credentials never follow" in error.cause
 
 

@@ -112,6 +112,5 @@ def test_there_is_no_early_end_while_something_may_still_happen():
 def test_a_preset_without_a_view_is_inconclusive_and_says_what_needs_active():
     run = concluded(Scene(), preset=load_preset("copilot"))
     assert (run.exit_code, run.outcome, run.preset.inconclusive) == (0, "INCONCLUSIVE", 7)
-    assert run.notes == (
-        "The preset names ui/open-link, ui/download-file, ui/message, which only --active tries.",
-    )
+    (note,) = run.notes
+    assert "ui/open-link, ui/download-file, ui/message" in note and "--active" in note

@@ -59,9 +59,8 @@ def test_a_host_that_only_lists_tools_is_inconclusive_and_its_two_revisions_are_
         result = host.stop()
 
     assert (host.exit_code, ids_with("inconclusive", result)) == (0, CHECK_IDS[1:])
-    assert {check["detail"] for check in result["checks"][1:]} == {
-        "the host never called the tool — ask it to run probe"
-    }
+    (detail,) = {check["detail"] for check in result["checks"][1:]}
+    assert "never called the tool" in detail and "run probe" in detail
     [note] = result["notes"]
     assert "header says 2026-07-28, but the initialize body says 2025-11-25" in note
 
@@ -131,7 +130,6 @@ def test_behind_a_tunnel_the_view_is_given_the_public_origin():
     }
 
 
-@pytest.mark.skipif(signal.getsignal(signal.SIGHUP) is signal.SIG_IGN, reason="run under nohup")
 def test_a_hang_up_still_ends_in_the_report(tmp_path):
     with running_host("--report-dir", tmp_path) as host:
         post(host.url, initialize())

@@ -108,16 +108,16 @@ def test_hostile_text_stays_text_in_every_output(server, tmp_path):
     server.tools[-1]["description"] += MARKUP
     compared = run_command("compare", saved, server.url, "--report-dir", tmp_path / "compared")
     assert "Changed" in compared.stdout, compared.stderr
+    folders = (saved, tmp_path / "compared")
     for text in (
         finished.stdout,
         compared.stdout,
-        *(path.read_text() for path in tmp_path.glob("*/summary.md")),
+        *((folder / "summary.md").read_text() for folder in folders),
     ):
         assert "\x1b" not in text and "##[" not in text
         assert not any(line.lstrip().startswith("::") for line in text.splitlines())
-    for page in tmp_path.glob("*/report.html"):
-        assert "<img src=x" not in page.read_text()
-        assert "&lt;img src=x" in page.read_text()
+    for page in ((folder / "report.html").read_text() for folder in folders):
+        assert "<img src=x" not in page and "&lt;img src=x" in page
 
 
 def test_a_changed_tool_is_a_high_finding_once_and_only_for_its_server(server):

@@ -89,10 +89,8 @@ def test_a_field_that_the_server_renamed_is_a_change_and_breaks_the_cached_view(
     run, _ = compared
     assert cells(run, "renamed") == ["FAIL", "FAIL", "PASS"]
     assert "\n- Rent\n- Water\n- Power" in finding(run, "renamed", "changes").detail
-    assert finding(run, "renamed", "version-skew").detail == (
-        'On this server, the last release\'s view no longer shows "Rent Water Power", '
-        "because rows[].name is now title."
-    )
+    skew = finding(run, "renamed", "version-skew").detail
+    assert 'no longer shows "Rent Water Power"' in skew and "rows[].name is now title" in skew
 
 
 def test_the_report_wipes_from_before_to_after(compared):

@@ -275,5 +275,5 @@ def test_no_damage_to_a_map_loses_the_crash(source_map):
 
 
 @given(st.text("ACDEgh/+,;!", max_size=24))
-def test_no_mappings_lose_the_crash(mappings):
+def test_the_crash_is_kept_whatever_the_mappings_hold(mappings):
     assert frame(inlined(SCRIPT, MAP | {"mappings": mappings})).line == 1

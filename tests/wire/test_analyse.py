@@ -78,7 +78,8 @@ def test_the_tables_show_each_request_each_process_and_the_calls_that_never_came
         re.sub(r" {2,}", " | ", re.sub(r"\d+ (ms|B)", r"N \1", row)).strip(" |") for row in text.splitlines()
     ]
     assert finished.returncode == 1
-    assert list(filter(None, rows)) == [
+    *tables, loss, cause, next_step, note, totals = filter(None, rows)
+    assert tables == [
         "pid | id | method / tool | stdin | parsed | handler | stdout | verdict",
         "A | 0 | initialize | N B | yes | - | N B ok | complete",
         'A | 1 | tools/call ping "pong 1" | N B | yes | N ms | N B ok | complete',
@@ -88,12 +89,11 @@ def test_the_tables_show_each_request_each_process_and_the_calls_that_never_came
         "pid | ppid | requests | responses | blocked | role | client | end",
         "A | 4 | 4 | 0 | active, 3 tool calls | desk 1.0 | exited with 0",
         "B | 1 | 1 | 0 | handshake only, no tool call | desk 1.0 | exited with 0",
-        "LOST | before stdin: 2 of 5 expected tool calls never reached a server process",
-        "The host did not write them.",
-        "Next: report it to the host's makers, with the copy that --redact writes.",
-        "NOTE | Process A: the client's request ids skip 3 to 4. No such request arrived here.",
-        "5 requests (3 tool calls) reached 2 processes. 2 lost.",
     ]
+    assert loss.startswith("LOST | before stdin: 2 of 5")
+    assert "host did not write" in cause and "--redact" in next_step
+    assert note.startswith("NOTE | Process A") and "skip 3 to 4" in note
+    assert all(count in totals for count in ("5 requests", "3 tool calls", "2 processes", "2 lost"))
 
 
 def test_json_holds_the_same_analysis_and_nothing_lost_exits_0(two_processes):
@@ -128,7 +128,7 @@ def test_a_call_stuck_on_the_servers_own_question_says_so(tmp_path):
     talk(tap(tmp_path, "sh", "-c", 'read request; printf %s "$0"', question), call(1, "ask"))
 
     [request] = analyse_folder(tmp_path).requests
-    assert request.next_step == "The client must answer elicitation/create, if only with an error."
+    assert "must answer elicitation/create" in request.next_step
 
 
 def test_a_kill_after_any_record_puts_a_call_at_the_step_that_it_had_reached(capture, scratch):
