@@ -29,6 +29,7 @@ HOST_LIMIT = cell(profile="grok", check="tool-result-redelivery", host_limit=Tru
         (HOST_LIMIT, "APP-OK-HOST-SUSPECT", [0, 1, 1]),
         (cell(host_limit=True), "APP-OK-HOST-SUSPECT", [0, 1, 1]),
         (cell(profile="vscode"), "APP-OK-HOST-SUSPECT", [1, 1, 1]),
+        (cell(profile="claude-web", check="resource-csp-effective"), "APP-OK-HOST-SUSPECT", [1, 1, 1]),
         (cell(), "APP-FAULT", [1, 1, 1]),
         (cell(profile="gateway", check="aggregator-safe-tool-names"), "APP-FAULT", [1, 1, 1]),
     ],

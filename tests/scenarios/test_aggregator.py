@@ -62,10 +62,3 @@ def test_a_view_is_not_blamed_where_the_host_never_tells_it_the_name():
     assert [finding(run, "bare-names", check, "vscode").status for check in (CHECK, "tool-call")] == [
         "SKIP"
     ] * 2
-
-
-def test_the_check_does_not_exist_without_a_gateway():
-    with serving(NAMES[:1]) as (_, url):
-        run = gate(url)
-    assert CHECK not in [check.id for check in run.catalog]
-    assert run.exit_code == 0

@@ -49,6 +49,7 @@ def test_the_working_app_passes_all_eight_checks_beside_broken_ones(run):
         cell.check: cell.status for cell in app_of(run, "ok").findings if cell.check in ORIGINAL_CHECKS
     }
     assert statuses == dict.fromkeys(ORIGINAL_CHECKS[:8], "PASS")
+    assert {check.id for check in run.catalog}.isdisjoint(ORIGINAL_CHECKS[8:])
     assert (run.verdict, run.exit_code) == ("APP-FAULT", 1)
 
 

@@ -92,20 +92,11 @@ def test_a_host_that_ignores_the_declaration_fails_the_probe_and_not_the_app(ori
     assert "--disputed warn" in f"{cell.detail} {cell.why} {cell.fix}"
 
 
-def test_an_asset_that_such_a_host_blocks_fails_csp_as_well(origins):
+def test_a_declared_asset_that_the_host_blocks_fails_csp_as_well(origins):
     assert set(troubles(origins, "csp-self-asset", "claude-web")) == {"csp", "resource-csp-effective"}
     detail = finding(origins, "csp-self-asset", "csp", "claude-web").detail
     assert "radar.svg" in detail
     assert "mcp-app-debug-probe" not in detail
-
-
-def test_a_declaration_that_one_host_ignores_blocks_without_blaming_the_app():
-    with serving(across_hosts.ORIGINS[:1]) as (_, url):
-        finished = run_command(url, "--offline", "--json", "--profile", "claude-web", *ONE_MOUNT)
-    report = json.loads(finished.stdout)
-    blocking = [(entry["check"], entry["profile"]) for entry in report["evidence"] if entry.get("blocking")]
-    assert (report["verdict"], finished.returncode) == ("APP-OK-HOST-SUSPECT", 1)
-    assert blocking == [("resource-csp-effective", "claude-web")]
 
 
 def test_the_matrix_of_a_working_app_under_every_host():
