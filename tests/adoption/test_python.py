@@ -13,13 +13,7 @@ from tests.scenarios.fixture import Fixture, serving
 from tests.support.app_server import healthy_server, stdio_command, text_result
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
-
-
-@pytest.fixture(autouse=True)
-def patient_expectations():
-    expect.set_options(timeout=60_000)
-    yield
-    expect.set_options(timeout=None)
+expect.set_options(timeout=60_000)
 
 
 def test_two_mounts_in_one_test_share_the_server_that_they_start(mount_app):

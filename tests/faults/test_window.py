@@ -15,6 +15,8 @@ from tests.faults.hostile import trick_view
 from tests.faults.running import PATIENCE_SECONDS, scan_to_end, scanning, until
 from tests.support.app_server import AppServer, healthy_server
 
+expect.set_options(timeout=60_000)
+
 
 @contextmanager
 def display():

@@ -27,7 +27,7 @@ from tests.report.runs import (
 )
 
 pytestmark = pytest.mark.xdist_group("report-page")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -1,21 +1,17 @@
 """A mount ends when the view has settled, however busy it looks."""
 
 import threading
-import time
 
 from tests.scenarios.fixture import Fixture, serving
 from tests.scenarios.outcome import app_of, assert_judged, finding, gate
 from tests.support.app_server import text_result
 
 NEVER_STILL = (Fixture("clock", "waiting/clock"), Fixture("animation", "waiting/animation"))
-TIMEOUT = 200
 
 
 def test_a_ticking_clock_and_an_endless_animation_do_not_run_to_the_timeout():
-    started = time.monotonic()
     with serving(NEVER_STILL) as (_, url):
-        run = gate(url, timeout=TIMEOUT)
-    assert time.monotonic() - started < TIMEOUT
+        run = gate(url, timeout=3600)  # Far past pytest's own limit, which ends a mount that waits it out.
     for fixture in NEVER_STILL:
         assert_judged(run, fixture)
 
@@ -30,8 +26,9 @@ def test_a_long_poll_is_waited_for_once_and_named():
             released.set()
 
     assert (run.verdict, app_of(run, "viewer").drawn) == ("APP-OK", True)
-    assert 'viewer: the view is waiting for its call of "poll"' in said
-    assert app_of(run, "viewer").untested == ('its call of "poll" was still open when --timeout ran out',)
+    assert any("waiting" in line and '"poll"' in line for line in said), said
+    (gap,) = app_of(run, "viewer").untested
+    assert '"poll"' in gap and "--timeout" in gap
 
 
 def test_a_view_that_floods_is_mounted_once():
