@@ -1,7 +1,7 @@
 import asyncio
 import gc
 
-from mcp_app_debug.browser.chromium import Launch, open_chromium
+from mcp_app_debug.browser.chromium import Chromium, Launch, open_chromium
 from mcp_app_debug.hosts.surroundings import Surroundings
 
 
@@ -17,4 +17,4 @@ def test_a_page_that_nobody_waits_for_any_more_fails_without_a_traceback(caplog)
 
     asyncio.run(give_up_on_a_page())
     gc.collect()  # That is when asyncio reports a failure that nobody has read.
-    assert "_new_context" not in caplog.text
+    assert Chromium._new_context.__name__ not in caplog.text

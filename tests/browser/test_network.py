@@ -162,4 +162,6 @@ def test_a_scan_names_the_certificate_that_it_does_not_trust(tmp_path):
             finished = run_command(url, "--json", "--offline", env={"SSL_CERT_FILE": str(ours)})
 
     assert ("GET /a.js" in cdn.asked, stranger.asked) == (True, [])
-    assert "ERR_CERT_AUTHORITY_INVALID" in json.dumps(json.loads(finished.stdout))
+    (assets,) = [check for check in json.loads(finished.stdout)["checks"] if check["id"] == "assets"]
+    assert f"{stranger.url}/b.js" in assets["detail"] and "ERR_CERT_AUTHORITY_INVALID" in assets["detail"]
+    assert f"{cdn.url}/a.js" not in assets["detail"]

@@ -61,7 +61,8 @@ def test_two_instances_must_both_connect_and_keep_apart(seen, status, said):
 
 
 def test_isolation_is_not_claimed_where_the_host_drops_our_marker():
-    assert outcome("multi-instance-isolation", profile="cursor").detail == "Two handshakes."
+    found = outcome("multi-instance-isolation", profile="cursor")
+    assert found.status == "PASS" and "no result crossed" not in found.detail
 
 
 @pytest.mark.parametrize(

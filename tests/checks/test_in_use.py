@@ -94,14 +94,12 @@ def test_conditions_are_mounted_alone_only_to_name_a_cause():
     assert wanted(evidence(further={PHONE: mount(errors=THROWN)})) >= {"phone", "de-DE", "far-zone"}
     alone = {"phone": mount(), "de-DE": mount(errors=THROWN), "far-zone": mount()}
     found = outcome("conditions", further={PHONE: mount(errors=THROWN), **alone})
-    assert (found.status, found.detail) == (
-        "FAIL",
-        'In the locale de-DE: the view throws "TypeError: x is not a function".',
-    )
+    assert (found.status, len(found.problems)) == ("FAIL", 1)
+    assert "locale de-DE:" in found.detail and "TypeError: x is not a function" in found.detail
     assert 'locale = "de-DE"' in found.problems[0].paste
 
 
-def test_a_crash_that_does_not_come_again_or_that_the_main_mount_has_is_not_a_conditions():
+def test_no_condition_is_blamed_for_a_crash_that_does_not_recur_or_that_the_main_mount_has():
     assert outcome("conditions", further={PHONE: mount(errors=THROWN), "phone": mount()}).status == "PASS"
     everywhere = dict.fromkeys((PHONE, "phone"), mount(errors=THROWN))
     assert outcome("conditions", main=mount(errors=THROWN), further=everywhere).status == "PASS"

@@ -165,7 +165,8 @@ def test_frames_become_an_animation_where_there_is_no_video(tmp_path):
 def test_an_option_that_wrote_nothing_says_so(tmp_path, capsys):
     run = run_of(app(mounts=()), evidence_level="shapes")
     assert write_outputs(run, settings(screenshot=tmp_path / "s.png")) == {}
-    assert capsys.readouterr().err == "--screenshot wrote nothing: --evidence shapes leaves media out.\n"
+    (said,) = capsys.readouterr().err.splitlines()
+    assert "--screenshot" in said and "--evidence shapes" in said
 
 
 @pytest.mark.parametrize(

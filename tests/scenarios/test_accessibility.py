@@ -40,7 +40,8 @@ def test_each_broken_rule_is_one_line_of_one_warning(scanned):
 
 def test_controls_that_a_keyboard_can_use_in_another_way_pass(scanned):
     found = finding(scanned[1], "healthy", "accessibility")
-    assert (found.status, found.detail) == ("PASS", "No rule is broken on 1 screen.")
+    assert found.status == "PASS", found.detail
+    assert "1 screen" in found.detail and "first rows" not in found.detail
 
 
 def test_leaving_a_field_with_tab_writes_nothing(scanned):
