@@ -20,7 +20,7 @@ def advice(check, **parts):
         ({"resourceDomains": ["a.example.com"]}, "Write it as https://host."),
     ],
 )
-def test_a_slip_in_the_declaration(csp, expected):
+def test_each_slip_in_the_csp_declaration_gets_its_own_fix(csp, expected):
     assert expected in advice("csp-declaration", resource=resource({"csp": csp}))
 
 

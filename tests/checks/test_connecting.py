@@ -1,6 +1,5 @@
 """From the server's first answer to a connected view."""
 
-import hashlib
 from dataclasses import replace
 
 import pytest
@@ -25,12 +24,9 @@ from tests.checks.evidence import (
     troubles,
     with_survey,
 )
+from tests.scenarios.mounting import claude_domain
 
 LOCAL = "http://localhost:3001/mcp"
-
-
-def hashed(url):
-    return hashlib.sha256(url.encode()).hexdigest()[:32] + ".claudemcpcontent.com"
 
 
 def domain_check(domain, profile="spec", **target):
@@ -93,9 +89,9 @@ def test_a_server_without_a_view_fails(error, said):
     ],
 )
 def test_a_near_miss_of_the_domain_fails_and_is_named(endpoint, source, slip):
-    found = domain_check(hashed(source), url=endpoint)
+    found = domain_check(claude_domain(source), url=endpoint)
     assert found.status == "FAIL"
-    assert found.detail.endswith(f"the same URL {slip}.") and hashed(endpoint) in found.detail
+    assert found.detail.endswith(f"the same URL {slip}.") and claude_domain(endpoint) in found.detail
 
 
 @pytest.mark.parametrize(
@@ -113,10 +109,10 @@ def test_a_near_miss_of_the_domain_fails_and_is_named(endpoint, source, slip):
     ],
 )
 def test_the_domain_is_held_against_the_url_that_users_connect_to(target, status):
-    assert domain_check(hashed(ENDPOINT), **target).status == status
+    assert domain_check(claude_domain(ENDPOINT), **target).status == status
 
 
-@pytest.mark.parametrize("domain", ["https://weather.example.com", f"https://{hashed(ENDPOINT)}", 7])
+@pytest.mark.parametrize("domain", ["https://weather.example.com", f"https://{claude_domain(ENDPOINT)}", 7])
 def test_a_domain_in_another_form_fails_only_under_claude(domain):
     statuses = [domain_check(domain, profile).status for profile in ("spec", "claude-desktop", "chatgpt")]
     assert statuses == ["WARN", "FAIL", "INFO"]

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mcp_app_debug.evidence.derived_results import LONGER, MARKUP, derive
@@ -98,7 +98,6 @@ def described(draw, depth=0):
     )
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
 @given(described(), st.sampled_from(["empty", "sparse", "long"]))
 def test_a_derived_result_meets_the_schema_and_leaves_the_real_one_alone(pair, kind):
     data, schema = pair

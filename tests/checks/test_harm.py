@@ -59,7 +59,7 @@ def test_an_uncaught_refusal_of_a_mere_notice_is_a_warning_while_the_view_draws(
         (picture("Oops", media=1), False, "FAIL"),
     ],
 )
-def test_it_still_draws_if_it_only_hides_a_control_that_this_host_cannot_serve(
+def test_a_view_still_draws_if_it_only_hides_a_control_that_this_host_cannot_serve(
     screen, keeps_the_button, status
 ):
     button = Controls((Control(key="big", place="0", selector="button", role="button", name="Expand"),))

@@ -16,6 +16,7 @@ from junitparser import JUnitXml
 
 from mcp_app_debug.report.outputs import read_report
 from mcp_app_debug.run import Run
+from tests.scenarios.outcome import app_of, finding
 from tests.support.command import COMMAND, clean_environment
 
 PATIENCE_SECONDS = 280
@@ -28,17 +29,12 @@ class Ended:
     stdout: str
     stderr: str
     run: Run | None
-    peak_mib: float
 
     def app(self, name):
-        (app,) = [app for app in self.run.apps if app.name == name]
-        return app
+        return app_of(self.run, name)
 
     def finding(self, name, check, profile="spec"):
-        (found,) = [
-            cell for cell in self.app(name).findings if (cell.check, cell.profile) == (check, profile)
-        ]
-        return found
+        return finding(self.run, name, check, profile)
 
     def causes(self, name, profile="spec"):
         """By check, the detail of each failure that follows from no other."""
@@ -104,7 +100,7 @@ class Scan:
         psutil.wait_procs(self._left(), timeout=5)
         assert not self._left(), [process.cmdline() for process in self._left()]
         run = self._read_reports(exit_code) if reports else None
-        return Ended(exit_code, (self.folder / "stdout").read_text(), self.stderr, run, self.peak_mib)
+        return Ended(exit_code, (self.folder / "stdout").read_text(), self.stderr, run)
 
     def kill(self):
         for process in [self._root, *self.processes(), *self._left()]:

@@ -95,14 +95,14 @@ def test_a_noisy_view_is_warned_and_still_judged(ended, trick):
 
 
 @pytest.mark.parametrize("name", [*HARMLESS, "own-names"])
-def test_a_working_view_passes_beside_them(ended, name):
+def test_a_working_view_passes_beside_hostile_ones(ended, name):
     assert [cell for cell in ended.app(name).findings if cell.status in ("FAIL", "WARN")] == []
     assert ended.finding(name, "paints").status == "PASS"
 
 
 @pytest.mark.corpus
 @pytest.mark.parametrize("trick", SLOWER_FAILING)
-def test_so_do_the_views_that_take_longer(ended_slower, trick):
+def test_a_harmful_view_that_is_slow_to_judge_fails_for_what_it_did(ended_slower, trick):
     assert_only_cause(ended_slower, trick, *SLOWER_FAILING[trick])
 
 

@@ -27,7 +27,7 @@ def test_a_view_with_an_origin_of_its_own_is_observed_all_the_same():
 
 
 @pytest.mark.corpus
-def test_the_loss_of_such_a_view_is_noticed_although_the_proxy_runs_on():
+def test_the_loss_of_a_view_with_its_own_origin_is_noticed_although_the_proxy_runs_on():
     with serving_tricks("loops-at-once", "loops-on-result", "navigates") as (_, url):
         ended = scan_under("opaque.json", url)
     for trick in ("loops-at-once", "loops-on-result"):

@@ -18,6 +18,7 @@ ORIGINAL_CHECKS = (
     *("ui-extension-declared", "tool-result-redelivery", "multi-instance-isolation", "external-navigation"),
     *("resource-csp-effective", "aggregator-safe-tool-names"),
 )
+"""A plain run has the first eight. --profile and --aggregator add the rest."""
 
 
 def gate(server, **options):

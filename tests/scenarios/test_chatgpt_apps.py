@@ -3,10 +3,10 @@
 import pytest
 
 from tests.scenarios.fixture import VIEWS, refusal, serving
-from tests.scenarios.outcome import MORE_MOUNTS, app_of, explained, finding, gate, troubles
+from tests.scenarios.outcome import MORE_MOUNTS_BUT_PAINTS, app_of, explained, finding, gate, troubles
 from tests.support.app_server import forecast, view
 
-ONE_MOUNT = (*MORE_MOUNTS[:2], *MORE_MOUNTS[3:], "multi-instance-isolation", "external-navigation")
+UNRELATED = (*MORE_MOUNTS_BUT_PAINTS, "multi-instance-isolation", "external-navigation")
 EVERY_MEMBER = """
   await openai.setOpenInAppUrl({ href: "https://example.com" });
   await openai.requestModal({ params: {} });
@@ -37,7 +37,7 @@ def for_chatgpt():
         server.add_tool("unregistered", _meta={"openai/outputTemplate": "ui://widget/gone.html"})
         server.add_app("healthy")
         server.add_app("stale")["_meta"]["openai/outputTemplate"] = "ui://widget/old.html"
-        return gate(url, profiles=("chatgpt",), skip=ONE_MOUNT)
+        return gate(url, profiles=("chatgpt",), skip=UNRELATED)
 
 
 @pytest.mark.parametrize("name", ["every-member", "only-listens", "declared"])
@@ -75,11 +75,11 @@ def test_a_note_says_what_other_hosts_would_need(for_chatgpt):
 
 
 @pytest.mark.corpus
-def test_beside_another_host_it_blocks_and_m365_has_only_part_of_the_api():
+def test_a_view_for_chatgpt_alone_blocks_beside_another_host_and_m365_has_only_part_of_the_api():
     with serving(()) as (server, url):
         add_widget(server, "common", "uses", code='openai.setOpenInAppUrl({ href: "https://example.com" })')
         add_widget(server, "modal", "uses", code="openai.requestModal({})")
-        run = gate(url, profiles=("m365-copilot", "chatgpt", "goose"), skip=ONE_MOUNT)
+        run = gate(url, profiles=("m365-copilot", "chatgpt", "goose"), skip=UNRELATED)
     assert {host.name: troubles(run, "common", host.name) for host in run.hosts} == {
         "spec": {"resource-uri": "FAIL"},
         "m365-copilot": {},
@@ -116,7 +116,7 @@ def test_standard_metadata_around_a_view_with_no_handshake_is_for_chatgpt_alone_
     with serving(()) as (server, url):
         server.add_app("first", view(VIEWS / "chatgpt/only-listens.html"))
         server.add_tool("second", _meta=server.tools[-1]["_meta"])
-        run = gate(url, profiles=("chatgpt",), skip=ONE_MOUNT)
+        run = gate(url, profiles=("chatgpt",), skip=UNRELATED)
     assert (run.exit_code, [(app.lead, app.drawn) for app in run.apps]) == (0, [("chatgpt", True)] * 2)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 from PIL import Image
 
@@ -10,7 +9,7 @@ from tests.checks.test_directory_rules import DOMAIN, HINTS
 from tests.scenarios.fixture import VIEWS
 from tests.scenarios.outcome import MORE_MOUNTS, finding, gate
 from tests.support.app_server import AppServer, healthy_server, view
-from tests.support.command import COMMAND
+from tests.support.command import run_command
 
 UNRELATED = (*MORE_MOUNTS, "multi-instance-isolation", "external-navigation")
 LISTED = {"title": "Forecast", "annotations": HINTS, "outputSchema": {}, "ui": {"csp": {}}, "meta": DOMAIN}
@@ -27,9 +26,7 @@ def test_a_sound_app_passes_both_and_gets_screenshots_in_their_sizes(tmp_path):
     skips = [f"--skip={check}" for check in UNRELATED]
     with server.serving() as url:
         options = ["--directory", "claude,openai", "--explore", "0", "--offline", "--no-video", *skips]
-        done = subprocess.run(
-            [COMMAND, *options, "--report-dir", tmp_path, url], capture_output=True, text=True
-        )
+        done = run_command(*options, "--report-dir", tmp_path, url)
     report = json.loads((tmp_path / "report.json").read_text())
     (app,) = report["apps"]
     (cell,) = [it for it in app["findings"] if (it["check"], it["profile"]) == ("directory-rules", "spec")]
@@ -69,7 +66,5 @@ def test_an_enforced_rule_blocks_and_names_its_source():
 
 
 def test_a_mistyped_directory_is_refused_before_anything_runs():
-    done = subprocess.run(
-        [COMMAND, "--directory", "opnai", "--stdio", "--", "none"], capture_output=True, text=True
-    )
+    done = run_command("--directory", "opnai", "--stdio", "--", "none")
     assert done.returncode == 2 and 'Did you mean "openai"?' in done.stdout + done.stderr

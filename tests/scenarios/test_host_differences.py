@@ -35,7 +35,7 @@ def test_a_blob_worker_passes_under_spec_and_blocks_under_vscode():
 
 
 @pytest.mark.corpus
-def test_a_blob_worker_with_a_fallback_only_warns_there():
+def test_a_blob_worker_with_a_fallback_only_warns_under_vscode():
     run = scanned(Fixture("worker", "csp/worker-with-fallback"), "vscode")
 
     assert (troubles(run, "worker", "vscode"), run.verdict) == ({"csp": "WARN"}, "APP-OK")

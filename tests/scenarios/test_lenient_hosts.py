@@ -7,12 +7,12 @@ import pytest
 from tests.real_hosts.agreement import fate_in_report
 from tests.scenarios import mounting
 from tests.scenarios.fixture import Fixture, serving
-from tests.scenarios.outcome import MORE_MOUNTS, finding, gate, troubles
+from tests.scenarios.outcome import MORE_MOUNTS_BUT_PAINTS, finding, gate, troubles
 
 pytestmark = pytest.mark.xdist_group("lenient-hosts")
 
 OVERLOOKED = {"bad-uri": "resource-uri", "bad-mime": "resource-uri", "rejected": "ui-initialize"}
-SKIPPED = (*(check for check in MORE_MOUNTS if check != "paints"), "multi-instance-isolation", "sizing")
+SKIPPED = (*MORE_MOUNTS_BUT_PAINTS, "multi-instance-isolation", "sizing")
 SENDS_A_FORM = (
     "document.body.appendChild(Object.assign(document.createElement('form'), { action: '/save' })).submit()"
 )

@@ -76,7 +76,7 @@ def explored():
 
 
 @each(VIEWS)
-def test_it_is_judged_as_its_user_would(fixture):
+def test_an_ordinary_view_is_judged_as_its_user_would(fixture):
     assert_judged(explored()[0], fixture)
 
 

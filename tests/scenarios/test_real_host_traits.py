@@ -9,13 +9,14 @@ from tests.scenarios.fixture import ORIGIN, Fixture, serving
 from tests.scenarios.outcome import MORE_MOUNTS, app_of, explained, finding, gate, troubles
 from tests.support.app_server import NO_ARGUMENTS
 
-ONE_MOUNT = (*MORE_MOUNTS, "multi-instance-isolation", "external-navigation", "sizing")
+UNRELATED_BUT_SIZING = (*MORE_MOUNTS, "multi-instance-isolation", "external-navigation")
+UNRELATED = (*UNRELATED_BUT_SIZING, "sizing")
 FULLSCREEN = 'bridge.request("ui/request-display-mode", { mode: "fullscreen" }).then(({ mode }) => mode)'
 CAMERA = 'navigator.mediaDevices.getUserMedia({ video: true }).then(() => "filming")'
 DECLARES_CAMERA = {"ui": {"permissions": {"camera": {}}}}
 
 
-def scanned(fixtures, *profiles, skip=ONE_MOUNT, **options):
+def scanned(fixtures, *profiles, skip=UNRELATED, **options):
     with serving(fixtures) as (_, url):
         return gate(url, profiles=profiles, skip=skip, **options)
 
@@ -213,7 +214,7 @@ def phone():
             on_result("grows", LIST.format("height: auto")),
         ],
         "claude-ios",
-        skip=ONE_MOUNT[:-1],
+        skip=UNRELATED_BUT_SIZING,
     )
 
 
@@ -259,7 +260,7 @@ def test_steps_work_by_touch_and_a_control_under_the_phones_bar_is_a_warning():
             on_click("used", "`${innerWidth} ${bridge.context.platform} ${navigator.maxTouchPoints > 0}`"),
         ],
         "claude-ios",
-        skip=ONE_MOUNT[:-1],
+        skip=UNRELATED_BUT_SIZING,
         cases={
             **dict.fromkeys(("under-the-bar", "padded"), (Case(display_mode="fullscreen"),)),
             "used": (Case(steps=[steps[0], steps[1] | {"only": ["claude-ios"]}]),),

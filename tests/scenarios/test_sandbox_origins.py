@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from tests.scenarios.fixture import serving
 from tests.scenarios.outcome import explained, finding, gate, troubles
-from tests.scenarios.test_real_host_traits import ONE_MOUNT, logged, logs, on_result, roots
+from tests.scenarios.test_real_host_traits import UNRELATED, logged, logs, on_result, roots
 from tests.support.serving import serve_asgi
 
 CLAUDE = r"https://[0-9a-f]{32}\.claudemcpcontent\.com"
@@ -59,7 +59,7 @@ def fetches(name, url, options="{}"):
 
 def scanned(fixtures, *profiles, **options):
     with serving(fixtures) as (_, url):
-        return gate(url, profiles=profiles, skip=(*ONE_MOUNT, "resource-csp-effective"), **options), url
+        return gate(url, profiles=profiles, skip=(*UNRELATED, "resource-csp-effective"), **options), url
 
 
 def test_an_api_that_allows_only_real_hosts_works_and_one_that_allows_none_of_them_fails_there():
@@ -78,7 +78,7 @@ def test_an_api_that_allows_only_real_hosts_works_and_one_that_allows_none_of_th
 
 
 @pytest.mark.corpus
-def test_a_write_reaches_such_an_api_only_from_an_origin_that_it_allows():
+def test_a_write_reaches_an_api_only_from_an_origin_that_it_allows():
     with api() as (origin, seen):
         run, _ = scanned(
             [fetches("writes", f"{origin}/chatgpt/x", WRITE)], "chatgpt", "claude-desktop", "cursor"
