@@ -23,3 +23,12 @@ def test_only_a_host_that_differs_gets_its_own_video_and_second_instance(tmp_pat
     twice = {it["profile"]: it for it in app["findings"] if it["check"] == "multi-instance-isolation"}
     assert {it["status"] for it in twice.values()} == {"PASS"}
     assert "Tried under spec" not in twice["goose"]["detail"]
+
+
+def test_a_host_under_which_the_view_freezes_before_any_picture_gets_a_video(tmp_path):
+    with serving([Fixture("freezes", "freezes-under-chatgpt")]) as (_, url):
+        run_command(url, "--profile", "chatgpt", "--offline", *ONE_MOUNT, "--report-dir", tmp_path)
+
+    (app,) = json.loads((tmp_path / "report.json").read_text())["apps"]
+    (mount,) = (it for it in app["mounts"] if (it["profile"], it["scenario"]) == ("chatgpt", "main"))
+    assert mount.get("video")

@@ -24,7 +24,7 @@ _QUALITY = 70
 _MOST_FRAMES = 150
 # A mount is over in a moment, so each frame is shown long enough to be seen.
 _SHORTEST_MS, _LONGEST_MS = 250, 1500
-_ENCODE_SECONDS = 60
+_ENCODE_SECONDS, _FROZEN_SECONDS = 60, 10
 
 
 class Recorder:
@@ -61,12 +61,13 @@ class Recorder:
         if not self._filming:
             return
         self._filming, self._mount.on_picture = False, lambda png: None
+        lacks_its_freeze = self._mount.seen.lost == "frozen" and not self.streams
         with suppress(PlaywrightError, TimeoutError):
-            async with asyncio.timeout(_ENCODE_SECONDS):
+            async with asyncio.timeout(_FROZEN_SECONDS if lacks_its_freeze else _ENCODE_SECONDS):
                 if self.streams:
                     self._host.devtools.remove_listener("Page.screencastFrame", self._on_frame)
                     await self._host.devtools.send("Page.stopScreencast")
-                if self._host.reusable and self._is_wanted:
+                if (self._host.reusable or lacks_its_freeze) and self._is_wanted:
                     await self._take_last_frame()
 
     async def _take_last_frame(self) -> None:
