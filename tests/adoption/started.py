@@ -22,15 +22,9 @@ def start_words(how):
 
 
 def survivors():
-    import psutil
+    from tests.support.processes import is_alive
 
-    def lives(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return [pid for pid in map(int, Path("pids").read_text().split()) if lives(pid)]
+    return [pid for pid in map(int, Path("pids").read_text().split()) if is_alive(pid)]
 
 
 def serve(port, how):

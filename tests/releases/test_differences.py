@@ -26,6 +26,10 @@ FIELDS = {
         items(name="a"),
         ["rows[].name is now title", "items is now rows"],
     ),
+    "an object became text": ({"by": "Ann"}, {"by": {"name": "Ann"}}, ["by went from object to string"]),
+    "a number became text": (items(sum="7.5"), items(sum=5), ["items[].sum went from number to string"]),
+    "a word for a missing number": ({"sum": "n/a"}, {"sum": 5}, []),
+    "false for a missing object": ({"by": False}, {"by": {"name": "Ann"}}, []),
     "an optional field at the top": ({"count": 1}, {"count": 1, "nextPage": "x"}, []),
     "an optional field of some items": (items(), {"items": [*items()["items"], {"id": 9, "note": "x"}]}, []),
     "an empty list": ({"items": []}, items(name="a"), []),
@@ -49,6 +53,22 @@ def test_schemas_tell_a_dropped_field_from_an_absent_one():
         {"a": "x"}, {"a": "x", "b": "y", "c": "z"}, schema("a", "b"), schema("a", "b", "c")
     )
     assert list(map(str, changes)) == ["c is gone"]
+
+
+def test_schemas_tell_a_new_type_from_another_choice_of_the_same_union():
+    def changes(kind, old_kind):
+        schemas = ({"properties": {"by": {"type": it}}} for it in (kind, old_kind))
+        return list(map(str, data_changes({"by": "Ann"}, {"by": 7}, *schemas)))
+
+    assert changes("string", "integer") == ["by went from number to string"]
+    assert changes(["string", "integer"], ["string", "integer"]) == []
+
+
+def test_a_field_of_another_type_gets_todays_number_or_else_the_recorded_values_in_order():
+    today = [{"sum": str(n), "id": n, "by": name} for n, name in enumerate("abc", 5)]
+    then = [{"sum": n, "id": str(n), "by": {"name": name}} for n, name in enumerate("abc")]
+    expected = [{"sum": n, "id": str(n), "by": {"name": name}} for n, name in enumerate("abc", 5)]
+    assert data_as_before(today, data_changes(today, then)) == expected
 
 
 def test_todays_values_get_the_old_names_in_json_text_and_in_meta():
@@ -135,6 +155,14 @@ def test_a_tool_that_serves_several_things_is_held_against_its_answer_for_the_sa
     assert changes_of_read(last, state, {"title": "b", "revision": 3, "open": True}) == []
     assert changes_of_read(last, state, {"name": "b", "revision": 3, "open": True}) == ["title is now name"]
     assert changes_of_read(last, {"scene": "now", "what": "owner"}, {"email": "c", "age": 4}) == []
+
+
+def test_a_page_is_held_against_the_same_page_of_another_day():
+    last = recorded(
+        ({"day": "then"}, {"items": ["a"], "next": "2"}), ({"day": "then", "cursor": "2"}, {"items": ["b"]})
+    )
+
+    assert changes_of_read(last, {"day": "now"}, {"rows": ["a"], "next": "2"}) == ["items is now rows"]
 
 
 def test_a_tool_that_serves_one_thing_is_held_against_any_of_its_answers():

@@ -71,6 +71,10 @@ def test_an_unusable_recording_exits_2_with_its_cause_and_a_next_step(folder, na
     assert ("Upgrade" if name == "newer" else f"--record {folder}") in run.error.next_step
 
 
+def test_the_index_in_place_of_its_folder_is_answered_with_the_folder(folder):
+    assert mcp_app_debug.scan(NOWHERE, against=folder / "recording.json").error.next_step == f"Give {folder}."
+
+
 def test_an_index_that_an_editor_saved_on_windows_reads_the_same(folder):
     index = folder / "recording.json"
     index.write_text(json.dumps(json.loads(index.read_text()), indent="\t"), "utf-8-sig", newline="\r\n")

@@ -3,14 +3,23 @@
 import pytest
 
 from mcp_app_debug.cases import Case
-from mcp_app_debug.evidence.release import LastRelease, ReleasedApp
+from mcp_app_debug.evidence.release import Exchange, LastRelease, ReleasedApp
 from mcp_app_debug.report.wording import approval
 from mcp_app_debug.run import Finding, Run, Status
-from tests.checks.evidence import RESULT, TOOL, model_call, mount, outcome, resource, settings
+from tests.checks.evidence import (
+    RESULT,
+    TOOL,
+    model_call,
+    mount,
+    outcome,
+    resource,
+    settings,
+    view_call,
+)
 
 
-def against(check, *, html="<p>Forecast</p>", **parts):
-    app = ReleasedApp(tool="forecast", result=RESULT)
+def against(check, *, html="<p>Forecast</p>", calls=(), **parts):
+    app = ReleasedApp(tool="forecast", result=RESULT, calls=calls)
     last = LastRelease(is_recording=True, tools={"forecast": TOOL}, app=app, resource=resource(html=html))
     return outcome(check, settings=settings(against="last"), last=last, **parts)
 
@@ -18,6 +27,19 @@ def against(check, *, html="<p>Forecast</p>", **parts):
 @pytest.mark.parametrize("check", ["changes", "version-skew"])
 def test_a_view_that_is_not_mounted_again_does_not_pass(check):
     assert against(check, html="<p>Old</p>", main=mount(dropped={"ping": 10_000})).skip == "could-not-run"
+
+
+@pytest.mark.parametrize(("field", "is_same"), [("owner", True), ("holder", False)])
+def test_every_call_of_a_tool_is_searched_for_changed_fields(field, is_same):
+    def answers(name):
+        data = {"who": {name: "Ann"}, "stock": {"count": 7}}
+        return [{"arguments": {"what": it}, "result": {"structuredContent": data[it]}} for it in data]
+
+    recorded = [Exchange(tool="forecast", **it) for it in answers("owner")]
+    found = against(
+        "version-skew", calls=recorded, main=mount(calls=[view_call(**it) for it in answers(field)])
+    )
+    assert ("those of the last release" in found.otherwise[1]) == is_same
 
 
 @pytest.mark.parametrize(("case", "status"), [(Case(), "WARN"), (Case(name="a whole year"), "PASS")])

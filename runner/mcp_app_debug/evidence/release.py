@@ -89,8 +89,21 @@ class ReleasedApp(Model):
 
 def _distance(one: Any, other: Any) -> int:
     """In how many arguments two calls differ."""
-    one, other = (it if isinstance(it, dict) else {} for it in (one, other))
+    one, other = _named(one), _named(other)
     return sum(one.get(name, ...) != other.get(name, ...) for name in one | other)
+
+
+def _named(arguments: Any) -> JsonObject:
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _asks_the_same(arguments: Any, nearest: Exchange, recorded: Iterable[Exchange]) -> bool:
+    """An argument that had one value throughout, such as a session's id or the day, chooses nothing."""
+    now, then = _named(arguments), _named(nearest.arguments)
+    moved = [name for name in then if now.get(name) != then[name]]
+    return now.keys() == then.keys() and all(
+        _named(it.arguments).get(name, then[name]) == then[name] for it in recorded for name in moved
+    )
 
 
 def _fields_of(result: JsonObject | None) -> frozenset[str]:
@@ -144,7 +157,7 @@ class LastRelease:
     def _counterpart(self, tool: str, arguments: Any, result: JsonObject | None) -> JsonObject | None:
         """One tool may serve several things, each with its own fields, and none is the other renamed."""
         exchanges = self.app.exchanges_like(tool, arguments) if self.app else []
-        is_the_same_call = exchanges and not _distance(exchanges[0].arguments, arguments)
+        is_the_same_call = exchanges and _asks_the_same(arguments, exchanges[0], exchanges)
         if not is_the_same_call and len({_fields_of(it.result) for it in exchanges}) > 1:
             fields = _fields_of(result)
             exchanges = [it for it in exchanges if 2 * len(fields & _fields_of(it.result)) > len(fields)]

@@ -5,6 +5,7 @@ Data varies by itself, so a field counts as changed only where a schema or a cle
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,8 @@ _DEEPEST = 8
 _MOST_ITEMS = 200
 _A_PATTERN = 3
 _FIELD_NAME = re.compile(r"[A-Za-z_$][A-Za-z_$-]*\d?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,20})(\.\d{1,20})?", re.ASCII)
+_KINDS = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 _VARIANT_KEYS = ("type", "kind", "status", "state")
 
 
@@ -28,11 +31,15 @@ class FieldChange:
     """None for a field that is new."""
     new: str | None
     """None for a field that is gone."""
-    example: Any = field(default=None, compare=False)
-    """Of a field that is gone, a value that it had."""
+    examples: Sequence[Any] = field(default=(), compare=False)
+    """Of a field that is gone or has another type, the values that it had."""
+    kinds: tuple[str, str] | None = None
+    """The old and the new type, if that is what changed."""
 
     def __str__(self) -> str:
         old, new = (name_of((*self.place, name or "")) for name in (self.old, self.new))
+        if self.kinds:
+            return f"{new} went from {self.kinds[0]} to {self.kinds[1]}"
         if self.old and self.new:
             return f"{old} is now {self.new}"
         return f"{old} is gone" if self.old else f"{new} is new"
@@ -67,18 +74,16 @@ class _Side:
         return _Side(items[:_MOST_ITEMS], dig(resolved(self.root, self.rules), "items"), self.root)
 
     @property
+    def declared_kind(self) -> str:
+        return str(dig(resolved(self.root, self.rules), "type")).replace("integer", "number")
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(_KINDS[type(value)] for value in self.values if type(value) in _KINDS))
+
+    @property
     def kind(self) -> str:
-        value = next((value for value in self.values if value is not None), None)
-        kinds = {
-            dict: "object",
-            list: "array",
-            str: "string",
-            bool: "boolean",
-            int: "number",
-            float: "number",
-        }
-        declared = str(dig(resolved(self.root, self.rules), "type")).replace("integer", "number")
-        return next((name for kind, name in kinds.items() if isinstance(value, kind)), declared)
+        return next(iter(self.kinds), self.declared_kind)
 
 
 def data_changes(today: Any, then: Any, schema: Any = None, old_schema: Any = None) -> list[FieldChange]:
@@ -105,17 +110,24 @@ def _changes(now: _Side, then: _Side, place: Place, words: str) -> Iterator[Fiel
         gone = [key for key in then.declared if key not in now.declared and key not in now.keys]
         new = [key for key in now.keys if key in now.declared and key not in (*then.declared, *then.keys)]
         pairs, is_certain = _paired(gone, new, now, then, by_kind=True), True
+        may_be_retyped = [key for key in now.keys if now.at(key).declared_kind != then.at(key).declared_kind]
     else:
         gone, new = _always_only_in(then, now, words), _always_only_in(now, then, words)
         is_certain = min(len(now.objects), len(then.objects)) >= _A_PATTERN
-        pairs = _paired(gone, new, now, then, by_kind=is_certain or _is_one_record(now, then, place))
+        is_comparable = is_certain or _is_one_record(now, then, place)
+        pairs = _paired(gone, new, now, then, by_kind=is_comparable)
+        may_be_retyped = [k for k in now.keys if is_comparable and not _is_stand_in(now.at(k), then.at(k))]
     # Inner fields come first, while the outer ones still have today's names.
     for key in now.keys:
         yield from _changes(now.at(key), then.at(pairs.get(key, key)), (*place, key), words)
+    for key in may_be_retyped:
+        today, before = now.at(key), then.at(key)
+        if len(today.kinds) == len(before.kinds) == 1 and today.kind != before.kind:
+            yield FieldChange(place, key, key, before.values, (before.kind, today.kind))
     yield from (FieldChange(place, old, key) for key, old in pairs.items())
     if is_certain:
         left = ((key, then.at(key).values) for key in gone if key not in pairs.values())
-        yield from (FieldChange(place, key, None, values[0]) for key, values in left if values)
+        yield from (FieldChange(place, key, None, values) for key, values in left if values)
         yield from (FieldChange(place, None, key) for key in new if key not in pairs)
 
 
@@ -137,6 +149,13 @@ def _is_one_record(now: _Side, then: _Side, place: Place) -> bool:
     return None not in place and not is_variant and not is_table
 
 
+def _is_stand_in(now: _Side, then: _Side) -> bool:
+    """Such as "n/a" or false, which data has in place of a missing value of any type."""
+    if {now.kind, then.kind} == {"number", "string"}:
+        return not all(_NUMBER.fullmatch(it) for it in (*now.values, *then.values) if isinstance(it, str))
+    return not (any(now.values) and any(then.values))
+
+
 def _paired(
     gone: Sequence[str], new: Sequence[str], now: _Side, then: _Side, *, by_kind: bool
 ) -> dict[str, str]:
@@ -156,7 +175,7 @@ def _paired(
 
 def data_as_before(data: Any, changes: Iterable[FieldChange]) -> Any:
     for change in changes:
-        data = _undone(data, change.place, change)
+        data = _undone(data, change.place, change, itertools.cycle(change.examples))
     return data
 
 
@@ -168,14 +187,28 @@ def result_as_before(result: JsonObject, changes: Sequence[FieldChange]) -> Json
     return undone
 
 
-def _undone(value: Any, place: Place, change: FieldChange) -> Any:
+def _undone(value: Any, place: Place, change: FieldChange, examples: Iterator[Any]) -> Any:
     if place and place[0] is None:
-        return [_undone(item, place[1:], change) for item in value] if isinstance(value, list) else value
+        is_list = isinstance(value, list)
+        return [_undone(item, place[1:], change, examples) for item in value] if is_list else value
     if not isinstance(value, dict):
         return value
     if place:
-        return {key: _undone(it, place[1:], change) if key == place[0] else it for key, it in value.items()}
+        inner = {key: _undone(value[key], place[1:], change, examples) for key in place[:1] if key in value}
+        return value | inner
     if change.new is None:
-        return value | {change.old: change.example}
+        return value | {change.old: next(examples)}
+    if change.kinds and change.new in value:
+        return value | {change.old: _in_old_type(value[change.new], change.kinds, next(examples))}
     kept = {key: item for key, item in value.items() if change.old or key != change.new}
     return {change.old if key == change.new else key: item for key, item in kept.items()}
+
+
+def _in_old_type(value: Any, kinds: tuple[str, str], example: Any) -> Any:
+    """Only a number and its text can be turned into each other. The rest get a recorded value."""
+    if value is None:
+        return None
+    if kinds == ("string", "number"):
+        return str(value)
+    is_numeral = kinds == ("number", "string") and _NUMBER.fullmatch(str(value))
+    return json.loads(str(value)) if is_numeral else example

@@ -71,8 +71,8 @@ def changed_fields(e: Evidence, last: LastRelease) -> list[FieldChange]:
     """In the result, and in the answers to the view's calls and requests."""
     tools, call = e.survey.tools_by_name, e.app.call
     changes = last.changes_in(e.app.tool, call.arguments, call.result)
-    calls = {it.upstream: it for mount in todays_mounts(e) for it in mount.calls if it.result}
-    for name, it in calls.items():
+    answered = (it for mount in todays_mounts(e) for it in mount.calls if it.result)
+    for (name, _), it in {(it.upstream, compact_json(it.arguments)): it for it in answered}.items():
         changes += last.changes_in(tools.get(name, {}), it.arguments, it.result)
     then = {it.key: it for it in (last.app.downloads if last.app else ()) if it.status < 400}
     for download in todays_downloads(e):

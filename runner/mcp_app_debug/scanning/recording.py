@@ -57,6 +57,8 @@ class UnusableRecordingError(SettingsError):
 def read_recording(folder: Path) -> tuple[Recording, dict[str, bytes]]:
     """With its files by name."""
     again = f"Restore it, or record the last release again with --record {folder}."
+    if folder.name == INDEX and folder.is_file():
+        raise UnusableRecordingError(f"{folder} is only part of a recording.", f"Give {folder.parent}.")
     if not os.path.lexists(folder / INDEX):
         cause = f"There is no recording in {folder}: it has no {INDEX}." if folder.is_dir() else ""
         step = f"Make one with --record {folder}, or give --against a recording's folder or a whole URL."
