@@ -60,6 +60,7 @@ _CLAMP = "display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp
 _PRICE = '<span style="float: right">21 °C</span>'
 LAYOUT = (
     Fixture("echoes-its-frame", "sizing/echoes-its-frame", warns="layout", says="150 px"),
+    Fixture("echoes-before-its-resize", "sizing/echoes-before-its-resize"),
     holding(
         "clipped-text",
         box(f"{_NARROW}; overflow: hidden", LONG),

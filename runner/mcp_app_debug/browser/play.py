@@ -9,6 +9,7 @@ from mcp_app_debug.browser.deliveries import first_notices
 from mcp_app_debug.browser.gatherers import RESULT_SENT, USE_ENDED, VIDEO_ENDED, gatherers_for
 from mcp_app_debug.browser.mount import Mount
 from mcp_app_debug.browser.scenarios import EXPLORE, MAIN
+from mcp_app_debug.browser.stale_echo import end_stale_echo
 from mcp_app_debug.browser.video import Recorder
 
 
@@ -18,6 +19,7 @@ async def play(mount: Mount, recorder: Recorder) -> None:
     given, outcome = first_notices(plan)
     await mount.open(given + ([] if late else outcome))
     await mount.settle()
+    await end_stale_echo(mount)
     await _gather(mount, 0, RESULT_SENT)
     if late:
         mount.phase = "result"
