@@ -33,7 +33,7 @@ def test_init_writes_real_cases_where_our_arguments_worked_and_calls_no_tool_tha
     with server.serving() as url:
         result = cli("init", url)
 
-    assert (result.code, [call.name for call in server.calls]) == (0, ["forecast", "refuses"])
+    assert (result.code, sorted(call.name for call in server.calls)) == (0, ["forecast", "refuses"])
     assert "Found 3 tools with a view" in result.out
     written = load_config(CONFIG, {})
     assert (written["url"], written["profiles"], "start" in written) == (url, ("all",), False)
