@@ -4,8 +4,10 @@ import json
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from mcp_app_debug.browser.find_browser import find_browser
@@ -16,10 +18,11 @@ from tests.support.command import run_command
 
 pytestmark = pytest.mark.xdist_group("releases")
 
+PULSING = Path(__file__).with_name("pulsing.html").read_text()
 NEXT = {
     "same": {"result": rows(names=("Gas", "Milk"))},
     "refactored": {"more": "<script>Math.random(); crypto.randomUUID()</script>", "ad": "Buy coffee"},
-    "wrong": {"divisor": 1, "amount": "cents: cents / 100"},
+    "wrong": {"divisor": 1, "amount": "cents: cents / 100", "more": PULSING},
     "renamed": {"result": rows("title")},
 }
 CONFIG = '[[cases.refactored]]\nmask = "#ad"\n[[cases.same]]\nbudgets = { view_kb = 1 }'
@@ -83,6 +86,12 @@ def test_a_wrong_total_beside_a_clock_and_a_wrong_unit_in_a_held_write_fail(comp
         "- tools/call pay cents = 7500",
         "+ tools/call pay cents = 75",
     ]
+
+
+def test_endless_animations_are_pictured_at_their_start(compared):
+    (path,) = compared[1].glob("media/*-wrong-changes-1-after.png")
+    with Image.open(path) as picture:
+        assert [picture.convert("RGB").getpixel((left, 4)) for left in (4, 12, 20)] == [(255, 0, 0)] * 3
 
 
 def test_a_field_that_the_server_renamed_is_a_change_and_breaks_the_cached_view(compared):

@@ -33,6 +33,8 @@ _FLAGS = (
     "--use-fake-ui-for-media-stream",
     "--enable-unsafe-swiftshader",
     "--disable-quic",
+    # Where only a patch is painted again, as around a caret, curves come out a shade different.
+    "--disable-partial-raster",
 )
 _OFFLINE_FLAGS = (
     (

@@ -26,15 +26,22 @@ function holdSteady({ startMs }) {
 
 let caretless;
 
-function stopMoving() {
+async function stopMoving() {
   if (!caretless) (caretless = new CSSStyleSheet()).replaceSync("* { caret-color: transparent !important }");
   if (!document.adoptedStyleSheets.includes(caretless)) document.adoptedStyleSheets.push(caretless);
-  for (const animation of document.getAnimations()) {
+  const roots = new Set([document, ...[...nodesIn(document)].map((node) => node.getRootNode())]);
+  const paused = [];
+  for (const animation of [...roots].flatMap((root) => root.getAnimations())) {
     if (animation.effect?.getComputedTiming().endTime === Infinity) {
       animation.pause();
       animation.currentTime = 0;
+      paused.push([animation.effect, animation.effect.target]);
     } else if (animation.playState === "running" && animation.playbackRate) animation.finish();
   }
+  // The compositor keeps the opacity that it last drew, unless the effect is off its element for a frame.
+  for (const [effect] of paused) effect.target = null;
+  if (paused.length) await nextFrame();
+  for (const [effect, target] of paused) effect.target = target;
   return {};
 }
 
