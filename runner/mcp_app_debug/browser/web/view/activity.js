@@ -168,7 +168,7 @@ function watchBlockingRequests() {
 }
 
 function finishShortAnimations() {
-  for (const animation of document.getAnimations()) {
+  for (const animation of allAnimations()) {
     const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
     if (animation.playState === "running" && animation.playbackRate > 0 && left <= HORIZON_MS) animation.finish();
   }

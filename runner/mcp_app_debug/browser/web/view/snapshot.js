@@ -12,6 +12,7 @@ const ALERT = '[role="alert"], [class*="error" i], [id*="error" i]';
 // A search component, or a form with a field of that name, has a `matches` of its own.
 const matches = Function.prototype.call.bind(Element.prototype.matches);
 const closedRoots = new WeakMap();
+const shadowRoots = [];
 const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
 
 function* nodesIn(root) {
@@ -29,10 +30,14 @@ function watchShadowRoots() {
     apply(attach, element, args) {
       const root = Reflect.apply(attach, element, args);
       closedRoots.set(element, root);
+      shadowRoots.push(new WeakRef(root));
       return root;
     },
   });
 }
+
+// A document lists none of the animations in its components.
+const allAnimations = () => [document, ...shadowRoots.map((it) => it.deref())].flatMap((root) => root?.getAnimations() ?? []);
 
 function isVisible(element) {
   const box = element.getBoundingClientRect();
@@ -82,8 +87,7 @@ function waitingElements() {
   const turns = ({ transform = "", rotate }) => rotate || transform.startsWith("rotate");
   const waits = (frames, { clientWidth, childElementCount }) =>
     frames.some(turns) ? clientWidth <= 96 : frames.some(({ opacity }) => opacity) && clientWidth > 48 && !childElementCount;
-  return document
-    .getAnimations()
+  return allAnimations()
     .filter(({ effect }) => effect?.getTiming().iterations === Infinity && waits(effect.getKeyframes(), effect.target))
     .map(({ effect }) => effect.target)
     .filter((target) => isVisible(target) && !target.textContent.trim() && !matches(target, "canvas, video"));

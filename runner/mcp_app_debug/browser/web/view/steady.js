@@ -29,9 +29,8 @@ let caretless;
 async function stopMoving() {
   if (!caretless) (caretless = new CSSStyleSheet()).replaceSync("* { caret-color: transparent !important }");
   if (!document.adoptedStyleSheets.includes(caretless)) document.adoptedStyleSheets.push(caretless);
-  const roots = new Set([document, ...[...nodesIn(document)].map((node) => node.getRootNode())]);
   const paused = [];
-  for (const animation of [...roots].flatMap((root) => root.getAnimations())) {
+  for (const animation of allAnimations()) {
     if (animation.effect?.getComputedTiming().endTime === Infinity) {
       animation.pause();
       animation.currentTime = 0;
