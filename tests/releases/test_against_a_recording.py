@@ -21,7 +21,10 @@ pytestmark = pytest.mark.xdist_group("releases")
 PULSING = Path(__file__).with_name("pulsing.html").read_text()
 NEXT = {
     "same": {"result": rows(names=("Gas", "Milk"))},
-    "refactored": {"more": "<script>Math.random(); crypto.randomUUID()</script>", "ad": "Buy coffee"},
+    "refactored": {
+        "more": "<script>Math.random(); crypto.randomUUID(); stamps = 3</script>",
+        "ad": "Buy coffee",
+    },
     "wrong": {"divisor": 1, "amount": "cents: cents / 100", "more": PULSING},
     "renamed": {"result": rows("title")},
 }

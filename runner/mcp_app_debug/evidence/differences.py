@@ -66,6 +66,12 @@ def steady_hunks(first: tuple[Lines, Lines], second: tuple[Lines, Lines]) -> lis
     return found
 
 
+def without_repeats(lines: Lines, other_round: Lines) -> Lines:
+    """One of the lines that differ in noise alone, as a message with the time does each time it is sent."""
+    steady = words_in(other_round)
+    return tuple({tuple(word for word in line.split() if word in steady): line for line in lines}.values())
+
+
 def _is_still_changing(hunk: Hunk, lost: Counter[str], gained: Counter[str]) -> bool:
     """One view has a steady word where the other has noise, such as a figure that is still counting up."""
     old, new = map(words_in, hunk)

@@ -20,6 +20,7 @@ from mcp_app_debug.evidence.differences import (
     lost_words,
     steady_hunks,
     steady_pixels,
+    without_repeats,
 )
 from mcp_app_debug.evidence.observation import Observation, own
 from mcp_app_debug.evidence.paths import Path, in_words
@@ -151,13 +152,20 @@ def _difference(*stops: _Stop | None) -> Difference | None:
         text=steady_hunks((one.texts, other.texts), (one_again.texts, other_again.texts)),
         lost=tuple(lost_words((one.texts, other.texts), (one_again.texts, other_again.texts))),
         controls=steady_hunks((one.controls, other.controls), (one_again.controls, other_again.controls)),
-        sent=steady_hunks((before.sent, after.sent), (before_again.sent, after_again.sent)),
+        sent=steady_hunks(
+            _sent_once(before, after, before_again, after_again),
+            _sent_once(before_again, after_again, before, after),
+        ),
         pixels=steady_pixels(first, second) if all((*first, *second)) else None,
         pictures=(one.screen.png, other.screen.png),
     )
     return (
         difference if difference.text or difference.controls or difference.sent or difference.pixels else None
     )
+
+
+def _sent_once(before: _Stop, after: _Stop, before_twin: _Stop, after_twin: _Stop) -> tuple[Lines, Lines]:
+    return without_repeats(before.sent, before_twin.sent), without_repeats(after.sent, after_twin.sent)
 
 
 def looks_of(mount: Observation) -> list[tuple[Path, Look]]:
