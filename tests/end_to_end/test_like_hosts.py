@@ -45,3 +45,21 @@ def test_a_view_with_no_result_is_mounted_only_under_a_host_that_could_keep_it_f
     assert {mount["profile"] for mount in app["mounts"]} == {"spec", "goose"}
     csp = {it["profile"]: it["status"] for it in app["findings"] if it["check"] == "csp"}
     assert csp == {"spec": "PASS", "claude-desktop": "SKIP", "goose": "FAIL"}
+
+
+def test_a_second_instance_is_tried_again_only_where_the_view_reaches_for_something_shared(tmp_path):
+    page = "instances/leak-without-tool-info"
+    fixtures = [Fixture("healthy", page, {"shares": "false"}), Fixture("shares", page, {"shares": "true"})]
+    with serving(fixtures) as (_, url):
+        options = ("--profile", "m365-copilot", "--jobs", 1, "--offline", "--no-video", *ONE_MOUNT)
+        run_command(url, *options, "--report-dir", tmp_path)
+
+    found = {
+        (app["tool"], it["profile"]): it["detail"]
+        for app in json.loads((tmp_path / "report.json").read_text())["apps"]
+        for it in app["findings"]
+        if it["check"] == "multi-instance-isolation"
+    }
+    assert found["healthy", "m365-copilot"].startswith("Tried under spec")
+    assert found["shares", "spec"].startswith("Two handshakes")
+    assert "through a BroadcastChannel" in found["shares", "m365-copilot"]

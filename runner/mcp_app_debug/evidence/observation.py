@@ -225,7 +225,7 @@ class ApiUse(Event):
 
 @dataclass(kw_only=True)
 class Reliance(Event):
-    """The view used something that another host of the run may lack."""
+    """The view used something that another host of the run may lack, or that its copies share."""
 
     name: str
     """An API, as its path from `window`. With a `directive`, the address or scheme that was loaded."""

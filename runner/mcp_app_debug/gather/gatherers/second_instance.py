@@ -8,7 +8,7 @@ from dataclasses import replace
 from mcp_app_debug.evidence.artifacts.lifecycle import SecondInstance
 from mcp_app_debug.gather.gatherers import gatherer
 from mcp_app_debug.gather.mount.deliveries import input_notices, outcome_notices
-from mcp_app_debug.gather.mount.likeness import is_like_the_lead
+from mcp_app_debug.gather.mount.likeness import is_like_the_lead, keeps_to_itself
 from mcp_app_debug.gather.mount.record import Record
 from mcp_app_debug.gather.mount.stage import Stage
 from mcp_app_debug.gather.mount.waiting import Waiting
@@ -42,11 +42,8 @@ def _as_under_the_lead(plan: MountPlan, record: Record) -> SecondInstance | None
     if not (lead and (trial := lead.seen.get(SecondInstance))):
         return None
     is_clean = trial.handshake.connected and not trial.leaks
-    if (
-        is_clean
-        and _channels(plan.profile) == _channels(lead.profile)
-        and is_like_the_lead(plan, record.seen)
-    ):
+    shares_alike = _channels(plan.profile) == _channels(lead.profile) or keeps_to_itself(record.seen)
+    if is_clean and shares_alike and is_like_the_lead(plan, record.seen):
         return replace(trial, tried_under=lead.profile.name)
     return None
 

@@ -17,6 +17,7 @@ from mcp_app_debug.gather.browser.presented_origins import present_origin
 from mcp_app_debug.gather.mount.bridge import Bridge, refusal
 from mcp_app_debug.gather.mount.delays import Delays
 from mcp_app_debug.gather.mount.inline_scripts import with_named_scripts
+from mcp_app_debug.gather.mount.likeness import SHARED_APIS
 from mcp_app_debug.gather.mount.record import Record
 from mcp_app_debug.gather.plan import MountPlan, ServerAccess
 from mcp_app_debug.hosts import context
@@ -134,6 +135,8 @@ class Instance:
 
     def _watched_apis(self) -> list[str] | None:
         plan = self._plan
+        if plan.lead:
+            return list(SHARED_APIS)
         differing = (apis_that_differ(plan.profile, host, plan.resource.ui) for host in plan.other_hosts)
         return sorted({api for apis in differing for api in apis}) if plan.other_hosts else None
 

@@ -10,6 +10,22 @@ from mcp_app_debug.evidence.observation import Observation, own
 from mcp_app_debug.gather.plan import MountPlan
 
 _SIMILAR_WIDTH = 0.15
+SHARED_APIS = (
+    "BroadcastChannel",
+    "Document.prototype.cookie",
+    "Navigator.prototype.locks",
+    "Navigator.prototype.serviceWorker",
+    "Navigator.prototype.storage",
+    "SharedWorker",
+    "Worker",
+    "caches",
+    "cookieStore",
+    "indexedDB",
+    "localStorage",
+    "openai",
+    "sessionStorage",
+)
+"""Those by which one copy of a view can hear of another. A worker may use any of the rest, unseen."""
 
 
 def is_like_the_lead(plan: MountPlan, seen: Observation) -> bool:
@@ -24,6 +40,11 @@ def is_as_wide_as_the_lead(plan: MountPlan, seen: Observation) -> bool:
     if not (plan.lead and seen.screen and (usual := plan.lead.seen.screen)):
         return False
     return math.isclose(seen.screen.width, usual.width, rel_tol=_SIMILAR_WIDTH)
+
+
+def keeps_to_itself(seen: Observation) -> bool:
+    """It reached for none of `SHARED_APIS`. Only the main mount of a host that does not lead watches them."""
+    return not any(it.name in SHARED_APIS for it in seen.reliances)
 
 
 def _behaviour(seen: Observation) -> tuple[object, ...]:

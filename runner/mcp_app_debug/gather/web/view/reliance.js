@@ -1,4 +1,4 @@
-// Notes when the view reaches for an API, or loads from a source, that another host of the run lacks.
+// Notes when the view reaches for one of the given APIs, or loads from a source that another host of the run lacks.
 
 function watchReliance(paths) {
   const noted = new Set();
