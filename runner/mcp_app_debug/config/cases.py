@@ -15,6 +15,8 @@ _LOCALE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
 _PATH = re.compile(r"(?:[^.\[\]$][^.\[\]]*|\[-?\d{1,9}\])(?:\.[^.\[\]]+|\[-?\d{1,9}\])*")
 TO_FILL_IN = "<fill in: "
 """Opens a value in a case that we print for the user to complete."""
+NULL = "<null>"
+"""Stands for null in a case's data, since TOML has none."""
 _LONGEST_DELAY_MS = 30_000
 _METHODS = {
     "tool": "tools/call",

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from mcp_app_debug.config.cases import Case
+from mcp_app_debug.config.cases import NULL, Case
 from mcp_app_debug.config.format import Config, listed
 from mcp_app_debug.config.layers import from_written
 from mcp_app_debug.config.slips import (
@@ -48,6 +48,8 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
     data = listed(data)
     if isinstance(data.get("target"), dict):
         data["target"] = listed(data["target"])
+    if "cases" in data:
+        data["cases"] = _with_nulls(data["cases"])
     for entry in _cases_and_answers(data):
         for key in CASE_DATA:
             if isinstance(entry.get(key), str):
@@ -74,6 +76,14 @@ def load_config(path: Path, environ: Mapping[str, str]) -> Layer:
     layer["notes"] = tuple(dict.fromkeys(notes))
     layer["secrets"] = _secrets(variables, layer)
     return layer
+
+
+def _with_nulls(value: Any, *, is_data: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_nulls(it, is_data=is_data or key in CASE_DATA) for key, it in value.items()}
+    if isinstance(value, list):
+        return [_with_nulls(item, is_data=is_data) for item in value]
+    return None if is_data and value == NULL else value
 
 
 def _syntax_hint(text: str, error: Exception) -> str:

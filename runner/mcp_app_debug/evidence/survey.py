@@ -220,12 +220,18 @@ class ModelCall:
         result = self.reply.result if self.reply else None
         return result if isinstance(result, dict) else None
 
+    @property
+    def refusal(self) -> str:
+        """The words with which the server refused it, if it did."""
+        if not self.reply or self.succeeded:
+            return ""
+        return text_of(self.result) or str(dig(self.reply.error, "message"))
+
     def was_refused_for(self, parameter: str) -> bool:
         """We left it out, and the refusal names it. A schema cannot say that it is only sometimes needed."""
-        if not self.reply or self.succeeded or parameter in self.arguments:
+        if not self.refusal or parameter in self.arguments:
             return False
-        said = text_of(self.result) or str(dig(self.reply.error, "message"))
-        return bool(re.search(rf"(?<![\w-]){re.escape(parameter)}(?![\w-])", said))
+        return bool(re.search(rf"(?<![\w-]){re.escape(parameter)}(?![\w-])", self.refusal))
 
 
 @dataclass(frozen=True, kw_only=True)

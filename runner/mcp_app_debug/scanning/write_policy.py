@@ -217,7 +217,7 @@ class WritePolicy:
         # An example in a description may name a real record or person, even on a throwaway server.
         if self.effect_of(name) is Effect.MAY_WRITE:
             return choose_arguments(_without_prose(schema))
-        return choose_arguments(schema, tool.get("description"))
+        return choose_arguments(schema, tool.get("description"), prefers_null=True)
 
     def _named_call(self, name: str, case: Case, occasion: Occasion, why: str) -> Ruling | None:
         """None unless --allow-tool names it, or a step that expects it."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
-from mcp_app_debug.config.cases import TO_FILL_IN, Lookup, without
+from mcp_app_debug.config.cases import NULL, TO_FILL_IN, Lookup, without
 from mcp_app_debug.protocol.names import JsonObject
-from mcp_app_debug.tooldefs.definitions import referred_to
+from mcp_app_debug.tooldefs.definitions import allows_null, referred_to
 from mcp_app_debug.util.text import clip, whole_sentences
 
 _WIDTH = 100
@@ -29,16 +30,21 @@ def case_text(tool: JsonObject, arguments: JsonObject, lookups: Mapping[str, Loo
 
     An argument with a lookup is written as that lookup, since its value may be another in the next run.
     """
-    arguments = without(arguments, lookups or {})
+    arguments = _nulls_spelt(without(arguments, lookups or {}))
     lines = [f"arguments = {toml_value(arguments)}"]
     if len(lines[0]) > _WIDTH:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        lines = [f"arguments.{toml_key(key)} = {toml_value(value)}" for key, value in given.items()]
-    if holds_null(arguments):
-        lines.append('# TOML has no null. To send one, use a file: arguments = "arguments.json"')
+        lines = [f"arguments.{toml_key(key)} = {toml_value(value)}" for key, value in arguments.items()]
     if lookups and not arguments:
         lines = []
     return "\n".join([_heading(tool), *lines, *map(_lookup_line, (lookups or {}).items())])
+
+
+def _nulls_spelt(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _nulls_spelt(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_nulls_spelt(item) for item in value]
+    return NULL if value is None else value
 
 
 def case_to_fill_in(
@@ -52,6 +58,8 @@ def case_to_fill_in(
         name, key = ".".join(path), ".".join(map(toml_key, path))
         said = whole_sentences(_printable(str(schema.get("description") or "")), _LONGEST_REMARK)
         line = f"arguments.{key} = {toml_value(f'{TO_FILL_IN}{_kind_of(schema, root)}>')}"
+        if is_required and allows_null(schema):
+            line += f'  # or "{NULL}"'
         if name in lookups:
             line = _lookup_line((name, lookups[name]))
         if is_required or name in lookups or is_demanded(name):

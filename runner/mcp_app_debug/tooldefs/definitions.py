@@ -174,6 +174,13 @@ def prompt_arguments_of(prompt: JsonObject) -> list[JsonObject]:
     return identified("prompt", arguments) if isinstance(arguments, list) else []
 
 
+def allows_null(schema: object) -> bool:
+    """Only where the schema says so outright."""
+    choices = dig(schema, "anyOf") or dig(schema, "oneOf")
+    kinds = [dig(part, "type") for part in (choices if isinstance(choices, list) else [schema])]
+    return any(kind == "null" or (isinstance(kind, list) and "null" in kind) for kind in kinds)
+
+
 def referred_to(schema: object, root: Any) -> Any:
     """What the schema's `$ref` points at within `root`, or None."""
     reference = dig(schema, "$ref")

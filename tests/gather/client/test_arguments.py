@@ -302,3 +302,31 @@ def test_a_schema_with_any_type_anywhere_still_gives_arguments():
 @given(damaged(EVERY_KEYWORD))
 def test_a_schema_with_any_json_in_it_still_gives_arguments(schema):
     _gives_arguments(schema)
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "of_the_tool", "opening"),
+    [
+        ("toml_text", "", "", "title = "),
+        ("source", "The diagram in PlantUML, not Mermaid.", "", "@startuml"),
+        ("code", "", "Renders a Mermaid diagram.", "graph TD"),
+        ("content", "SVG markup.", "Turns Markdown into a picture.", "<svg"),
+        ("smiles", "", "", "CCO"),
+        ("note_id", "", "Shows a Markdown note.", "test"),
+    ],
+)
+def test_a_text_in_a_known_notation_gets_a_sample_of_it(name, said, of_the_tool, opening):
+    arguments, origin = choose_arguments(needing(**{name: STRING | {"description": said}}), of_the_tool)
+    assert arguments[name].startswith(opening)
+    assert origin == "invented"
+
+
+@pytest.mark.parametrize("nullable", [{"anyOf": [STRING, {"type": "null"}]}, {"type": ["string", "null"]}])
+def test_null_takes_the_place_of_a_meaningless_word_only_where_that_is_asked_for(nullable):
+    schema = needing(session=nullable, city=nullable, name=STRING)
+    assert choose_arguments(schema, prefers_null=True)[0] == {
+        "session": None,
+        "city": "London",
+        "name": "test",
+    }
+    assert choose_arguments(schema)[0]["session"] == "test"

@@ -322,3 +322,23 @@ def test_a_tool_that_a_description_only_mentions_is_not_offered_as_a_lookup():
     server.add_tool("list_tables", data({"tables": ["plants"]}), inputSchema=NO_ARGUMENTS)
     offered = {app.name: [(it.argument, it.source) for it in app.call.could_find] for app in surveyed(server)}
     assert offered == {"run_query": [], "sample": [("table_name", "list_tables")]}
+
+
+def test_an_optional_parameter_that_the_refusal_demands_is_added_and_then_looked_for():
+    def show(given):
+        for name in ("step", "order_id"):
+            if name not in given:
+                return text_result(f"{name} is required", isError=True)
+        return data(ORDERS[0]) if given["order_id"] == "ord-7f3a" else text_result("No.", isError=True)
+
+    def server_with(marks):
+        server = AppServer()
+        optional = {"order_id": TEXT, "step": {"type": "integer"}}
+        server.add_app("show_order", result=show, **needs(optional), **marks)
+        server.add_tool("list_orders", data({"orders": ORDERS}), inputSchema=NO_ARGUMENTS, **READS)
+        return server
+
+    assert first_call(server_with(READS)).arguments == {"step": 1, **REAL}
+    unmarked = server_with({})
+    first_call(unmarked)
+    assert received(unmarked) == [("show_order", {})]

@@ -5,11 +5,12 @@ import tomllib
 import pytest
 
 from mcp_app_debug.config.cases import Case
+from mcp_app_debug.config.file import load_config
 from mcp_app_debug.evidence.server import Negotiation
 from mcp_app_debug.evidence.survey import Survey
 from mcp_app_debug.run import AppRun, FoundArgument
 from mcp_app_debug.secrets.redaction import Redactor
-from mcp_app_debug.tooldefs.case_text import case_to_fill_in
+from mcp_app_debug.tooldefs.case_text import case_text, case_to_fill_in
 from mcp_app_debug.tools.init.captured_cases import captured_cases
 from mcp_app_debug.tools.init.first_cases import first_cases
 from mcp_app_debug.tools.wire.records import Parsed, SessionRecord, encode
@@ -81,3 +82,14 @@ def test_a_capture_gives_the_last_good_call_and_no_lookup_of_a_writer(tmp_path, 
     survey = Survey(negotiation=Negotiation(revision="", transport="http", via="discover"), tools=tools)
     cases = captured_cases(tmp_path, survey, policy_for(tools), Redactor())
     assert cases == {"show_order": Case.model_validate({"arguments": {}} | expected)}
+
+
+def test_a_printed_case_holds_null_and_says_where_one_may_stand(tmp_path):
+    tool = {"name": "open", **needs(session={"type": ["string", "null"]})}
+    assert case_to_fill_in(tool, {}).endswith('arguments.session = "<fill in: value>"  # or "<null>"')
+
+    arguments = {"session": None, "range": {"ends": [1, None]}}
+    config = tmp_path / "mcp-app-debug.toml"
+    config.write_text(case_text(tool, arguments) + '\nsteps = [{ do = "expect", text = "<null>" }]')
+    (case,) = load_config(config, {})["cases"]["open"]
+    assert (case.arguments, case.steps[0].text) == (arguments, "<null>")

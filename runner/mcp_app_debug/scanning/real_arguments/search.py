@@ -18,14 +18,15 @@ from mcp_app_debug.evidence.app import App
 from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.evidence.survey import FoundValue, ModelCall, text_of
 from mcp_app_debug.gather.client.arguments import vary_arguments
-from mcp_app_debug.gather.client.arguments.keywords import type_of
+from mcp_app_debug.gather.client.arguments.keywords import required_of, type_of
+from mcp_app_debug.gather.client.arguments.made_up import MEANINGLESS
 from mcp_app_debug.protocol.names import JsonObject, dig
 from mcp_app_debug.scanning.answers import ToolCaller
 from mcp_app_debug.scanning.real_arguments.fields import payload_of, rows_of
 from mcp_app_debug.scanning.real_arguments.loosening import loosened, other_choices
 from mcp_app_debug.scanning.real_arguments.matching import RELATED, SURE, lists_values_of, subject_of
 from mcp_app_debug.scanning.real_arguments.offers import Answer, Offer, Offers, with_offers
-from mcp_app_debug.scanning.real_arguments.slots import Slot, other_guess, slots_of
+from mcp_app_debug.scanning.real_arguments.slots import Slot, other_guess, slots_of, words_of
 from mcp_app_debug.scanning.real_arguments.substance import is_same_answer, substance_of
 from mcp_app_debug.scanning.real_arguments.text_rows import listed_after_colon
 from mcp_app_debug.util.text import clip, count
@@ -34,8 +35,13 @@ MOST_TRIES = 8
 SECONDS = 30
 _MOST_FOR_ONE_OPTION = 2
 _MOST_WITH_FOUND = 5
+_MOST_DEMANDED = 2
 
 _Attempt = tuple[JsonObject, list[Offer]]
+
+
+def _is_about_our_values(refused: ModelCall) -> bool:
+    return MEANINGLESS in words_of(refused.refusal)
 
 
 class Search:
@@ -45,14 +51,19 @@ class Search:
         self.last_arguments = first.arguments
         self._app, self._caller, self._first = app, caller, first
         self._offers, self._seen = Offers(caller), substance_of(first)
-        self._slots = slots_of(app.tool, first.arguments)
+        self._latest = first
+        self._start_from(first.arguments)
+        self._tried = [first.arguments]
+        self._attempts = self._all_attempts()
+        self._fallback: ModelCall | None = None
+
+    def _start_from(self, arguments: JsonObject) -> None:
+        self._ours = arguments
+        self._slots = slots_of(self._app.tool, arguments)
         self._guesses = [slot for slot in self._slots if slot.is_guess and slot.role != "content"]
         self._options = [
             slot for slot in self._slots if not slot.is_guess and slot.role in ("id", "lookup", "query")
         ]
-        self._tried = [first.arguments]
-        self._attempts = self._all_attempts()
-        self._fallback: ModelCall | None = None
 
     async def best_call(self) -> ModelCall:
         """The call whose result the view is to get."""
@@ -99,7 +110,7 @@ class Search:
             call = replace(call, origin="found")
         elif not offers:
             call = replace(call, origin="invented")
-        call = await self._made(call)
+        call = self._latest = await self._made(call)
         seen = substance_of(call)
         if seen.kind == "data":
             return call
@@ -113,7 +124,9 @@ class Search:
         return None
 
     async def _all_attempts(self) -> AsyncIterator[_Attempt]:
-        ours, tool = self._first.arguments, self._app.tool
+        async for attempt in self._with_what_is_demanded():
+            yield attempt
+        ours, tool = self._ours, self._app.tool
         loose = list(loosened(ours, self._guesses))
         has_id = any(slot.role == "id" for slot in self._guesses)
         if loose and not has_id:
@@ -139,6 +152,23 @@ class Search:
             return  # The tool fails on its own defaults, and another choice would hide that.
         for arguments in other_choices(ours, self._slots):
             yield arguments, []
+
+    async def _with_what_is_demanded(self) -> AsyncIterator[_Attempt]:
+        """Adds the optional parameters that refusals name. One stays only if it changes the answer."""
+        tool = self._app.tool
+        for _ in range(_MOST_DEMANDED):
+            refused = self._latest
+            names = [slot.name for slot in self._slots if len(slot.path) == 1]
+            name = next(filter(refused.was_refused_for, names), None)
+            if name is None or _is_about_our_values(refused):
+                return
+            schema = tool["inputSchema"]
+            tool = tool | {"inputSchema": schema | {"required": [*required_of(schema), name]}}
+            arguments = self._caller.policy.arguments_for(tool)[0] | self._ours
+            yield arguments, []
+            if self._latest.refusal == refused.refusal:
+                return
+            self._start_from(arguments)
 
     def _in_the_refusal(self, slots: list[Slot]) -> Answer | None:
         """A tool that refuses a value often lists those that it knows."""

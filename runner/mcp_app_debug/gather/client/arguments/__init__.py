@@ -23,6 +23,7 @@ from mcp_app_debug.gather.client.arguments.keywords import (
     type_of,
 )
 from mcp_app_debug.gather.client.arguments.made_up import (
+    MEANINGLESS,
     format_samples,
     nth,
     other_texts,
@@ -31,7 +32,7 @@ from mcp_app_debug.gather.client.arguments.made_up import (
 )
 from mcp_app_debug.protocol.names import JsonObject, dig
 from mcp_app_debug.tooldefs.changing_words import holds_a_write_back, orders_a_change, reads_as_an_order
-from mcp_app_debug.tooldefs.definitions import referred_to
+from mcp_app_debug.tooldefs.definitions import allows_null, referred_to
 
 _DEEPEST = 8
 _FIXING_KEYS = {"const", "enum", "examples"}
@@ -44,15 +45,19 @@ _GOES_AHEAD = re.compile(
 
 
 def choose_arguments(
-    schema: Any, description: Any = None
+    schema: Any, description: Any = None, *, prefers_null: bool = False
 ) -> tuple[JsonObject, Literal["none-taken", "schema", "invented"]]:
-    """`description` is the tool's own."""
+    """`description` is the tool's own. With `prefers_null`, null is sent in place of a meaningless word."""
     maker = _Maker(schema)
     whole = maker.flattened(schema)
     if not properties_of(whole) and not required_of(whole):
         return {}, "schema" if _takes_unnamed(whole) else "none-taken"
     example = next((example for example in listed(whole, "examples") if isinstance(example, dict)), {})
     arguments = maker.object(maker.annotated(whole, description), 0, example)
+    if prefers_null:
+        for name, written in properties_of(whole).items():
+            if maker.invented and arguments.get(name) == MEANINGLESS and allows_null(written):
+                arguments[name] = None
     return arguments, "invented" if maker.invented else "schema"
 
 
@@ -130,6 +135,8 @@ class _Maker:
                 said += [
                     f'e.g. "{text}"' for text in examples if re.fullmatch(r'[^\s"{[]+( [A-Z]\S*){0,2}', text)
                 ]
+            if notation := samples.notation_of(name, description.strip().partition("\n")[0][:300]):
+                said.append(f"It is in {notation}.")
             properties[name] = part | {"description": "\n".join(said)}
         return whole | {"properties": properties, "required": required}
 

@@ -30,6 +30,7 @@ from mcp_app_debug.protocol.names import JsonObject
 
 _ADDRESS = re.compile(r"://|@|\.[a-z]{2,}(?:[:/]|$)|^[\d.]{7,}$", re.IGNORECASE)
 """What a server might contact. We make up none but the samples, which are reserved for examples."""
+MEANINGLESS = "test"
 _FOR_PATTERNS = ("1", "US", "USD", "TEST", "2026", "12345", "12:00", "2026-01", "2026-01-15", "#336699")
 
 
@@ -48,7 +49,7 @@ def plausible_text(schema: JsonObject, name: str, turn: int) -> str:
         text for text in samples.sample_texts(name, description_of(schema)) if fits_text(schema, text)
     ]:
         return str(nth(named, turn))
-    word = f"test{turn + 1}" if turn else "test"
+    word = f"{MEANINGLESS}{turn + 1}" if turn else MEANINGLESS
     plain = (word * LONGEST)[: size_within(schema, "minLength", "maxLength", len(word))]
     if not isinstance(pattern := schema.get("pattern"), str):
         return plain

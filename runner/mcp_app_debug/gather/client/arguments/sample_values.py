@@ -32,7 +32,47 @@ def _by_word(table: dict[str, tuple[Any, ...]]) -> dict[str, tuple[Any, ...]]:
     return {word: values for words, values in table.items() for word in words.split()}
 
 
-_TEXTS = _by_word(
+def _pair(template: str) -> tuple[str, ...]:
+    return tuple(template.replace("NAME", name) for name in ("Beta", "Gamma"))
+
+
+_NOTATIONS = _by_word(
+    {
+        "sql": ("SELECT 1", "SELECT 2", "SELECT 3"),
+        "json": ('{"a": 1}', '{"a": 2}', '{"a": 3}'),
+        "csv": ("name,value\nAlpha,1\nBeta,2", "name,value\nAlpha,3\nBeta,1"),
+        "html": ("<p>Alpha</p>", "<p>Beta</p>"),
+        "mermaid": ("graph TD; A-->B", "graph TD; A-->C"),
+        "plantuml": _pair("@startuml\nAlpha -> NAME: Hello\n@enduml"),
+        "graphviz": _pair("digraph { Alpha -> NAME }"),
+        "markdown": _pair("# Alpha\n\n## NAME\n\n- One\n- Two"),
+        "yaml": _pair("title: NAME"),
+        "toml": _pair('title = "NAME"'),
+        "xml": _pair("<items><item>NAME</item></items>"),
+        "svg": _pair(
+            '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="60" viewBox="0 0 120 60">'
+            '<rect width="120" height="60" fill="#9cf"/><text x="10" y="35">NAME</text></svg>'
+        ),
+        "geojson": _pair(
+            '{"type": "FeatureCollection", "features": [{"type": "Feature", "properties": {"name": "NAME"}, '
+            '"geometry": {"type": "Point", "coordinates": [-0.1278, 51.5074]}}]}'
+        ),
+        "latex": ("x^2 + y^2 = z^2", "a + b = c"),
+        "smiles": ("CCO", "c1ccccc1"),
+        "fen": (
+            "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
+            "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1",
+        ),
+        "pgn": ("1. e4 e5 2. Nf3 Nc6", "1. d4 d5 2. c4 e6"),
+        "cron": ("0 9 * * 1", "30 6 * * *"),
+    }
+)
+_CARRIERS = {
+    *("body", "code", "content", "data", "definition", "diagram", "document", "expression"),
+    *("input", "markup", "notation", "source", "spec", "string", "syntax", "text"),
+}
+"""Such a name says that a text is written in some notation, and not in which."""
+_TEXTS = _NOTATIONS | _by_word(
     {
         "city town location place destination origin": ("London", "Paris", "Berlin"),
         "address": ("Trafalgar Square, London", "Place de la Concorde, Paris", "Alexanderplatz, Berlin"),
@@ -62,11 +102,6 @@ _TEXTS = _by_word(
         "longitude lon lng": tuple(map(str, _LONGITUDES)),
         "version": ("1.0.0", "1.1.0", "2.0.0"),
         "label category title": ("Alpha", "Beta", "Gamma"),
-        "sql": ("SELECT 1", "SELECT 2", "SELECT 3"),
-        "json": ('{"a": 1}', '{"a": 2}', '{"a": 3}'),
-        "csv": ("name,value\nAlpha,1\nBeta,2", "name,value\nAlpha,3\nBeta,1"),
-        "html": ("<p>Alpha</p>", "<p>Beta</p>"),
-        "mermaid": ("graph TD; A-->B", "graph TD; A-->C"),
         "expression formula": ("1 + 2", "2 * 3", "8 / 2"),
     }
 )
@@ -122,6 +157,8 @@ def sample_texts(name: str, description: str) -> tuple[str, ...]:
     opening = description[:500]
     if layout := re.search(r"(?i)(?<![a-z])(?:YYYY|DD|MM|HH)(?:[-/.:T ]?(?:YYYY|MM|DD|HH|SS))+Z?", opening):
         return tuple(_filled(layout[0].upper(), step) for step in range(3))
+    if notation := notation_of(name, opening):
+        return _NOTATIONS[notation]
     named = _looked_up(_TEXTS, name)
     if re.search(r"(?i)ISO.?8601|RFC.?3339", opening) and named != _DAYS:
         return FORMATS["duration"] if "duration" in f"{name} {opening}".lower() else _MOMENTS
@@ -134,6 +171,15 @@ def sample_texts(name: str, description: str) -> tuple[str, ...]:
     # A name such as `query` says nothing, but its description may open with what it is.
     telling = (word for word in _words(opening)[:6] if len(word) > 2)
     return next((_TEXTS[word] for word in telling if word in _TEXTS), ())
+
+
+def notation_of(name: str, description: str) -> str | None:
+    """For a name such as `toml_text` or `source`: the first notation that it or its description names."""
+    words = _words(name)
+    if not words or words[-1] not in _CARRIERS:
+        return None
+    said = re.findall(r"[a-z]+", description.lower())
+    return next((word for word in (*words, *said) if word in _NOTATIONS), None)
 
 
 def sample_numbers(name: str) -> tuple[float, ...]:
