@@ -7,13 +7,9 @@ from tests.corpus.outcome import run_gate
 
 pytestmark = [pytest.mark.corpus, pytest.mark.timeout(1800)]
 
-WRONGLY_JUDGED = {"google-workspace": "It is blocked for a refused download that its view does not need."}
-
 
 @pytest.mark.parametrize("name", tried_app_names())
-def test_the_gate_agrees_with_the_label_of_a_real_app(name, tmp_path, request):
-    if name in WRONGLY_JUDGED:
-        request.applymarker(pytest.mark.xfail(reason=WRONGLY_JUDGED[name], strict=True))
+def test_the_gate_agrees_with_the_label_of_a_real_app(name, tmp_path):
     outcome = run_gate(load_app(name), tmp_path)
     print(f"\n{outcome.row()}")
     assert outcome.disagreements() == [], f"The report and the server's log are in {tmp_path}."

@@ -46,6 +46,7 @@ class Scenario:
     refusals: Literal["made", "left-pending"] = "made"
     """`left-pending`: what failed or was refused before gets no answer at all."""
     allows_eval: bool = False
+    """So is WebAssembly, and a library may fetch the files beside its script."""
     full_window: bool = False
     release: Literal["this", "last"] | None = None
     """Whose view a comparison mounts. Such a mount sends nothing that may write."""

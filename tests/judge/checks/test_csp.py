@@ -5,6 +5,7 @@ import pytest
 from mcp_app_debug.evidence.controls import Control, Controls
 from mcp_app_debug.evidence.observation import (
     PageError,
+    Request,
     ViewMessage,
     Violation,
 )
@@ -109,3 +110,36 @@ def test_a_relative_base_is_harmless_and_a_relative_frame_is_not():
 def test_a_test_of_whether_eval_works_is_no_use_of_it(sample, status):
     seen = mount(violations=[Violation(directive="script-src", blocked="eval", sample=sample)])
     assert outcome("csp", main=seen).status == status
+
+
+LIBRARY = f"{CDN}/engine/v1"
+IN_THE_LIBRARY = PageError(message="Failed to fetch", stack=f"  at load ({LIBRARY}/engine.js:3:22)")
+IN_THE_VIEW = PageError(message="No engine", stack="  at start (<anonymous>:3:22)")
+SPARE = {"csp": "WARN", "no-crash": "WARN after csp"}
+
+
+@pytest.mark.parametrize(
+    ("changed", "found"),
+    [
+        ({}, SPARE),
+        ({"if_allowed": picture("Tokyo", "21 °C", "Trend")}, {"csp": "FAIL"}),
+        ({"if_allowed": picture("Tokyo", "21 °C", elements=9)}, {"csp": "FAIL"}),
+        ({"if_allowed": picture("Tokyo", "21 °C", canvases=1)}, {"csp": "FAIL"}),
+        ({"status": 404}, {"csp": "FAIL"}),
+        ({"file": f"{CDN}/api/forecast"}, {"csp": "FAIL"}),
+        ({"error": IN_THE_VIEW}, {"csp": "FAIL"}),
+    ],
+    ids=["same", "more text", "more elements", "a canvas", "never came", "an API", "the view throws"],
+)
+def test_a_librarys_own_file_is_a_warning_if_having_it_changes_nothing(changed, found):
+    given = {"file": f"{LIBRARY}/engine.wasm", "if_allowed": HEALTHY, "status": 200, "error": IN_THE_LIBRARY}
+    given |= changed
+    script = Request(url=f"{LIBRARY}/engine.js", kind="script", status=200)
+    refused = mount(
+        requests=[script],
+        violations=[Violation(directive="connect-src", blocked=given["file"])],
+        errors=[given["error"]],
+    )
+    fetched = Request(url=given["file"], kind="fetch", status=given["status"])
+    further = {"eval-allowed": mount(screen=given["if_allowed"], requests=[script, fetched])}
+    assert found.items() <= troubles(main=refused, further=further).items()

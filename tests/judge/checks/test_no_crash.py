@@ -7,6 +7,7 @@ from mcp_app_debug.evidence.observation import (
     MissingDevice,
     PageError,
     ViewMessage,
+    Violation,
 )
 from tests.judge.evidence import (
     HEALTHY,
@@ -64,3 +65,20 @@ def test_a_logged_refusal_of_a_notice_is_named_as_the_hosts():
 )
 def test_only_the_views_own_uncaught_errors_fail(seen, status):
     assert outcome("no-crash", main=mount(**seen)).status == status
+
+
+@pytest.mark.parametrize(("screen", "told"), [(picture(), 1), (HEALTHY, 2)], ids=["blank", "still there"])
+def test_an_error_after_the_crash_that_took_the_view_down_is_not_told_beside_it(screen, told):
+    errors = [CRASH, PageError(name="SdkError", message="Not connected")]
+    problems = outcome("no-crash", main=mount(screen=screen, errors=errors)).problems
+    assert [problem.about for problem in problems] == errors[:told]
+
+
+@pytest.mark.parametrize(("screen", "root"), [(picture(), "csp"), (HEALTHY, None)], ids=["blank", "drawn"])
+def test_what_a_view_logs_when_it_cannot_draw_goes_under_the_cause_of_that(screen, root):
+    seen = mount(
+        screen=screen,
+        violations=[Violation(directive="worker-src", blocked="blob")],
+        console=[ConsoleMessage(level="error", text="The document could not be opened")],
+    )
+    assert outcome("no-crash", main=seen).caused_by == root

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from playwright.async_api import Frame, Request
 
+from mcp_app_debug.evidence.library_files import refused_library_folders
 from mcp_app_debug.evidence.observation import (
     READY_DEADLINE_MS,
     ApiUse,
@@ -206,12 +207,15 @@ class Stage:
                 await task
 
     def _policy_for(self, plan: MountPlan) -> str:
+        also = blocked_origins(plan)
+        if plan.scenario.allows_eval and plan.main:
+            also += refused_library_folders(plan.main)
         return policy_header(
             plan.profile,
             plan.resource.csp,
             host_origin=self.host.origins.host_origin,
             nonce=self.host.origins.nonce,
-            also=blocked_origins(plan),
+            also=also,
             allows_eval=plan.scenario.allows_eval,
         )
 

@@ -25,6 +25,7 @@ from mcp_app_debug.judge.blame.inquiry import Inquiry, Row, Rule, event_row, exc
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.outcome import Blame, Fact, Subject, Symptom
 from mcp_app_debug.judge.readings.errors_seen import (
+    error_key,
     is_about_absence,
     is_about_device,
     is_about_parsing,
@@ -46,6 +47,7 @@ from mcp_app_debug.judge.readings.refusals import (
 )
 from mcp_app_debug.judge.readings.result_values import shows_result
 from mcp_app_debug.judge.readings.shown_errors import shows_only_its_error
+from mcp_app_debug.judge.readings.spare_libraries import is_of_a_spare_library
 from mcp_app_debug.judge.readings.spent_tokens import spent_token
 from mcp_app_debug.judge.readings.step_causes import mishaps_before
 from mcp_app_debug.judge.readings.violations import directive_of, is_declared, is_misdeclared
@@ -158,6 +160,13 @@ def _named_by_browser(inquiry: Inquiry[PageError | ConsoleMessage]) -> Blame | N
         return excuse("it has no real devices and no user", status=WARN)
     named = (device.name for device in missing if device.name.lower() in wording(inquiry.about).lower())
     return excuse(f"its browser has no {name}", status=WARN) if (name := next(named, None)) else None
+
+
+def _of_a_spare_library(inquiry: Inquiry[PageError]) -> Blame | None:
+    if not is_of_a_spare_library(inquiry.e, inquiry.about):
+        return None
+    says = "A library throws it for lack of a file that the CSP refused, and the view draws the same."
+    return Blame(root="csp", status=WARN, says=says)
 
 
 def _error_of_refusal(inquiry: Inquiry[PageError | ConsoleMessage]) -> Blame | None:
@@ -339,6 +348,25 @@ def _further_mount(inquiry: Inquiry[Subject]) -> Blame | None:
     return inquiry.due_to(next(new, None))
 
 
+def _logged_by_a_broken_view(inquiry: Inquiry[ConsoleMessage]) -> Blame | None:
+    """A view that could not draw says so in its console too."""
+    root = inquiry.outcomes["paints"].caused_by
+    return inquiry.root(root) if root else None
+
+
+def _after_the_first_crash(inquiry: Inquiry[PageError]) -> Blame | None:
+    """What is left of a view that a crash took down goes on to throw, for example for lack of its host."""
+    e, error, visit = inquiry.e, inquiry.about, visit_of(inquiry.e, inquiry.about)
+    screen = visit.screen if visit else e.main.screen
+    is_down = not e.main.handshake.connected or bool(screen and screen.blank)
+    first = next((it for it in own(in_use(e).errors) if it.visit == error.visit), error)
+    if not is_down or error_key(first) == error_key(error):
+        return None
+    if not any(it.about is first and it.status is Status.FAIL for it in inquiry.problems_of("no-crash")):
+        return None
+    return Blame(status=Status.INFO, says="It came after the error that took the view down.")
+
+
 def _not_drawn(inquiry: Inquiry[Subject]) -> Blame | None:
     paints = inquiry.outcomes["paints"]
     problem = next((p for p in paints.problems if p.status is SKIP or p.about is Symptom.EMPTY), None)
@@ -409,10 +437,12 @@ TABLE: tuple[Row, ...] = (
     # Errors.
     event_row("error-named-by-browser", _SAID, _named_by_browser),
     event_row("error-of-exploration", _SAID, _of_exploration),
+    event_row("error-of-a-spare-library", (PageError,), _of_a_spare_library),
     event_row("error-of-refusal", _SAID, _error_of_refusal),
     event_row("error-of-missing-method", _SAID, _of_missing_method),
     event_row("error-without-result", (PageError,), _error_without_result),
     Row("error-on-invented-arguments", (PageError,), _invented),
+    event_row("error-after-the-first-crash", (PageError,), _after_the_first_crash),
     Row("unusable-after-crash", (Symptom.GONE, Symptom.BROKEN), follows("no-crash")),
     # The handshake.
     Row("kept-from-connecting", (*_HANDSHAKE, Symptom.UNCONNECTED), _kept_from_connecting),
@@ -472,5 +502,6 @@ TABLE: tuple[Row, ...] = (
     Row("dead-click-after-failure", (Symptom.DEAD_CLICK,), follows("no-crash", "paints", "controls")),
     Row("step-after-mishap", (Symptom.FAILED_STEP,), _mishap_before_step),
     Row("step-after-failure", (Symptom.FAILED_STEP,), follows("paints", "tool-call")),
+    event_row("logged-by-a-broken-view", (ConsoleMessage,), _logged_by_a_broken_view),
     Row("not-drawn", (Symptom.DRAWN,), _not_drawn),
 )

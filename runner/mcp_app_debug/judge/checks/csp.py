@@ -14,7 +14,6 @@ from mcp_app_debug.evidence.artifacts.layout import Fonts
 from mcp_app_debug.evidence.observation import Observation, Violation, own
 from mcp_app_debug.evidence.paths import Visit
 from mcp_app_debug.evidence.privacy import origin_of
-from mcp_app_debug.evidence.scenarios import EVAL_ALLOWED
 from mcp_app_debug.hosts.policy import granted_origins
 from mcp_app_debug.judge.declare import check
 from mcp_app_debug.judge.evidence import Evidence
@@ -25,6 +24,7 @@ from mcp_app_debug.judge.outcome import (
 )
 from mcp_app_debug.judge.readings.explored import explored, in_use, screens, visit_of
 from mcp_app_debug.judge.readings.hidden_controls import draws_as_usual
+from mcp_app_debug.judge.readings.spare_libraries import does_without
 from mcp_app_debug.judge.readings.violations import directive_of, is_in, list_for, real_violations
 from mcp_app_debug.util.text import clip
 
@@ -63,7 +63,7 @@ def csp(e: Evidence) -> Outcome:
             why = "Users of this host read the text in the view's next font."
             fix = "Nothing, if that font will do."
             warnings.append(replace(problem, why=why, fix=fix, is_minor=True))
-        elif _does_without_eval(e, violation):
+        elif does_without(e, violation):
             why = "A library in the view tries it, and the view draws the same without it."
             warnings.append(replace(problem, why=why))
         else:
@@ -116,18 +116,6 @@ def _does_without_font(e: Evidence, violation: Violation) -> bool:
         return False
     seen = [fonts for visit in screens(e) if (fonts := visit.get(Fonts))]
     return bool(seen) and all(fonts.has_stand_ins for fonts in seen)
-
-
-def _does_without_eval(e: Evidence, violation: Violation) -> bool:
-    """The experiment: mount it once more where eval is allowed."""
-    screen, reference = e.main.screen, e.reference
-    is_a_librarys = violation.blocked in ("eval", "wasm-eval") and violation.source == "bundle"
-    if not (is_a_librarys and violation.phase == "load" and screen and e.main.handshake.connected):
-        return False
-    if own(e.main.errors, "result") or screen.may_be_unfinished or screen.alerts:
-        return False
-    allowed = reference.mount(EVAL_ALLOWED)
-    return bool(allowed and allowed.screen and allowed.screen.looks_like(screen))
 
 
 def _blocked(e: Evidence, violation: Violation) -> Problem:
