@@ -80,11 +80,17 @@ def _got_real_data(label: View, view: dict) -> bool:
 def _warnings(outcome: Outcome) -> list[str]:
     """One line for each problem that warns and is a root cause, however many views and hosts have it."""
     places: dict[tuple[str, str], dict[str, None]] = {}
+    first_words: dict[tuple[str, str, str], str] = {}
     for view in outcome.views:
         for finding in view["findings"]:
             if finding["status"] != "WARN" or finding.get("causedBy"):
                 continue
-            problems = [it["seen"] for it in finding.get("problems", ()) if it["status"] == "WARN"]
+            # Each host words one problem with its own sizes.
+            problems = [
+                first_words.setdefault((view["tool"], finding["check"], it["fingerprint"]), it["seen"])
+                for it in finding.get("problems", ())
+                if it["status"] == "WARN"
+            ]
             for seen in problems or [finding["detail"]]:
                 places.setdefault((finding["check"], " ".join(seen.split())), {})[str(view["tool"])] = None
     return [f"`{check}` ({', '.join(tools)}): {seen}" for (check, seen), tools in places.items()]

@@ -241,7 +241,7 @@ DELIVERY = (
         "rows-in-meta",
         "delivery/rows-in-meta",
         app={"result": _SUNNY | {"_meta": {"rows": ["Ada", "Grace"]}}},
-        warns="delivery",
+        notes="delivery",
         says="_meta.*Ada",
     ),
     Fixture("draws-late", "waiting/draws-late"),

@@ -80,7 +80,7 @@ def test_a_blob_worker_two_clicks_deep_fails_under_vscode_alone(run_of):
 def test_a_later_screen_is_looked_at_in_a_frame_narrower_than_a_phone(run_of):
     run = run_of(IN_A_SIDE_BAR)
 
-    assert (troubles(run, "clips"), troubles(run, "clips", "vscode")) == ({}, {"layout": "WARN"})
+    assert [finding(run, "clips", "layout", host).status for host in ("spec", "vscode")] == ["PASS", "INFO"]
     assert "Path: More." in finding(run, "clips", "layout", "vscode").detail
 
 

@@ -40,7 +40,7 @@ ROUTES = (
     chart("steady", _REPORTS_WIDTH % "innerWidth"),
     chart("varies-by-itself", _VARIES),
     chart("measures-once", _MEASURES_ONCE, warns="delivery", says="late.*cut off at"),
-    chart("wiped-by-nothing", 'bridge.on["tool-result"] = draw', warns="delivery", says="nothing.*chart"),
+    chart("wiped-by-nothing", 'bridge.on["tool-result"] = draw', notes="delivery", says="nothing.*chart"),
     chart(
         "wiped-by-its-refresh",
         "setInterval(() => draw({}), 60_000)",

@@ -37,8 +37,8 @@ def test_text_that_a_late_result_lacks(at_once_again, late, late_again, status):
 @pytest.mark.parametrize(
     ("after", "status"),
     [
-        (picture("That could not be read."), "WARN"),
-        (picture("Rooms", "No data", headings=("Rooms",)), "WARN"),
+        (picture("That could not be read."), "INFO"),
+        (picture("Rooms", "No data", headings=("Rooms",)), "INFO"),
         (picture("Rooms", "No data", "Refresh", **FRAME), "PASS"),
         (picture("Tokyo", "21 °C"), "PASS"),
     ],

@@ -76,6 +76,7 @@ REPORTS = (
         "WARN",
         "delivery",
         'carries nothing.*shows only "The chart could not be read',
+        known_miss="It is only noted, since a quarter of real apps do the same.",
     ),
     Report(
         "https://github.com/PrefectHQ/fastmcp/issues/5041",

@@ -27,5 +27,5 @@ def test_a_view_that_is_lost_without_structured_content_is_told_from_a_harmless_
         return problem.seen, problem.status
 
     lost = 'Where a host drops structuredContent, the view never shows its result, only "Loading…".'
-    assert said_of("no-structured") == (lost, "WARN")
+    assert said_of("no-structured") == (lost, "INFO")
     assert said_of("cancelled") == ('After a cancellation the view still shows "Loading…".', "INFO")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mcp_app_debug.evidence.artifacts.layout import Flaw, Layout
+from mcp_app_debug.evidence.artifacts.layout import Flaw, Layout, Narrow
 from mcp_app_debug.evidence.controls import Control, Controls, Obstacle
 from mcp_app_debug.evidence.observation import (
     PageError,
@@ -10,8 +10,11 @@ from mcp_app_debug.evidence.observation import (
 from mcp_app_debug.evidence.paths import Action, Visit
 from tests.judge.checks.builders import exploring, save, sized
 from tests.judge.evidence import (
+    beside_spec,
+    evidence,
     mount,
     outcome,
+    picture,
 )
 
 
@@ -48,3 +51,26 @@ def test_the_label_of_a_control_that_is_cut_off_is_left_to_the_check_of_controls
     button = Control(key="save", place="1", role="button", name="Save", selector="button", obstacle=edge)
     flaw = Flaw(kind="clipped", key="clipped p", element="p", text=text, other="main")
     assert outcome("layout", main=mount(Layout((flaw,)), Controls(controls=(button,)))).status == status
+
+
+def cut_off(text, by="main"):
+    return Flaw(kind="clipped", key=f"clipped {text}", element="p", text=text, other=by)
+
+
+def test_the_texts_that_one_edge_cuts_are_one_warning():
+    found = outcome("layout", main=mount(Layout((cut_off("A"), cut_off("B"), cut_off("C", by="nav")))))
+    assert [problem.key for problem in found.problems] == ["clipped A", "clipped C"]
+
+
+def test_a_cut_at_a_phones_width_is_one_warning_that_names_the_hosts_which_are_that_narrow():
+    layout = Layout((cut_off("Reset"),))
+    wide = evidence(main=mount(Narrow(picture("Tokyo", width=320), layout, Controls())))
+    narrow = beside_spec(wide, profile="claude-ios", main=mount(layout))
+    assert outcome("layout", narrow.lead).detail.endswith("main. Also under claude-ios.")
+    assert outcome("layout", narrow).problems == ()
+
+
+@pytest.mark.parametrize(("width", "status"), [(267, "INFO"), (320, "WARN")])
+def test_a_cut_in_a_frame_that_is_narrower_than_any_phone_is_only_noted(width, status):
+    seen = mount(Layout((cut_off("Reset"),)), screen=picture("Tokyo", "21 °C", width=width))
+    assert outcome("layout", beside_spec(evidence(), profile="vscode", main=seen)).status == status

@@ -1,8 +1,8 @@
 """Whether people who use a keyboard or a screen reader, or see little, can use the view.
 
 Only Tab is pressed. Rules about the whole page are the host's concern and are off. A screen of over 600
-elements is sampled, and axe-core skips one of over 30,000. `color-contrast`, `frame-title`,
-`link-in-text-block`, `scrollable-region-focusable` and `target-size` are INFO.
+elements is sampled, and axe-core skips one of over 30,000. It warns of a control that the keyboard
+cannot use, and of a control or picture without a name. Every other rule is an INFO.
 """
 
 from __future__ import annotations
@@ -28,13 +28,21 @@ _MOST_NAMED = 3
 _WHY = "People who use a keyboard or a screen reader, or who see little, may be shut out."
 _USE_A_BUTTON = "Use a <button> or a link, or add tabindex=0 and handle Enter and Space."
 _UNREACHABLE, _INOPERABLE = "keyboard-unreachable", "keyboard-inoperable"
-# These make a view harder to use, and shut nobody out of a control.
-_MINOR_RULES = (
-    "color-contrast",
-    "frame-title",
-    "link-in-text-block",
-    "scrollable-region-focusable",
-    "target-size",
+# Any other rule makes a view harder to use, and shuts nobody out of it.
+_RULES_THAT_SHUT_OUT = (
+    _UNREACHABLE,
+    _INOPERABLE,
+    "aria-command-name",
+    "aria-hidden-body",
+    "aria-input-field-name",
+    "aria-toggle-field-name",
+    "button-name",
+    "image-alt",
+    "input-button-name",
+    "input-image-alt",
+    "label",
+    "link-name",
+    "select-name",
 )
 
 
@@ -95,7 +103,7 @@ def _problem(e: Evidence, found: Sequence[tuple[Visit, Breach]]) -> Problem:
     others = f" Also on {count(len(found) - 1, 'other screen')}." if found[1:] else ""
     seen = f"{breach.demand} ({breach.rule}): {_listed(e, breach.elements, breach.count)}.{others}"
     fix = f"Mend {breach.rule} as {breach.url} shows." if breach.url else _USE_A_BUTTON
-    element, is_minor = breach.elements[0].selector, breach.rule in _MINOR_RULES
+    element, is_minor = breach.elements[0].selector, breach.rule not in _RULES_THAT_SHUT_OUT
     problem = Problem(seen, _WHY, fix, breach.rule, Symptom.FAINT, is_minor=is_minor, element=element)
     return at(e, visit, problem)
 

@@ -19,7 +19,7 @@ from mcp_app_debug.evidence.paths import Visit, made_up_in
 from mcp_app_debug.judge.declare import check
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.outcome import Outcome, Problem, Symptom, not_applicable, worst
-from mcp_app_debug.judge.readings.conditions import Found, under_every_condition
+from mcp_app_debug.judge.readings.conditions import Found, narrowed, under_every_condition
 from mcp_app_debug.judge.readings.explored import at, explored, in_use, screens, screens_of, visit_of
 from mcp_app_debug.protocol.names import dig
 from mcp_app_debug.tooldefs.annotations import says_it_writes
@@ -50,6 +50,7 @@ def controls(e: Evidence) -> Outcome:
         usual = [
             Visit(artifacts=e.reference.main.artifacts),
             *(explored(e.reference) or Observation()).visits,
+            *narrowed(e.reference),
         ]
         known = {control.place for visit in usual for control in _listed(visit) if control.obstacle}
         stuck = [(visit, control) for visit, control in stuck if control.place not in known]

@@ -23,6 +23,8 @@ from mcp_app_debug.util.text import clip, compact_json
 
 _PLACE = "Put it in _meta.ui.csp of the content item that resources/read returns."
 _IGNORED = "Hosts do not look there, so they block those origins."
+_LOCAL_SCHEMES = ("blob", "data")
+"""To declare one does no harm. Where a host blocks such a URL, `csp` says so."""
 _DOUBTFUL_ENTRIES = {
     "schemeless": ("has no scheme", "Claude drops such an entry."),
     "scheme-only": ("names a scheme and no host", "Claude and Goose drop such an entry."),
@@ -52,7 +54,9 @@ def csp_declaration(e: Evidence) -> Outcome:
                 Problem(f"{e.privacy.url(hit)} was blocked: it is declared {where}.", _IGNORED, fix, where)
             )
         elif lost:
-            warnings.append(Problem(f"{clip(lost[0].text)} is declared only {where}.", _IGNORED, fix, where))
+            seen = f"{clip(lost[0].text)} is declared only {where}."
+            is_harmless = all(source.scheme in _LOCAL_SCHEMES for source in lost)
+            warnings.append(Problem(seen, _IGNORED, fix, where, is_minor=is_harmless))
     listed = dig(e.resource.listing, "_meta", "ui", "csp")
     if listed and not warnings and set(entries_in(listed)) != set(entries_in(e.resource.csp)):
         seen = "The resource's listing and its content declare different origins."
@@ -60,14 +64,14 @@ def csp_declaration(e: Evidence) -> Outcome:
     for source in in_force:
         if source.kind != "origin":
             what, why = _DOUBTFUL_ENTRIES[source.kind]
-            local = source.scheme in ("blob", "data") or source.text.startswith("'")
+            local = source.scheme in _LOCAL_SCHEMES or source.text.startswith("'")
             fix = (
                 "Remove it: a host decides by itself what it allows of that."
                 if local
                 else "Write it as https://host."
             )
             seen = f'The entry "{clip(source.text)}" {what}.'
-            is_harmless = source.scheme in ("blob", "data")  # Where a host blocks such a URL, csp says so.
+            is_harmless = source.scheme in _LOCAL_SCHEMES
             warnings.append(Problem(seen, why, fix, source.text, is_minor=is_harmless))
     fine = "The declaration is well formed." if e.resource.csp is not None else "Nothing is declared."
     return worst(failures, warnings, fine)

@@ -1,7 +1,7 @@
 """Whether the view copes with every order and outcome that a host may hand it.
 
-A view that keeps loading after a cancellation, or that shows its result without `structuredContent` and keeps
-a loading line, is an INFO.
+A view that keeps loading after a cancellation is an INFO. So is one that needs `structuredContent` or
+`_meta`, or that draws an empty result in place of the real one.
 """
 
 from __future__ import annotations

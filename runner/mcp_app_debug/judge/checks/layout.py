@@ -1,6 +1,7 @@
 """Whether text lies where it can be read.
 
 It also warns of a card that covers most of a chart only in a narrow frame or under another condition.
+What shows only in a host's frame of under 320 px is an INFO.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ from mcp_app_debug.evidence.artifacts.layout import Flaw, Layout, Narrow
 from mcp_app_debug.evidence.artifacts.lifecycle import Fullscreen
 from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.paths import Visit
+from mcp_app_debug.hosts.surroundings import PHONE_WIDTH
 from mcp_app_debug.judge.declare import check
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.outcome import Outcome, Problem, Symptom, warned, worst
-from mcp_app_debug.judge.readings.conditions import Found, under_every_condition
+from mcp_app_debug.judge.readings.conditions import Found, narrowed, under_every_condition
 from mcp_app_debug.judge.readings.explored import at, later_screens, screens
 from mcp_app_debug.judge.readings.overflow import overflows_unreported
 from mcp_app_debug.util.text import count
@@ -38,11 +40,12 @@ def layout(e: Evidence) -> Outcome:
     e.artifact(Layout)
     if slit := _slit(e):
         return warned(slit)
-    elsewhere = [] if e.leads else screens(e.reference)
+    elsewhere = [] if e.leads else [*screens(e.reference), *narrowed(e.reference)]
     known = set(_first_of_each(elsewhere))
     # A card that lies over a chart at the usual width is meant to.
     known |= {flaw.key for visit in screens(e) for flaw in _flaws_of(visit) if flaw.kind == "covered"}
-    usual = list(_flaws(e, screens(e), known))
+    is_below_any_phone = e.screen.width < PHONE_WIDTH and not e.leads
+    usual = [(visit, replace(it, is_minor=is_below_any_phone)) for visit, it in _flaws(e, screens(e), known)]
     known |= set(_first_of_each(screens(e)))
     warnings = [
         *(at(e, visit, problem) for visit, problem in usual),
@@ -67,13 +70,14 @@ def _slit(e: Evidence) -> Problem | None:
 
 
 def _flaws(e: Evidence, visits: list[Visit], known: set[str]) -> Found:
-    """One narrow column crushes every text in it, so those of one screen are one problem."""
+    """The texts of one screen that are crushed, or that the same edge cuts, are one problem."""
     new = [found for key, found in _first_of_each(visits).items() if key not in known]
     problems = []
     for visit, flaw in new:
         problem = _problem(e, flaw)
-        if flaw.kind == "crushed":
-            first, *others = (it for where, it in new if where is visit and it.kind == "crushed")
+        if flaw.kind in ("crushed", "clipped"):
+            cause = (flaw.kind, flaw.other)
+            first, *others = (it for where, it in new if where is visit and (it.kind, it.other) == cause)
             if flaw is not first:
                 continue
             if others:

@@ -1,7 +1,7 @@
 """Whether the frame ends up the size of its content.
 
-A host with a fixed height cannot fail it. A small excess over `maxHeight`, and sideways scrolling in a frame
-under 320 px, are INFO.
+A host with a fixed height cannot fail it. Height past `maxHeight` that a user can scroll to, and sideways
+scrolling in a frame under 320 px, are INFO.
 """
 
 from __future__ import annotations
@@ -72,11 +72,9 @@ def _cropped(e: Evidence, screen: Screen) -> Iterator[Problem]:
         seen = f"The view asks for {heights[-1]:,.0f} px, and {e.profile.name} gives at most "
         seen += f"{room.max_height:,}."
         fix = "Keep within hostContext.containerDimensions.maxHeight: page the content, or offer fullscreen."
-        why, is_mostly_shown = (
-            "The rest is behind a scrollbar inside the chat.",
-            heights[-1] <= 2 * room.max_height,
-        )
-        problem = Problem(seen, why, fix, "too tall", is_minor=is_mostly_shown)
+        why = "The rest is behind a scrollbar inside the chat."
+        is_within_reach = e.profile.scrolls_inline or heights[-1] <= 2 * room.max_height
+        problem = Problem(seen, why, fix, "too tall", is_minor=is_within_reach)
         yield problem.showing("The frame", screen.png)
 
 

@@ -77,14 +77,29 @@ def under_every_condition(e: Evidence, find: Callable[[list[Visit]], Found]) -> 
     def untold(visits: list[Visit]) -> Found:
         return [(visit, problem) for visit, problem in find(visits) if problem.key not in told]
 
-    narrowed = [_looking_like(visit, it) for visit in screens(e) if (it := visit.get(Narrow)) and it.layout]
     dark = e.mount(DARK) if tries_conditions(e) else None
     enlarged = [_looking_like(Visit(), full)] if dark and (full := dark.get(Fullscreen)) else []
-    for condition, visits in ((_NARROW, narrowed), (FULLSCREEN, enlarged)):
+    for condition, visits in ((_NARROW, narrowed(e)), (FULLSCREEN, enlarged)):
         for visit, problem in untold(visits):
             told.add(problem.key)
-            yield under(e, condition, visit, problem)
+            named = _naming_hosts(e, problem, find) if condition is _NARROW else problem
+            yield under(e, condition, visit, named)
     yield from under_conditions(e, lambda _, mount: untold(screens_of(mount)))
+
+
+def narrowed(e: Evidence) -> list[Visit]:
+    """Each screen as it was at a phone's width."""
+    return [_looking_like(visit, it) for visit in screens(e) if (it := visit.get(Narrow)) and it.layout]
+
+
+def _naming_hosts(e: Evidence, problem: Problem, find: Callable[[list[Visit]], Found]) -> Problem:
+    """The hosts whose frames are that narrow leave it to the leading column to tell."""
+    hosts = [
+        column.profile.name
+        for column in e.columns
+        if not column.leads and any(it.key == problem.key for _, it in find(screens(column)))
+    ]
+    return replace(problem, seen=f"{problem.seen} Also under {', '.join(hosts)}.") if hosts else problem
 
 
 def _looking_like(visit: Visit, other: Narrow | Fullscreen) -> Visit:

@@ -26,6 +26,12 @@ MISHAPS = {
 
 
 def trouble_after(e: Evidence, scenario: Scenario) -> Problem | None:
+    """A dropped field is minor here: under a host that is known to drop it, the main mount shows the harm."""
+    problem = _trouble_after(e, scenario)
+    return replace(problem, is_minor=True) if problem and scenario.without else problem
+
+
+def _trouble_after(e: Evidence, scenario: Scenario) -> Problem | None:
     (what, fix), mount = MISHAPS[scenario], e.mount(scenario)
     if not (mount and mount.screen):
         return None
@@ -42,7 +48,7 @@ def trouble_after(e: Evidence, scenario: Scenario) -> Problem | None:
             return problem_in(mount, seen, "Users of such a host cannot use the view at all.", fix, what)
         problem = problem_in(mount, f"After {what} the view still shows {sign}.", why, fix, what)
         # Whoever cancels a call knows why no result comes.
-        return replace(problem, is_minor=scenario in (CANCELLED, NO_STRUCTURED))
+        return replace(problem, is_minor=scenario is CANCELLED)
     if scenario is NO_META and (lost := lost_words(e, screen)):
         seen = f"After {what} the view no longer shows {e.privacy.quote(', '.join(lost), 80)}."
         return problem_in(mount, seen, "Users of a host that drops _meta get less of the result.", fix, what)

@@ -57,6 +57,7 @@ class Routes:
     fix: str
     why: str = HOSTS_DO_THIS
     blank_fails: bool = False
+    is_minor: bool = False
     goes_on_from: Routes | None = None
     """An aspect in which these have already parted is not told again."""
 
@@ -91,6 +92,7 @@ EMPTY_RESULT = Routes(
     aspects=("blank", "graphic", "wiped", "waiting", "replaced"),
     why="Under a host that sends one, the user loses what the view showed.",
     fix="Ignore a result that has neither content nor structuredContent.",
+    is_minor=True,  # Few hosts send one, and most views draw whichever result came last.
 )
 A_WHILE_LATER = Routes(
     key="later",
@@ -194,6 +196,7 @@ def _compared(e: Evidence, routes: Routes) -> Problem | None:
         f"{routes.key} {aspect}",
         mounts[1],
         Status.FAIL if is_fatal else Status.WARN,
+        is_minor=routes.is_minor,
     )
     return problem.showing(routes.usual.caption, usual.png).showing(routes.other.caption, other.png)
 
