@@ -70,11 +70,11 @@ def commands(job, name, step):
     return [event for event in job.events if event.get("command") == name and event["stepID"][0] == step]
 
 
-def test_a_url_alone_passes_under_every_profile_and_sets_every_output(job):
+def test_a_url_alone_passes_under_every_profile_and_sets_the_outputs(job):
     outputs = job.steps["passing"]["outputs"]
 
     assert result_of(job.steps["passing"]) == ("success", "success", "0", "0")
-    assert [name for name in ACTION["outputs"] if not outputs.get(name)] == []
+    assert [name for name in ACTION["outputs"] if not outputs.get(name)] == ["lcov"]  # It has no source map.
     report = json.loads(Path(outputs["artifact-url"], "report.json").read_text())
     assert report["verdict"] == outputs["verdict"]
     assert {"spec", "claude-desktop", "claude-web", "chatgpt", "grok"} <= set(report["matrix"]["profiles"])
