@@ -6,7 +6,6 @@ from collections import Counter
 
 import pytest
 
-import mcp_app_debug
 from tests.end_to_end.fixture import VIEWS
 from tests.end_to_end.outcome import MORE_MOUNTS_BUT_PAINTS, finding, gate
 from tests.support.app_server import NO_ARGUMENTS, AppServer, text_result, view
@@ -169,15 +168,6 @@ def writing_to(public):
         "orders", view(VIEWS / "writes/loop.html", send=send), ui={"csp": {"connectDomains": [public]}}
     )
     return server
-
-
-def test_a_routed_request_obeys_where_the_router_gets_it_before_the_guard(api, monkeypatch):
-    # Chromium picks that order by chance. A guard that intercepts no fetch is as good as last.
-    monkeypatch.setattr("mcp_app_debug.gather.browser.network_guard._KINDS", ("Ping",))
-    public = "https://api.example.com"
-    with writing_to(public).serving() as url:
-        mcp_app_debug.scan(url, offline=True, profiles=["spec"], routes={f"{public}/": api.origin})
-    assert api.counts == {"PUT /routed": 1}
 
 
 def test_a_routed_request_obeys_too(api, tmp_path):

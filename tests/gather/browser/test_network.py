@@ -13,7 +13,7 @@ from mcp_app_debug.config.settings import Settings
 from mcp_app_debug.gather.browser.certificates import failure_of
 from mcp_app_debug.gather.browser.chromium import Launch, open_chromium
 from mcp_app_debug.gather.browser.intercepted import Handling
-from mcp_app_debug.gather.responses.routes import ROUTE_MISS_HEADER, add_routes
+from mcp_app_debug.gather.responses.routes import ROUTE_MISS_HEADER
 from mcp_app_debug.protocol.target import Target
 from tests.gather.browser.sites import authority, leaf, site
 from tests.support.app_server import AppServer, view
@@ -59,9 +59,9 @@ async def visiting(target=None, **options):
     settings = Settings(target=target or Target(), **options)
     async with open_chromium(Launch(offline=settings.offline)) as chromium:
         page = (await chromium.take_page()).page
-        await add_routes(page, settings)
+        await chromium.network.follow_routes(settings)
         sandbox = chromium.origins.new_sandbox("s9", "")
-        chromium.guard.watch(SendsEverything(origins={sandbox.removesuffix("/sandbox")}))
+        chromium.network.guard.watch(SendsEverything(origins={sandbox.removesuffix("/sandbox")}))
         await page.goto(sandbox)
         yield Visitor(page)
 

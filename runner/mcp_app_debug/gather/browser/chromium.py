@@ -27,10 +27,9 @@ from mcp_app_debug.gather.browser.host_page import (
     browser_lost,
     is_driver_lost,
 )
-from mcp_app_debug.gather.browser.network_guard import NetworkGuard, guarding_the_network
+from mcp_app_debug.gather.browser.interceptor import Interceptor
+from mcp_app_debug.gather.browser.network_guard import network_guard
 from mcp_app_debug.gather.browser.origins import Origins, serving_origins
-from mcp_app_debug.gather.browser.presented_origins import presenting_origins
-from mcp_app_debug.gather.responses.routes import routing
 from mcp_app_debug.hosts.surroundings import Surroundings
 from mcp_app_debug.util.shared_task import shared_task
 
@@ -51,12 +50,12 @@ class Launch:
 
 class Chromium:
     def __init__(
-        self, browser: Browser, origins: Origins, guard: NetworkGuard, *, headed: bool, sandboxed: bool
+        self, browser: Browser, origins: Origins, network: Interceptor, *, headed: bool, sandboxed: bool
     ) -> None:
         self.browser = browser
         self.sandboxed = sandboxed
         self.origins = origins
-        self.guard = guard
+        self.network = network
         self._headed = headed
         self._sites = itertools.count(1)
         self._free: dict[Device, list[HostPage]] = defaultdict(list)
@@ -89,7 +88,8 @@ class Chromium:
                 devtools, _ = await asyncio.gather(
                     context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
-                return HostPage(page, devtools, await socket, self.origins, device, self._new_site())
+                site = self._new_site()
+                return HostPage(page, devtools, await socket, self.origins, self.network, device, site)
         except Exception as error:
             if "Invalid locale" in str(error):
                 cause = f'Chromium refuses the locale "{around.locale}".'
@@ -143,12 +143,11 @@ async def open_chromium(launch: Launch, playwright: Playwright | None = None) ->
             browser, sandboxed = await _launch(playwright, program, launch)
             stack.push_async_callback(browser.close)  # Otherwise it goes with its driver.
         refuse_if_too_old(program, browser.version)
-        guard = await stack.enter_async_context(guarding_the_network(await browser.new_browser_cdp_session()))
-        forward = stack.enter_context(presenting_origins(browser, await browser.new_browser_cdp_session()))
         devtools = await browser.new_browser_cdp_session()
-        stack.enter_context(routing(browser, devtools, forward, guard))
+        network = Interceptor(devtools, stack.enter_context(network_guard()))
+        await network.enable()
         await stack.enter_async_context(trusting_what_the_client_does(devtools))
-        chromium = Chromium(browser, origins, guard, headed=launch.headed, sandboxed=sandboxed)
+        chromium = Chromium(browser, origins, network, headed=launch.headed, sandboxed=sandboxed)
         await chromium.give_back(await chromium.take_page())
         yield chromium
 

@@ -14,6 +14,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from mcp_app_debug.errors import BrowserError
+from mcp_app_debug.gather.browser.interceptor import Interceptor
 from mcp_app_debug.gather.browser.origins import Origins
 from mcp_app_debug.hosts.surroundings import Theme
 from mcp_app_debug.protocol.names import JsonObject
@@ -48,12 +49,14 @@ class HostPage:
         devtools: CDPSession,
         socket: ServerConnection,
         origins: Origins,
+        network: Interceptor,
         device: Device,
         site: str,
     ) -> None:
         self.page = page
         self.devtools = devtools
         self.origins = origins
+        self.network = network
         self.device = device
         self.site = site
         self.has_cached_slow_code = False

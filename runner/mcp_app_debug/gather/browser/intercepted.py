@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,6 +60,27 @@ HOLD = Handling()
 """The request is not sent, and never answered."""
 
 
+def answered_with(status: int, headers: Iterable[tuple[str, str]], body: bytes) -> Handling:
+    answer = response_head(status, headers) | {"body": base64.b64encode(body).decode()}
+    return Handling("Fetch.fulfillRequest", answer)
+
+
+def failed_with(reason: str) -> Handling:
+    return Handling("Fetch.failRequest", {"errorReason": reason})
+
+
+def response_head(status: int, headers: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    return {
+        "responseCode": status,
+        "responsePhrase": httpx2.codes.get_reason_phrase(status) or "Unknown",
+        "responseHeaders": header_entries(headers),
+    }
+
+
+def header_entries(headers: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in headers]
+
+
 @dataclass(frozen=True, kw_only=True)
 class HttpAnswer:
     """What one mount's request got."""
@@ -75,16 +97,10 @@ class HttpAnswer:
         """The sender could read it, so its CORS header is made to name the origin that asks now."""
         if self.failure:
             reasons = (reason for sign, reason in _ERROR_REASONS.items() if sign in self.failure)
-            return Handling("Fetch.failRequest", {"errorReason": next(reasons, "Failed")})
+            return failed_with(next(reasons, "Failed"))
         headers = [
-            {"name": name, "value": origin if name.lower() == _ALLOW_ORIGIN and value != "*" else value}
+            (name, origin if name.lower() == _ALLOW_ORIGIN and value != "*" else value)
             for name, value in self.headers
             if name.lower() not in _OF_THE_TRANSFER
         ]
-        answer = {
-            "responseCode": self.status,
-            "responsePhrase": httpx2.codes.get_reason_phrase(self.status) or "Unknown",
-            "responseHeaders": headers,
-            "body": base64.b64encode(self.body).decode(),
-        }
-        return Handling("Fetch.fulfillRequest", answer)
+        return answered_with(self.status, headers, self.body)

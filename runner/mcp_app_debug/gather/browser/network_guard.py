@@ -1,23 +1,20 @@
-"""Stops every HTTP request that may write, in the whole browser, until its mount has decided on it.
-
-It works below the pages, so it also sees workers, nested frames, and beacons that outlive their view.
-"""
+"""Stops every HTTP request that may write, in the whole browser, until its mount has decided on it."""
 
 from __future__ import annotations
 
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
-from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
 
 from mcp_app_debug.evidence.sending import READING_METHODS
 from mcp_app_debug.gather.browser.intercepted import HOLD, Handling, InterceptedRequest
 
 # The only kinds of request that can have another method than GET.
-_KINDS = ("XHR", "Fetch", "Ping", "Document", "CSPViolationReport", "Other")
+GUARDED_KINDS = ("XHR", "Fetch", "Ping", "Document", "CSPViolationReport", "Other")
 
 
 class Guarded(Protocol):
@@ -36,12 +33,9 @@ class Guarded(Protocol):
 
 
 class NetworkGuard:
-    def __init__(self, devtools: CDPSession, nowhere: str) -> None:
-        self._devtools, self._nowhere = devtools, nowhere
+    def __init__(self, nowhere: str) -> None:
+        self._nowhere = nowhere
         self._mounts: list[Guarded] = []
-        self.routed_prefixes: tuple[str, ...] = ()
-        """The router asks about these itself, since Chromium may give a request to either session first."""
-        devtools.on("Fetch.requestPaused", self._on_paused)
 
     def watch(self, mount: Guarded) -> None:
         self._mounts.append(mount)
@@ -49,33 +43,22 @@ class NetworkGuard:
     def forget(self, mount: Guarded) -> None:
         self._mounts.remove(mount)
 
-    async def stops(self, paused: dict[str, Any], devtools: CDPSession) -> bool:
-        """Holds or answers a request that the router's session has paused, unless it may be sent."""
+    async def stop(self, paused: dict[str, Any]) -> Handling | None:
+        """What holds or answers a paused request. None if it may be sent."""
+        if paused["request"]["url"].startswith(self._nowhere):
+            return Handling()
         handling = await self._handling_of(paused)
-        if handling is not HOLD and handling == Handling():
-            return False
-        await self._carry_out(handling, paused, devtools)
-        return True
-
-    async def _on_paused(self, paused: dict[str, Any]) -> None:
-        handling = Handling()
-        if not paused["request"]["url"].startswith((self._nowhere, *self.routed_prefixes)):
-            handling = await self._handling_of(paused)
-        await self._carry_out(handling, paused, self._devtools)
+        if handling is HOLD:  # A paused request would go on its way when DevTools lets go.
+            return Handling(params={"url": self._nowhere})
+        return None if handling == Handling() else handling
 
     async def _handling_of(self, paused: dict[str, Any]) -> Handling:
         if paused["request"]["method"] not in READING_METHODS:
             return await self._handle(InterceptedRequest.of(paused))
-        is_watched = paused["resourceType"] in _KINDS
+        is_watched = paused["resourceType"] in GUARDED_KINDS
         if is_watched and any(mount.has_built_value(paused["request"]["url"]) for mount in self._mounts):
             return await self._handle_read(InterceptedRequest.of(paused))
         return Handling()
-
-    async def _carry_out(self, handling: Handling, paused: dict[str, Any], devtools: CDPSession) -> None:
-        # A paused request would go on its way when DevTools lets go, so a held one is sent to nowhere.
-        changes = {"url": self._nowhere} if handling is HOLD else handling.params
-        with suppress(Exception):  # The view, or the browser, may be gone.
-            await devtools.send(handling.command, {"requestId": paused["requestId"], **changes})
 
     async def _handle(self, request: InterceptedRequest) -> Handling:
         if mount := await self._mount_of(request):
@@ -113,10 +96,7 @@ async def _frame_ids(page: Page) -> set[str]:
     return ids
 
 
-@asynccontextmanager
-async def guarding_the_network(devtools: CDPSession) -> AsyncIterator[NetworkGuard]:
+@contextmanager
+def network_guard() -> Iterator[NetworkGuard]:
     with socket.create_server(("127.0.0.1", 0)) as never_answers:
-        guard = NetworkGuard(devtools, f"http://127.0.0.1:{never_answers.getsockname()[1]}/")
-        patterns = [{"urlPattern": "http*", "resourceType": kind} for kind in _KINDS]
-        await devtools.send("Fetch.enable", {"patterns": patterns})
-        yield guard
+        yield NetworkGuard(f"http://127.0.0.1:{never_answers.getsockname()[1]}/")

@@ -7,21 +7,20 @@ the answer allows the real one, the browser is told that it allows ours.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import httpx2
-from playwright.async_api import Browser, CDPSession, Page
 
 from mcp_app_debug.config.settings import Settings
 from mcp_app_debug.errors import GateError
 from mcp_app_debug.evidence.privacy import origin_of
+from mcp_app_debug.gather.browser.intercepted import Handling, header_entries, response_head
 from mcp_app_debug.gather.client.http_problems import is_loopback
 from mcp_app_debug.gather.client.http_session import make_client
 from mcp_app_debug.gather.plan import MountPlan
-from mcp_app_debug.gather.responses.routes import Forwarder, RouteReply, Sender, is_routed, routes_of
+from mcp_app_debug.gather.responses.routes import RouteReply, is_routed, routes_of
 from mcp_app_debug.hosts.policy import directives
 from mcp_app_debug.hosts.sandbox_origins import LOCAL, sandbox_origins
 from mcp_app_debug.hosts.sources import parse_source
@@ -35,25 +34,7 @@ _MOST_KEPT = 1000
 
 _Headers = dict[str, str]
 _Request = dict[str, Any]
-_presenters: dict[Browser | None, _Presenter] = {}
-
-
-@contextmanager
-def presenting_origins(browser: Browser, devtools: CDPSession) -> Iterator[Forwarder]:
-    """Yields what the routes must send their requests through."""
-    _presenters[browser] = _Presenter(devtools)
-    try:
-        yield _presenters[browser].forward
-    finally:
-        del _presenters[browser]
-
-
-async def present_origin(page: Page, sandbox_url: str, plan: MountPlan, refused: list[str]) -> None:
-    """Before that sandbox loads. `refused` is given each address that allows none of its host's origins."""
-    origins = sandbox_origins(plan.profile, plan.settings.target, plan.resource.ui)
-    if origins != (LOCAL,) and (patterns := _patterns(plan)):
-        sandbox = _Sandbox(origin_of(sandbox_url), origins, plan.settings, plan.redactor, refused)
-        await _presenters[page.context.browser].add(sandbox, patterns)
+_Sender = Callable[[_Request], Awaitable[RouteReply | None]]
 
 
 def _patterns(plan: MountPlan) -> set[str]:
@@ -78,28 +59,24 @@ class _Sandbox:
     refused: list[str]
 
 
-class _Presenter:
-    def __init__(self, devtools: CDPSession) -> None:
-        self._devtools = devtools
-        self._patterns: set[str] = set()
-        self._enabling = asyncio.Lock()
+class Presenter:
+    def __init__(self) -> None:
+        self.patterns: set[str] = set()
         self._sandboxes: dict[str, _Sandbox] = {}
         self._open: dict[str, _Sandbox] = {}
         self._allowed: dict[tuple[object, ...], str] = {}
         """The origin that each server has been found to allow, of a list of them."""
         self._asked: dict[tuple[str, ...], asyncio.Task[_Headers | None]] = {}
-        devtools.on("Fetch.requestPaused", self._on_paused)
 
-    async def add(self, sandbox: _Sandbox, patterns: set[str]) -> None:
-        self._sandboxes[sandbox.own_origin] = sandbox
-        async with self._enabling:
-            if not patterns <= self._patterns:
-                self._patterns |= patterns
-                await self._devtools.send(
-                    "Fetch.enable", {"patterns": [{"urlPattern": it} for it in self._patterns]}
-                )
+    def add(self, sandbox_url: str, plan: MountPlan, refused: list[str]) -> None:
+        origins = sandbox_origins(plan.profile, plan.settings.target, plan.resource.ui)
+        if origins != (LOCAL,) and (patterns := _patterns(plan)):
+            own = origin_of(sandbox_url)
+            self._sandboxes[own] = _Sandbox(own, origins, plan.settings, plan.redactor, refused)
+            self.patterns |= patterns
 
-    async def forward(self, request: _Request, send: Sender) -> RouteReply | None:
+    async def forward(self, request: _Request, send: _Sender) -> RouteReply | None:
+        """For a request that a route answers."""
         if not (sandbox := self._sandbox_of(request)):
             return await send(request)
         is_open_question = (
@@ -113,30 +90,29 @@ class _Presenter:
         reply = await send(request)
         return reply and await self._as_ours(request, sandbox, reply)
 
-    async def _on_paused(self, paused: dict[str, Any]) -> None:
-        request, method, changes = paused["request"], "continueRequest", dict[str, Any]()
-        if sandbox := self._open.pop(paused["requestId"], None):
-            if "responseStatusCode" in paused:
-                method, changes = await self._on_response(paused, sandbox)
-        elif (sandbox := self._sandbox_of(request)) and not is_routed(sandbox.settings, request["url"]):
-            self._open[paused["requestId"]] = sandbox
-            changes["interceptResponse"] = True
-            if (presented := self._presented(request, sandbox)) is not request:
-                changes["headers"] = _listed(presented["headers"].items())
-        with suppress(Exception):  # The view, or the browser, may be gone.
-            await self._devtools.send(f"Fetch.{method}", {"requestId": paused["requestId"], **changes})
+    def on_request(self, paused: dict[str, Any]) -> Handling:
+        """For one that goes to the network."""
+        request = paused["request"]
+        sandbox = self._sandbox_of(request)
+        if not sandbox or origin_of(request["url"]) == sandbox.own_origin:
+            return Handling()
+        self._open[paused["requestId"]] = sandbox
+        changes: dict[str, Any] = {"interceptResponse": True}
+        if (presented := self._presented(request, sandbox)) is not request:
+            changes["headers"] = header_entries(presented["headers"].items())
+        return Handling(params=changes)
 
-    async def _on_response(self, paused: dict[str, Any], sandbox: _Sandbox) -> tuple[str, dict[str, Any]]:
+    async def on_response(self, paused: dict[str, Any]) -> Handling:
+        sandbox = self._open.pop(paused["requestId"], None)
+        if not sandbox or "responseStatusCode" not in paused:
+            return Handling()
         headers = [(it["name"], it["value"]) for it in paused.get("responseHeaders", ())]
         given = RouteReply(paused["responseStatusCode"], headers)
         reply = await self._as_ours(paused["request"], sandbox, given)
         if reply is given:
-            return "continueRequest", {}
-        return "continueResponse" if reply.status == given.status else "fulfillRequest", {
-            "responseCode": reply.status,
-            "responsePhrase": httpx2.codes.get_reason_phrase(reply.status) or "Unknown",
-            "responseHeaders": _listed(reply.headers),
-        }
+            return Handling()
+        command = "Fetch.continueResponse" if reply.status == given.status else "Fetch.fulfillRequest"
+        return Handling(command, response_head(reply.status, reply.headers))
 
     def _sandbox_of(self, request: _Request) -> _Sandbox | None:
         return self._sandboxes.get(_headers_of(request).get("origin", ""))
@@ -207,7 +183,3 @@ async def _ask(request: _Request, origin: str, settings: Settings) -> _Headers |
 
 def _headers_of(request: _Request) -> _Headers:
     return {name.lower(): value for name, value in request["headers"].items()}
-
-
-def _listed(headers: Iterable[tuple[str, str]]) -> list[_Headers]:
-    return [{"name": name, "value": value} for name, value in headers]

@@ -13,7 +13,6 @@ from mcp_app_debug.config import limits
 from mcp_app_debug.evidence.observation import Observation, ViewCall, ViewMessage
 from mcp_app_debug.gather.browser.host_page import HostPage
 from mcp_app_debug.gather.browser.origins import observer_source
-from mcp_app_debug.gather.browser.presented_origins import present_origin
 from mcp_app_debug.gather.mount.bridge import Bridge, refusal
 from mcp_app_debug.gather.mount.delays import Delays
 from mcp_app_debug.gather.mount.inline_scripts import with_named_scripts
@@ -81,7 +80,7 @@ class Instance:
     async def open(self, url: str) -> None:
         """Loads the sandbox proxy."""
         profile = self._plan.profile
-        await present_origin(self._host.page, url, self._plan, self.seen.refused_origin)
+        await self._host.network.present_origin(url, self._plan, self.seen.refused_origin)
         await self.ask(
             "open",
             mount=url,

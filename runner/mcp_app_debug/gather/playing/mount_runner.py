@@ -26,7 +26,6 @@ from mcp_app_debug.gather.playing.mount_queue import MountQueue
 from mcp_app_debug.gather.playing.play import play
 from mcp_app_debug.gather.playing.video import Recorder
 from mcp_app_debug.gather.playing.watchdog import SpoiltPageError, Watchdog
-from mcp_app_debug.gather.responses.routes import add_routes
 
 # Whatever killed one page may have killed the next, which does not know it yet.
 _PAGE_RETRIES = 3
@@ -94,7 +93,7 @@ class MountRunner:
         host, plan = mount.stage.host, mount.plan
         host.mounts += 1
         self._playing.add(mount)
-        self.chromium.guard.watch(mount.stage.http_writes)
+        host.network.guard.watch(mount.stage.http_writes)
         recorder = Recorder(mount)
         try:
             await Watchdog(mount, self._renderers).guard(_dress_and_play(mount, recorder))
@@ -116,7 +115,7 @@ class MountRunner:
                 self.open_mounts.append(mount)
             else:
                 await mount.finish()
-                self.chromium.guard.forget(mount.stage.http_writes)
+                host.network.guard.forget(mount.stage.http_writes)
                 host.reusable &= not self._renderers.swollen
                 await self.chromium.give_back(host)
         for failure in filter(
@@ -157,7 +156,7 @@ async def _dress_and_play(mount: Mount, recorder: Recorder) -> None:
         mount.record.log.on_entry = lambda entry: show_log(host, [entry])
     await host.set_theme(plan.surroundings.theme, plan.surroundings.os_theme)
     await host.set_height(HEIGHT)
-    await add_routes(host.page, plan.settings, plan.recorded_downloads)
+    await host.network.follow_routes(plan.settings, plan.recorded_downloads)
     await mount.stage.pending.start()
     if plan.video:
         await recorder.start()

@@ -5,15 +5,15 @@ from __future__ import annotations
 import asyncio
 import base64
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import httpx2
-from playwright.async_api import Browser, CDPSession, Page, Route
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Route
 
 from mcp_app_debug.config.settings import Settings
 from mcp_app_debug.errors import GateError
@@ -35,8 +35,6 @@ _FORWARD_SECONDS = 30
 _NOT_PASSED_ON = ("content-encoding", "content-length", "transfer-encoding", "connection", ROUTE_MISS_HEADER)
 _DATA_REQUESTS = ("XHR", "Fetch", "EventSource", "Ping")
 
-_routers: dict[Browser | None, _Router] = {}
-
 
 def routes_of(settings: Settings) -> list[tuple[str, str]]:
     """Longest prefix first. The public origin and that of --host-header lead to the server under test."""
@@ -55,22 +53,6 @@ def is_routed(settings: Settings, url: str) -> bool:
     return any(url.startswith(prefix) for prefix, _ in routes_of(settings))
 
 
-@contextmanager
-def routing(browser: Browser, devtools: CDPSession, through: Forwarder, guard: Guard) -> Iterator[None]:
-    """Lets `add_routes` be used on the pages of `browser`."""
-    _routers[browser] = _Router(devtools, through, guard)
-    try:
-        yield
-    finally:
-        del _routers[browser]
-
-
-async def add_routes(page: Page, settings: Settings, recorded: Shelf | None = None) -> None:
-    """They hold for every page of its browser, and get whatever a page's own routes let through."""
-    if routes_of(settings) or recorded:
-        await _routers[page.context.browser].follow(settings, recorded or Shelf((), {}))
-
-
 async def answer_probe(route: Route) -> None:
     with suppress(PlaywrightError):
         await route.fulfill(status=204, headers=_ANY_ORIGIN)
@@ -82,60 +64,33 @@ class RouteReply(NamedTuple):
     body: bytes = b""
 
 
-Sender = Callable[[dict[str, Any]], Awaitable[RouteReply | None]]
-Forwarder = Callable[[dict[str, Any], Sender], Awaitable[RouteReply | None]]
-"""Has a request sent, and may change it and its reply."""
-
-
-class Guard(Protocol):
-    """Carries out the write policy."""
-
-    routed_prefixes: tuple[str, ...]
-
-    async def stops(self, paused: dict[str, Any], devtools: CDPSession) -> bool: ...
-
-
-class _Router:
-    """Intercepts through DevTools, since Playwright's routes let the request after a redirect go by."""
+class Router:
+    """It is given requests by DevTools, since Playwright's routes let the one after a redirect go by."""
 
     _settings: Settings
     _recorded: Shelf
 
-    def __init__(self, devtools: CDPSession, through: Forwarder, guard: Guard) -> None:
-        self._devtools, self._through, self._guard = devtools, through, guard
+    def __init__(self) -> None:
+        self._prefixes: tuple[str, ...] = ()
         self._clients: dict[str, httpx2.AsyncClient] = {}
-        devtools.on("Fetch.requestPaused", self._answer)
 
-    async def follow(self, settings: Settings, recorded: Shelf) -> None:
-        self._settings, self._recorded = settings, recorded
-        routed = tuple(prefix for prefix, _ in routes_of(settings))
-        # The guard leaves to us only what we are sure to get, also while the patterns change.
-        self._guard.routed_prefixes = tuple(it for it in self._guard.routed_prefixes if it in routed)
-        prefixes = [*routed, *(f"{it}/" for it in recorded.origins)]
-        literal = (re.sub(r"[*?\\]", r"\\\g<0>", prefix) for prefix in prefixes)
-        await self._devtools.send("Fetch.enable", {"patterns": [{"urlPattern": f"{p}*"} for p in literal]})
-        self._guard.routed_prefixes = routed
+    def follow(self, settings: Settings, recorded: Shelf | None) -> None:
+        self._settings, self._recorded = settings, recorded or Shelf((), {})
+        routed = (prefix for prefix, _ in routes_of(settings))
+        self._prefixes = (*routed, *(f"{origin}/" for origin in self._recorded.origins))
 
-    async def _answer(self, paused: dict[str, Any]) -> None:
-        is_forwarded = is_routed(self._settings, paused["request"]["url"])
-        if is_forwarded and await self._guard.stops(paused, self._devtools):
-            return
-        is_data = paused["resourceType"] in _DATA_REQUESTS
-        reply = await self._through(paused["request"], lambda request: self._reply(request, is_data=is_data))
-        reason = "ConnectionRefused" if is_forwarded else "NameNotResolved"
-        method, answer = "Fetch.failRequest", dict[str, Any](errorReason=reason)
-        if reply:
-            method = "Fetch.fulfillRequest"
-            answer = {
-                "responseCode": reply.status,
-                "responsePhrase": httpx2.codes.get_reason_phrase(reply.status) or "Unknown",
-                "responseHeaders": [{"name": name, "value": value} for name, value in reply.headers],
-                "body": base64.b64encode(reply.body).decode(),
-            }
-        with suppress(Exception):  # The view, or the browser, may be gone before its request is answered.
-            await self._devtools.send(method, {"requestId": paused["requestId"], **answer})
+    @property
+    def patterns(self) -> set[str]:
+        return {re.sub(r"[*?\\]", r"\\\g<0>", prefix) + "*" for prefix in self._prefixes}
 
-    async def _reply(self, request: dict[str, Any], *, is_data: bool) -> RouteReply | None:
+    def takes(self, url: str) -> bool:
+        return url.startswith(self._prefixes)
+
+    def failure_of(self, url: str) -> str:
+        """DevTools' name for why there is no reply."""
+        return "ConnectionRefused" if is_routed(self._settings, url) else "NameNotResolved"
+
+    async def reply(self, request: dict[str, Any], kind: str) -> RouteReply | None:
         """None if the server under test cannot be reached, or the recording lacks it."""
         url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
         if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
@@ -158,7 +113,7 @@ class _Router:
             headers |= {"host": server.host_header} if server.host_header else {}
             return await self._forward(request, destination, headers, may_leave=True)
         reply = await self._forward(request, destination, headers, may_leave=not self._settings.offline)
-        if reply is None or (reply.status == 404 and not is_data):  # From an API, 404 is an answer.
+        if reply is None or (reply.status == 404 and kind not in _DATA_REQUESTS):  # An API may answer 404.
             return _miss(404 if reply else 502, describe_url(target), headers)
         return reply
 
