@@ -68,6 +68,8 @@ def progress_line(event: events.Event) -> str | None:
             return "Watching for changes. Ctrl-C ends."
         case events.FileChanged(path):
             return f"\n{path.name} changed"
+        case events.ChangeIgnored(path):
+            return f"{path.name} changes during every run, and was ignored. If you edited it, save it again."
         case events.SettingsRefused(error):
             return f"Error: {error.cause}\n{error.next_step}"
     return None

@@ -100,12 +100,14 @@ class AppRunner:
         return columns
 
     async def _call_tool(self) -> AppSurvey:
-        run, app, rounds = self._run, self._app, self._run.rounds
+        app, rounds = self._app, self._run.rounds
         is_limited = not self._settings.disposable
-        if rounds and is_limited and (earlier := rounds.to_resume(app, run.caller.policy)):
+        if rounds and is_limited and (earlier := rounds.to_resume(app)):
             self.answers.resume(earlier.answers)
             surveyed = self._resumed = replace(earlier.surveyed, tool=app.tool)
         else:
+            if rounds:
+                rounds.about_to_open(app, self.answers)
             surveyed = await self._calls.first()
         self.answers.opened_with(surveyed.call)
         if rounds:

@@ -84,6 +84,11 @@ class FileChanged(Event):
 
 
 @dataclass(frozen=True)
+class ChangeIgnored(Event):
+    path: Path
+
+
+@dataclass(frozen=True)
 class SettingsRefused(Event):
     """The watch goes on, for the edit that mends them."""
 

@@ -1,7 +1,7 @@
 """--watch: runs the gate again whenever a file changes, in a browser that stays warm.
 
-It ignores .git, node_modules and what the server's build writes. Ctrl-C ends it with the last run's exit
-code.
+It ignores .git, node_modules and what the server's build writes during a run. Ctrl-C ends it with the last
+run's exit code.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from mcp_app_debug.errors import INTERRUPTED, GateError, SettingsError
 from mcp_app_debug.gather.browser.driver import run_blocking
 from mcp_app_debug.report.news import ProblemHistory
 from mcp_app_debug.scanning.events import (
+    ChangeIgnored,
     Event,
     FileChanged,
     Listener,
@@ -32,6 +33,8 @@ from mcp_app_debug.scanning.rounds.memory import Rounds
 from mcp_app_debug.scanning.scan import CarriedOver
 
 _QUIET_MS = 40
+# A file that changes during this many runs in a row is the server's doing, and would never let them end.
+_MOST_RUNS_IN_A_ROW = 3
 
 
 def watch(paths: Sequence[Path], load: Callable[[], Settings], listener: Listener) -> int:
@@ -78,6 +81,8 @@ def _after_a_change(
     ours = [
         path.resolve() for path in (*outputs, settings.video, settings.log_file, settings.baseline) if path
     ]
+    if ignored := changes.end_the_run(ours):
+        listener(ChangeIgnored(ignored[0]))
     while True:
         listener(Watching())
         listener(FileChanged(changes.next(ours)))
@@ -87,6 +92,13 @@ def _after_a_change(
             listener(SettingsRefused(error))
 
 
+def _is_ours(path: Path, outputs: Sequence[Path]) -> bool:
+    """It is a draft, lies in an output, or is named after one, as window.spec.png is."""
+    beside = (it for it in outputs if it.parent == path.parent and it.suffix == path.suffix)
+    is_named_after_one = any(path.name.startswith(f"{it.stem}.") for it in beside)
+    return path.suffix == ".part" or is_named_after_one or any(map(path.is_relative_to, outputs))
+
+
 class _Changes:
     """Listens from the start, so that an edit made during a run is not lost."""
 
@@ -94,6 +106,9 @@ class _Changes:
         self._roots = [path.resolve() for path in paths]
         self._built: set[Path] = set()
         self._has_learnt = False
+        self._runs_in_a_row: dict[Path, int] = {}
+        """For each file that changed during the last run."""
+        self._unseen: list[Path] = []
         self._stop = threading.Event()
         # An editor saves by replacing the file, which only a watch on its folder outlives.
         folders = {root if root.is_dir() else root.parent for root in self._roots}
@@ -119,21 +134,22 @@ class _Changes:
             self._built.add(path if is_top else path.parent)
         self._built -= set(self._roots)
 
+    def end_the_run(self, outputs: Sequence[Path]) -> list[Path]:
+        """Sorts what changed during it. Returns the files that it takes for the server's."""
+        edits = [it for it in self._edits(outputs) if not any(map(it.is_relative_to, self._built))]
+        self._runs_in_a_row = {path: self._runs_in_a_row.get(path, 0) + 1 for path in edits}
+        self._unseen = [path for path in edits if self._runs_in_a_row[path] < _MOST_RUNS_IN_A_ROW]
+        return [path for path in edits if path not in self._unseen]
+
     def next(self, outputs: Sequence[Path]) -> Path:
-        while True:
-            for path in self._batch():
-                # Ours are named after the path given, as in window.spec.png, or are drafts.
-                is_ours = path.suffix == ".part" or any(
-                    path.is_relative_to(it)
-                    or (
-                        path.parent == it.parent
-                        and path.name.startswith(f"{it.stem}.")
-                        and path.suffix == it.suffix
-                    )
-                    for it in outputs
-                )
-                if not (is_ours or path.is_dir() or any(map(path.is_relative_to, self._built))):
-                    return path
+        """Between runs nothing of ours writes, so every change is then an edit."""
+        edits, self._unseen = self._unseen, []
+        while not edits:
+            edits = self._edits(outputs)
+        return edits[0]
+
+    def _edits(self, outputs: Sequence[Path]) -> list[Path]:
+        return [path for path in self._batch() if not (path.is_dir() or _is_ours(path, outputs))]
 
     def _batch(self) -> Iterator[Path]:
         changed = sorted(Path(name) for _, name in next(self._batches))

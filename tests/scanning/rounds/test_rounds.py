@@ -24,14 +24,14 @@ def on_result(code):
     )
 
 
-def watching(url, **keywords):
+def watching(url, *, may_fail=False, **keywords):
     """Gives a function that runs one more round, and returns its run and the tools that it mounted."""
     rounds = Rounds()
 
     def next_round():
         events = []
         run = WARM.scan_a_round(url, rounds, events.append, offline=True, **keywords)
-        assert not run.error
+        assert may_fail or not run.error
         return run, {it.app.tool for it in events if isinstance(it, AppJudged) and not it.is_unchanged}
 
     return next_round
@@ -61,17 +61,33 @@ def test_only_the_views_whose_files_or_answers_changed_are_mounted_again():
     assert finding(still_broken, "edited", "no-crash") == finding(broken, "edited", "no-crash")
 
 
-def test_a_view_that_loads_a_script_from_this_machine_sees_its_edit():
-    server = AppServer()
-    server.add_route("/app.js", "", "text/javascript")
-    with server.serving() as url:
-        origin = url.removesuffix("/mcp")
+def test_a_view_sees_the_edit_of_a_script_that_it_loads_through_a_tunnel(monkeypatch):
+    monkeypatch.setattr("mcp_app_debug.scanning.rounds.kept_mounts.is_loopback", lambda host: False)
+    server, tunnel = AppServer(), AppServer()
+    tunnel.add_route("/app.js", "", "text/javascript")
+    with server.serving() as url, tunnel.serving():
+        origin = tunnel.origin
         html = view() + f"<script src='{origin}/app.js' crossorigin></script>"
         server.add_app("chart", html, ui={"csp": {"resourceDomains": [origin]}}, **READS)
         next_round = watching(url, interact=False)
         assert next_round()[0].exit_code == 0
-        server.add_route("/app.js", "boom()", "text/javascript")
+        tunnel.add_route("/app.js", "boom()", "text/javascript")
         assert next_round()[0].exit_code == 1
+
+
+def test_a_route_that_was_taken_out_of_the_config_serves_no_more():
+    server, assets = AppServer(), AppServer()
+    assets.add_route("/app.js", "", "text/javascript")
+    html = view() + "<script src='https://cdn.test/app.js' crossorigin></script>"
+    server.add_app("chart", html, ui={"csp": {"resourceDomains": ["https://cdn.test"]}}, **READS)
+    with server.serving() as url, assets.serving():
+        Path("gate.toml").write_text(f'routes."https://cdn.test/" = "{assets.origin}"')
+        next_round = watching(url, may_fail=True, config="gate.toml", interact=False)
+        next_round()
+        served = len(assets.fetched)
+        Path("gate.toml").write_text("timeout = 10")
+        next_round()
+    assert 0 < served == len(assets.fetched)
 
 
 CASES = """
@@ -104,6 +120,55 @@ def test_a_write_that_was_permitted_once_is_not_sent_at_each_save(disposable, se
     assert (run.exit_code, mounted) == (0, {"send_mail", "form"})
     assert (set(first), written() != first) == ({"save", "send_mail"}, sent_again)
     assert any("so as not to write again" in note for note in run.notes) is not sent_again
+
+
+def times_called(server, tool):
+    return sum(call.name == tool for call in server.calls)
+
+
+def test_a_permitted_call_whose_connection_dropped_is_not_sent_again():
+    def hang_up(arguments):
+        raise ConnectionResetError
+
+    server = AppServer()
+    server.add_app("pay", result=hang_up, **WRITES)
+    with server.serving() as url:
+        next_round = watching(url, may_fail=True, tools=["pay"], arguments={"city": "Oslo"}, interact=False)
+        runs = [next_round()[0] for _ in range(3)]
+    assert [times_called(server, "pay"), *(run.exit_code for run in runs)] == [1, 2, 2, 2]
+    assert "restart the watch" in runs[2].error.next_step
+
+
+def test_a_write_behind_a_nested_lookup_is_sent_once():
+    Path("gate.toml").write_text("""
+        [[cases.chart]]
+        arguments_from.city = { tool = "find", path = "city", arguments_from.city.tool = "make" }
+    """)
+    server = AppServer()
+    server.add_app("chart", **READS)
+    server.add_tool("find", **READS)
+    server.add_tool("make", **WRITES)
+    with server.serving() as url:
+        next_round = watching(url, config="gate.toml", interact=False)
+        assert [next_round()[0].exit_code for _ in range(2)] == [0, 0]
+    assert times_called(server, "make") == 1
+
+
+def test_a_write_is_not_sent_again_after_a_round_in_which_its_tool_was_missing():
+    Path("gate.toml").write_text(
+        'cases.form = [{ steps = [{ do = "click", role = "button", name = "Go" }] }]'
+    )
+    server = AppServer()
+    server.add_app("form", view() + "<button onclick=\"bridge.callAndShow('finale')\">Go</button>", **READS)
+    finale = server.add_tool("finale", text_result("Done"), **WRITES)
+    with server.serving() as url:
+        next_round = watching(url, config="gate.toml", interact=False)
+        next_round()
+        server.tools.remove(finale)
+        next_round()
+        server.tools.append(finale)
+        assert next_round()[0].exit_code == 0
+    assert times_called(server, "finale") == 1
 
 
 def test_a_secret_of_an_earlier_round_stays_hidden_in_its_kept_mounts():

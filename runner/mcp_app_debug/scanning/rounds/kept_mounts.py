@@ -1,8 +1,8 @@
 """An app's mounts from an earlier round, and whether mounting it again could show anything else.
 
 They serve while the view's HTML, tools, settings and the server's answers stay the same. They never do for a
-view that loads anything from this machine or a route, sends what is not declared read-only or has a `call`
-step, nor under --record.
+view that loads code or data from anywhere, or any file from this machine or a route, that sends what is not
+declared read-only or has a `call` step, nor under --record.
 """
 
 from __future__ import annotations
@@ -25,6 +25,8 @@ from mcp_app_debug.scanning.answers import RecordedAnswers, ToolCaller
 from mcp_app_debug.scanning.outages import met_network_outage
 from mcp_app_debug.scanning.rounds.sameness import Sameness, content_of
 from mcp_app_debug.scanning.write_policy import Effect
+
+_MEDIA = ("image", "font", "media")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ def _could_stand_again(e: Evidence) -> bool:
 def _may_be_edited(e: Evidence, request: Request) -> bool:
     if request.phase == "probe" or request.held or request.relative:
         return False
+    if request.kind not in _MEDIA:  # Any address may be a tunnel to the folder that is being edited.
+        return True
     is_the_servers = origin_of(request.url) == origin_of(e.settings.target.url or "")
     is_here = is_loopback(urlsplit(request.url).hostname or "")
     return is_the_servers or is_here or is_routed(e.settings, request.url)
