@@ -71,7 +71,7 @@ def _look(ctx: click.Context) -> int:
     from mcp_app_debug.config.profile_names import canonical
     from mcp_app_debug.errors import ServerError, SettingsError
     from mcp_app_debug.report.files import require_writable_file
-    from mcp_app_debug.tools.look.asked import Asked, case_keys
+    from mcp_app_debug.tools.look.asked import Asked, case_keys, keys_given_in_part
     from mcp_app_debug.tools.look.looking import chosen_tool, look, not_seen
     from mcp_app_debug.tools.look.telling import told
     from mcp_app_debug.util.text import console_safe
@@ -79,11 +79,13 @@ def _look(ctx: click.Context) -> int:
     given = ctx.params
     if given["host"] == "all" or "," in given["host"]:
         raise SettingsError("look mounts a view under one host.", "Name one, or run the gate itself.")
+    arguments = _arguments(given["arguments"])
     asked = Asked(
         tool=given.pop("tool"),
         profile=canonical(given["host"]),
         case_name=given["case_name"],
-        keys=case_keys(_arguments(given["arguments"]), given["keys"], given["steps"]),
+        keys=case_keys(arguments, given["keys"], given["steps"]),
+        given_in_part=keys_given_in_part(arguments, given["keys"]),
     )
     settings, name = load_settings(ctx, may_open_window=False), given["save_case"]
     if given["picture"]:

@@ -160,11 +160,38 @@ def test_what_cannot_work_is_refused_before_any_call(cli):
     assert (unnamed.returncode, taken.returncode, server.calls) == (2, 2, [])
 
 
-def test_a_config_that_names_no_server_gets_it_with_the_case():
+def test_a_tool_that_a_case_keeps_uncalled_is_called_only_when_it_is_named():
+    server, arguments = desk(reads=False), ("--args", '{"title": "Mine"}')
+    with server.serving() as url:
+        CONFIG.write_text(
+            f'target.url = "{url}"\n[[cases.orders]]\nname = "canned"\n'
+            'result = { content = [], structuredContent = { title = "Canned", rows = [] } }\n'
+        )
+        unnamed, of_the_case = look(*arguments), look("--case", "canned", *arguments)
+        assert server.calls == []
+        look("--tool", "orders", "--case", "canned", *arguments)
+
+    assert "name it with --tool" in unnamed.stdout
+    assert "- paragraph: Canned" in of_the_case.stdout
+    assert [call.arguments for call in server.calls] == [{"title": "Mine"}]
+
+
+def test_setting_one_argument_keeps_the_others_of_the_case():
+    server = desk(reads=False)
+    with server.serving() as url:
+        CONFIG.write_text(f'target.url = "{url}"\n[[cases.orders]]\narguments = {{ dry_run = true }}\n')
+        look("--tool", "orders", "--set", "arguments.title=Mine", "--save-case", "mine")
+
+    both = {"dry_run": True, "title": "Mine"}
+    assert [call.arguments for call in server.calls] == [both]
+    assert tomllib.loads(CONFIG.read_text())["cases"]["orders"][1] == {"name": "mine", "arguments": both}
+
+
+def test_a_config_that_names_no_server_gets_it_with_the_case_but_is_not_made_disposable():
     before = "# Ours\ntimeout = 12\n"
     CONFIG.write_text(before)
     with desk().serving() as url:
-        seen = look(url, "--tool", "orders", "--save-case", "plain")
+        seen = look(url, "--tool", "orders", "--save-case", "plain", "--disposable")
 
     assert seen.returncode == 0, seen.stdout + seen.stderr
     assert CONFIG.read_text().startswith(before)

@@ -22,7 +22,6 @@ from mcp_app_debug.secrets.values import Precaution
 from mcp_app_debug.tools.look.step_words import set_key, steps_in
 
 _VARIABLE = re.compile(r"\$\{[A-Za-z_]\w*\}", re.ASCII)
-_OPENING = ("arguments", "arguments_from", "second_arguments", "result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,24 +32,48 @@ class Asked:
     """A case of the config to start from, with its steps."""
     keys: JsonObject
     """Those of a case that the command line gives, as a config would have them."""
+    given_in_part: frozenset[str] = frozenset()
+    """Those of them that change only a part of the base's, as `--set arguments.city=Lima` does."""
+
+    @property
+    def _replaces_arguments(self) -> bool:
+        return "arguments" in self.keys and "arguments" not in self.given_in_part
 
     def base_in(self, settings: Settings, tool: str) -> Case | None:
         """The config's case to start from: the one that is named, or else the tool's first."""
         cases = {case.name: case for case in settings.cases.get(tool, ())}
         if self.case_name is None:
-            return None if "arguments" in self.keys else next(iter(cases.values()), None)
+            return None if self._replaces_arguments else next(iter(cases.values()), None)
         if self.case_name not in cases:
             raise SettingsError(f'{tool} has no case "{self.case_name}".', suggest(self.case_name, cases))
         return cases[self.case_name]
 
     def on_top_of(self, base: JsonObject, keys: JsonObject) -> JsonObject:
         """`keys` over those of the base. A step may write, so only a case that was named keeps its own."""
-        left_out = {"name", *(_OPENING if "arguments" in keys else ())}
+        left_out = {"name"}
+        if self._replaces_arguments:
+            left_out |= {"arguments_from", "second_arguments"}
+        if "arguments" in self.keys and self.tool:  # Without --tool, a result still keeps the tool uncalled.
+            left_out.add("result")
         if self.case_name is None:
             left_out |= {"steps", "answers"}
         kept = {key: value for key, value in base.items() if key not in left_out}
         steps = [*kept.pop("steps", ()), *keys.get("steps", ())]
-        return kept | keys | ({"steps": steps} if steps else {})
+        joined = {key: _joined(kept.get(key), keys[key]) for key in self.given_in_part}
+        return kept | keys | joined | ({"steps": steps} if steps else {})
+
+
+def _joined(base: object, part: object) -> object:
+    if not (isinstance(base, dict) and isinstance(part, dict)):
+        return part
+    return base | {key: _joined(base.get(key), value) for key, value in part.items()}
+
+
+def keys_given_in_part(arguments: JsonObject | None, settings: Sequence[str]) -> frozenset[str]:
+    names = {text.partition("=")[0].strip() for text in settings}
+    if arguments is not None:
+        names.add("arguments")
+    return frozenset(name.partition(".")[0] for name in names) - names
 
 
 def case_keys(arguments: JsonObject | None, settings: Sequence[str], steps: Sequence[str]) -> JsonObject:

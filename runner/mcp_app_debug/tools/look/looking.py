@@ -48,7 +48,7 @@ def chosen_tool(settings: Settings, asked: Asked) -> str:
     if asked.tool:
         return asked.tool.removeprefix(settings.aggregator or "")
     if asked.case_name is None:
-        return _only_view(settings)
+        return _only_view(settings, asked)
     names = {tool: [case.name for case in cases] for tool, cases in settings.cases.items()}
     tools = [tool for tool in names if asked.case_name in names[tool]]
     if not tools:
@@ -93,7 +93,7 @@ def _typed_as_secrets(e: Evidence) -> list[str]:
     return [step.value for step in filled if step.value and is_secret(step.name or step.selector or "")]
 
 
-def _only_view(settings: Settings) -> str:
+def _only_view(settings: Settings, asked: Asked) -> str:
     redactor = redactor_for(settings)
     with ExitStack() as stack, redactor.redacting_errors():
         target = stack.enter_context(started_server(settings)).target if settings.start else settings.target
@@ -105,12 +105,19 @@ def _only_view(settings: Settings) -> str:
         if len(views) > 1:
             raise ServerError(f"{len(views):,} tools have a view.", _choose(views))
         may_write = WritePolicy(settings, survey).effect_of(views[0]) is Effect.MAY_WRITE
-        if may_write and not (settings.disposable or views[0] in settings.cases):
+        if may_write and not _is_safe_unnamed(settings, asked, views[0]):
             raise ServerError(
                 f"The only tool with a view, {views[0]}, may write, so it was not called.",
                 "To permit one call, name it with --tool.",
             )
     return views[0]
+
+
+def _is_safe_unnamed(settings: Settings, asked: Asked, tool: str) -> bool:
+    """The config permits a call, or none is made. A case with a result is there so that none is."""
+    if settings.disposable or any(case.result is None for case in settings.cases.get(tool, ())):
+        return True
+    return "result" in asked.keys or asked.base_in(settings, tool) is not None
 
 
 async def _listed(target: Target, redactor: Redactor) -> Survey:

@@ -8,6 +8,7 @@ import os
 import re
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,9 @@ def save_case(settings: Settings, asked: Asked, seen: Seen, name: str) -> list[s
             raise _name_taken(name)
         base = asked.base_in(settings, tool)
         inherited: JsonObject = next((it for it in earlier if base and _name_of(it) == base.name), {})
+        if in_a_file := [key for key in asked.given_in_part if isinstance(inherited.get(key), str)]:
+            why = f"--set changes a part of {inherited[in_a_file[0]]}"
+            raise SettingsError(_not_saved(why), f"Give the whole of {in_a_file[0]}.")
         given = _with_chosen_arguments(asked.keys, e.app.call)
         _refuse_secrets({tool: given, "name": name}, seen)
         case = {"name": name} | asked.on_top_of(inherited, given)
@@ -117,7 +121,8 @@ def _with_server(old: bytes, path: Path, settings: Settings, seen: Seen, told: l
     if dig(config, "target", "url") or dig(config, "target", "command"):
         return old
     variables: list[Variable] = []
-    table = target_table(settings, seen.redactor, variables, Path.cwd())
+    # --disposable was the user's word for this look, and not for every later run.
+    table = target_table(replace(settings, disposable=False), seen.redactor, variables, Path.cwd())
     lines = [f"{key} = {toml_value(value)}" for key, value in table.items()]
     if "target" in config:  # TOML cannot go on with a table that it has left.
         server = next(line for line in lines if line.startswith(("url ", "command ")))
