@@ -28,7 +28,7 @@ if verb in ("run", "gate"):
     for path in map(Path, os.environ.get("WRITE", "").split()):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
-        path.write_text("written")
+        path.write_text(os.environ.get("WRITTEN", "written"))
     with Path(os.environ["GITHUB_OUTPUT"]).open("a") as output:
         output.write("conclusion=success\nexit-code=0\n")
     sys.exit(int(os.environ.get("EXIT_CODE", 0)))

@@ -280,6 +280,16 @@ def test_under_docker_shapes_keeps_the_log_of_the_server_out(runner, asked):
     assert ("read up" in step.log, "real-data" in step.log) == (True, False)
 
 
+def test_under_docker_the_log_stays_out_where_the_command_chose_shapes_by_itself(runner):
+    os.mkfifo(started := runner.folder / "started")
+    inputs = {"url": URL, "start": f"echo real-data; echo up > {started}", "image": "mine:1"}
+    report = {"WRITE": "mcp-app-debug-report/report.json", "WRITTEN": '{"evidenceLevel": "shapes"}'}
+
+    step = runner.run(inputs, {"AWAIT_PIPE": str(started), **report})
+
+    assert ("read up" in step.log, "real-data" in step.log) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("inputs", "env", "words"),
     [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import signal
 import subprocess
@@ -46,7 +47,10 @@ def server_on_runner(inputs: Inputs, job: Job) -> Iterator[None]:
 
 
 def _may_be_shapes(inputs: Inputs, job: Job) -> bool:
-    """Under `--evidence shapes` a server's log stays out of ours. Only the command knows for sure."""
+    """Under `--evidence shapes` a server's log stays out of ours. The command may choose that by itself."""
+    with suppress(OSError, ValueError):
+        if json.loads((inputs.report_folder / "report.json").read_bytes()).get("evidenceLevel") == "shapes":
+            return True
     variable = job.environ.get("MCP_APP_DEBUG_EVIDENCE", "")
     return any("shapes" in text for text in (inputs.evidence, inputs.args, variable, inputs.config_text()))
 
