@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.judge.directories import tools, views
+from mcp_app_debug.judge.directories import shared_rules, tools, views
 from mcp_app_debug.judge.directories.rule import Rule
 from mcp_app_debug.judge.directories.tools import hint, is_text, tools_where
 from mcp_app_debug.protocol.names import dig
@@ -89,24 +89,8 @@ RULES = (
         Status.WARN,
         of_the_screen=True,
     ),
-    Rule(
-        "sideways",
-        views.too_wide,
-        "On a phone 320 px wide the view scrolls sideways, since it takes",
-        "Let the content reflow from 320 px up.",
-        _DESIGN,
-        Status.WARN,
-        of_the_screen=True,
-    ),
-    Rule(
-        "nested-scrolling",
-        views.scrollers,
-        "Inline, the user has to scroll inside",
-        "Let the view grow with its content, or offer fullscreen.",
-        _DESIGN,
-        Status.WARN,
-        of_the_screen=True,
-    ),
+    shared_rules.sideways(_DESIGN),
+    shared_rules.nested_scrolling(_DESIGN),
     Rule(
         "menus",
         views.menus,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mcp_app_debug.judge.directories import tools, views
+from mcp_app_debug.judge.directories import shared_rules, tools, views
 from mcp_app_debug.judge.directories.rule import Rule
 from mcp_app_debug.judge.directories.tools import hint, is_text, tools_where
 from mcp_app_debug.run import Status
@@ -115,24 +115,8 @@ RULES = (
         _REFERENCE,
         Status.WARN,
     ),
-    Rule(
-        "sideways",
-        views.too_wide,
-        "On a phone 320 px wide the view scrolls sideways, since it takes",
-        "Let the content reflow from 320 px up.",
-        _GUIDELINES,
-        Status.WARN,
-        of_the_screen=True,
-    ),
-    Rule(
-        "nested-scrolling",
-        views.scrollers,
-        "Inline, the user has to scroll inside",
-        "Let the view grow with its content, or offer fullscreen.",
-        _DESIGN,
-        Status.WARN,
-        of_the_screen=True,
-    ),
+    shared_rules.sideways(_GUIDELINES),
+    shared_rules.nested_scrolling(_DESIGN),
     Rule(
         "fonts",
         views.own_fonts,
