@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mcp_app_debug.errors import GateError
-from mcp_app_debug.report import wording
+from mcp_app_debug.report import commands, wording
 from mcp_app_debug.report.console import writing_to_console
 from mcp_app_debug.report.files import REPORT_FILES
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
@@ -91,7 +91,7 @@ def _property(text: str) -> str:
 
 def _note(run: Run, entry: FindingGroup, root: Path) -> _Note:
     finding = entry.finding
-    approval = wording.approval(run, finding)
+    approval = commands.approval(run, finding)
     lines = [clip(finding.detail, 1200), finding.why, finding.fix and f"Fix: {finding.fix}"]
     message = "\n".join(
         filter(

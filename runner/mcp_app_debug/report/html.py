@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from mcp_app_debug.hosts.descriptor import NOT_KNOBS, Profile
-from mcp_app_debug.report import lines_run, wording
+from mcp_app_debug.report import commands, lines_run, wording
 from mcp_app_debug.report.digest import Digest
 from mcp_app_debug.report.grouping import FindingGroup, GroupedFindings
 from mcp_app_debug.report.html_log import PageLog
@@ -41,6 +41,7 @@ def report_html(run: Run) -> str:
         media=PageMedia(run.media, apps),
         log=PageLog(run.server_log, apps),
         wording=wording,
+        commands=commands,
         lines_run=lines_run,
         tone=_tone,
         standing=standing,

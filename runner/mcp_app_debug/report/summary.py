@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from mcp_app_debug.report import wording
+from mcp_app_debug.report import commands, wording
 from mcp_app_debug.report.digest import Digest
 from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.report.markdown import SUMMARY_BYTES, code, code_block, document, escape, folded, table
@@ -31,7 +31,7 @@ def finding_markdown(run: Run, entry: FindingGroup) -> str:
         [
             _finding(run, entry),
             frames and f"Frames under {escape(wording.mount_name(entry.finding))}:\n\n{code_block(frames)}",
-            f"To reproduce:\n\n{code_block(wording.reproduce(run, entry), 'sh')}",
+            f"To reproduce:\n\n{code_block(commands.reproduce(run, entry), 'sh')}",
             escape(versions),
         ]
     )
@@ -52,7 +52,7 @@ def _blocks(run: Run) -> Iterator[str]:
     if rest := in_full[_IN_FULL:]:
         yield f"### {len(rest):,} more\n\n{_in_brief(run, rest)}"
     if digest.blocking:
-        yield f"To reproduce the first:\n\n{code_block(wording.reproduce(run, digest.blocking[0]), 'sh')}"
+        yield f"To reproduce the first:\n\n{code_block(commands.reproduce(run, digest.blocking[0]), 'sh')}"
     if others := digest.in_brief():
         title = count(len(others), "finding that does", "findings that do")
         yield folded(f"{title} not block", _in_brief(run, others))
@@ -73,7 +73,7 @@ def _blocks(run: Run) -> Iterator[str]:
 def _finding(run: Run, entry: FindingGroup) -> str:
     finding = entry.finding
     place = [wording.place(run, entry), wording.weight(finding)]
-    detail, approval = clip(finding.detail, 3000), wording.approval(run, finding)
+    detail, approval = clip(finding.detail, 3000), commands.approval(run, finding)
     blocks = [
         f"### {finding.status} {code(entry.check.id)}: {escape(entry.title)}",
         " · ".join(escape(part) for part in place if part),

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from mcp_app_debug.report import wording
+from mcp_app_debug.report import commands, wording
 from mcp_app_debug.report.digest import Digest
 from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.report.matrix import Matrix, is_blocked, is_minor, is_problem, standing, worst_first
@@ -108,7 +108,7 @@ def results_text(
 
 
 def _approval(out: TerminalText, run: Run) -> None:
-    if command := wording.approval(run):
+    if command := commands.approval(run):
         out.line(Span("Approve: ", "green"), Span(command))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from mcp_app_debug.report import wording
+from mcp_app_debug.report import commands, wording
 from mcp_app_debug.report.grouping import FindingGroup
 from mcp_app_debug.report.media import pictures_behind
 from mcp_app_debug.report.terminal_text import Span, Style, TerminalText
@@ -141,7 +141,7 @@ class FindingWriter:
             if pictures and (path := self.path_of(pictures[0])):
                 self._labelled("Picture", str(path))
         if finding.blocking and not finding.awaits_approval:
-            self._labelled("Reproduce", wording.reproduce(self.run, entry))
+            self._labelled("Reproduce", commands.reproduce(self.run, entry))
 
     def _labelled(self, label: str, text: str) -> None:
         self.out.line(Span(f"{' ' * _INDENT}{label}: ", "dim"), Span(text))

@@ -2,9 +2,9 @@
 
 import pytest
 
+from mcp_app_debug.report.commands import approval
 from mcp_app_debug.report.summary import summary_markdown
 from mcp_app_debug.report.terminal import results_text
-from mcp_app_debug.report.wording import approval
 from mcp_app_debug.run import FoundProblem, Status
 from tests.support.judged_runs import CHECKS, app, failure, judged
 
