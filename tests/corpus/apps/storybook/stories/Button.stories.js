@@ -1,0 +1,3 @@
+export default { title: "Button" };
+
+export const Primary = { render: () => "<button>Save the draft</button>" };
