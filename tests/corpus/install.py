@@ -13,6 +13,17 @@ from tests.support.node import install_packages
 _PIN_FILES = ("package.json", "package-lock.json", "requirements.txt", "build.sh")
 
 
+def python_for(app: App) -> Path:
+    if app.python is None:
+        return Path(sys.executable)
+
+    def fill(folder: Path) -> None:
+        options = ("--yes", "--override-channels", "--channel", "conda-forge")
+        output_of("micromamba", "create", *options, "--prefix", folder / "env", f"python={app.python}")
+
+    return installed(f"python-{app.python}", [], fill) / "env/bin/python"
+
+
 def install(app: App) -> Path:
     """The folder in .cache/ that holds the app's `node_modules`, its `venv` and what it built."""
     source = (app.folder / app.pins).resolve()
@@ -23,7 +34,7 @@ def install(app: App) -> Path:
         if (source / "package.json").exists():
             install_packages(source, folder)
         if (requirements := source / "requirements.txt").exists():
-            output_of(sys.executable, "-m", "venv", folder / "venv")
+            output_of(python_for(app), "-m", "venv", folder / "venv")
             output_of(folder / "venv/bin/python", "-m", "pip", "install", "--no-deps", "-r", requirements)
         if (source / "project").exists():
             shutil.copytree(source / "project", folder, dirs_exist_ok=True)

@@ -73,6 +73,8 @@ class App(_Table):
     author: str
     registry: Literal["npm", "pypi"]
     set: SetName
+    python: str | None = None
+    """The Python to take from conda-forge, such as "3.13", for a package that needs one newer than 3.11."""
     pins: str = "."
     """The folder with the pins, where several apps share them."""
     profile: str = "all"

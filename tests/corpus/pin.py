@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.corpus.install import python_for
 from tests.corpus.manifest import App, load_app
 from tests.support.installs import output_of
 
@@ -32,7 +33,7 @@ def _essentials(entry: dict) -> dict:
 
 def pin_pypi(app: App, others: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        output_of(sys.executable, "-m", "venv", folder)
+        output_of(python_for(app), "-m", "venv", folder)
         pip = (Path(folder, "bin/python"), "-m", "pip", "install", "--quiet", "--only-binary=:all:")
         options = ("--dry-run", "--ignore-installed", "--report", "-")
         report = json.loads(output_of(*pip, *options, f"{app.package}=={app.version}", *others))
