@@ -2,6 +2,7 @@
 
 import pytest
 
+from mcp_app_debug.gather.browser.chromium import Chromium
 from tests.end_to_end.fixture import ORIGIN, Fixture, declares, serving
 from tests.end_to_end.outcome import app_of, assert_judged, each, finding, gate
 
@@ -54,3 +55,20 @@ def test_a_timer_that_throws_is_still_run_early(run):
 def test_a_view_that_posts_without_end_fails_alone(run):
     assert run.verdict == "APP-FAULT"
     assert "flooded the browser with messages" in finding(run, "torrent", "no-crash").detail
+
+
+def test_a_tab_that_draws_nothing_is_not_held_against_the_view(monkeypatch):
+    take_page, tabs = Chromium.take_page, []
+
+    async def take_page_and_hide_the_first(chromium, around=None):
+        tabs.append(await take_page(chromium, around))
+        if len(tabs) == 1:
+            await tabs[0].page.evaluate("document.getElementById('stage').style.visibility = 'hidden'")
+        return tabs[-1]
+
+    monkeypatch.setattr(Chromium, "take_page", take_page_and_hide_the_first)
+    healthy = Fixture("healthy")
+    with serving([healthy]) as (_, url):
+        run = gate(url)
+    assert_judged(run, healthy)
+    assert app_of(run, "healthy").drawn

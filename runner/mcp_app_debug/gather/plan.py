@@ -141,6 +141,8 @@ class MountPlan:
     stops_timers_from_ms: float | None = None
     """One-shot timers that are this long never fire, since one of them takes the view away."""
     measures_starvation: bool = False
+    may_change_tab: bool = False
+    """If Chromium draws nothing in this one."""
     other_hosts: tuple[Profile, ...] = ()
     """The mount notes where the view relies on something that one of them lacks."""
     to_follow: tuple[Visit, ...] = ()

@@ -22,6 +22,10 @@ _LONGEST_ANIMATION_MS = 1500
 _BUSY_WITH_A_WORKER = "a worker"  # As web/view/activity.js says it.
 
 
+class UndrawnTabError(Exception):
+    """On a busy machine, Chromium now and then draws no frame of a view, which looks blank and unsized."""
+
+
 class Waiting:
     def __init__(self, stage: Stage, record: Record, step_aside: Callable[[], None]) -> None:
         self.step_aside = step_aside
@@ -44,6 +48,8 @@ class Waiting:
                 workers=not endless.worker,
             )
             await arrived.wait()
+            if state["undrawn"] and not instance and self._plan.may_change_tab:
+                raise UndrawnTabError
             left_ms -= state["spentMs"]
             left_ms -= await self._wait_for_network(left_ms)
             busy: str | None = state["busy"] or self._stage.events.loading

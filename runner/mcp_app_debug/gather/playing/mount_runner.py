@@ -21,6 +21,7 @@ from mcp_app_debug.gather.browser.starvation import cpu_share
 from mcp_app_debug.gather.browser.window import show_log
 from mcp_app_debug.gather.gatherers.first_screen import ViewHidesItselfError
 from mcp_app_debug.gather.mount.mount import Mount
+from mcp_app_debug.gather.mount.waiting import UndrawnTabError
 from mcp_app_debug.gather.plan import MountPlan
 from mcp_app_debug.gather.playing.mount_queue import MountQueue
 from mcp_app_debug.gather.playing.play import play
@@ -68,11 +69,12 @@ class MountRunner:
         return seen
 
     async def _mount(self, plan: MountPlan, step_aside: Callable[[], None]) -> Observation:
-        """Takes another page if an earlier view spoilt this one, or if the page itself is killed.
+        """Takes another page if an earlier view spoilt this one, or if it is killed or draws nothing.
 
         A view that hides itself on a timer is mounted again with that timer stopped.
         """
         retries = 0 if plan.stays_open else _PAGE_RETRIES  # A window is closed on purpose.
+        plan = replace(plan, may_change_tab=not (plan.stays_open or plan.settings.headed))
         while True:
             host = await self.chromium.take_page(plan.surroundings)
             if plan.scenario is MAIN and host.has_cached_slow_code:
@@ -82,6 +84,8 @@ class MountRunner:
                 return await self._play(Mount(host, plan, plan.reach_server(), step_aside))
             except SpoiltPageError:
                 continue
+            except UndrawnTabError:
+                plan = replace(plan, may_change_tab=False)
             except ViewHidesItselfError as hiding:
                 plan = replace(plan, stops_timers_from_ms=hiding.earliest_ms)
             except BrowserError:

@@ -254,6 +254,7 @@ const operations = {
     let quiet = 0;
     let layout;
     let busy = null;
+    let undrawn = false;
     while (quiet < pulses && spent.view < capMs && spent.server < serverMs) {
       const [started, seen, awaited, inBursts] = [now(), traffic, size, bursts.messages];
       const pulse = await ask("pulse", { workers });
@@ -262,7 +263,7 @@ const operations = {
       const onServer = [...unanswered.values()].some(({ holds }) => holds);
       const resizing = !size || !(size.assumed || (size.height === pulse.height && size.width === pulse.width));
       const moving = resizing || traffic !== seen || (layout ?? pulse.layout) !== pulse.layout;
-      layout = pulse.layout;
+      ({ layout, undrawn } = pulse);
       busy = onServer ? "a bridge request" : pulse.busy;
       if (bursts.messages > inBursts) busy = "a flood of messages";
       // One resize that is slow to arrive is the machine's doing. Only a stream of them is restlessness.
@@ -276,7 +277,7 @@ const operations = {
       if (busy && spent.waiting < 400 && (spent.waiting += elapsed) >= 400) emit("idle");
     }
     operations.flush({ barrier });
-    return { busy: quiet < pulses ? busy : null, spentMs: spent.view };
+    return { busy: quiet < pulses ? busy : null, undrawn: undrawn && quiet >= pulses, spentMs: spent.view };
   },
 
   // Console events reach Python in order with network events and exceptions, by another road than ours.

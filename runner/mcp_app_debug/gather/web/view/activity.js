@@ -15,6 +15,7 @@ const GPU_REST_MS = 200;
 const LONGEST_GPU_REST_MS = 2000;
 let framesAsked = 0;
 let usesGpu = false;
+let hasHadFrame = false;
 
 function placeOf(callback) {
   const source = Function.prototype.toString.call(callback).slice(0, 120);
@@ -225,7 +226,10 @@ function finishShortAnimations() {
 // A frame with no height gets no animation frames. Any other is waited for, however busy the machine.
 const nextFrame = () =>
   new Promise((resolve) => {
-    native.requestAnimationFrame(() => native.setTimeout(resolve));
+    native.requestAnimationFrame(() => {
+      hasHadFrame = true;
+      native.setTimeout(resolve);
+    });
     native.setTimeout(resolve, viewport.height ? options.longestFrameMs : 30);
   });
 
@@ -240,7 +244,8 @@ async function pulse({ workers }) {
   const working = workers && busyWorkers.size ? "a worker" : null;
   const busy = waiting.length || holding().length ? "a timer" : loading ? "the page's own loading" : working;
   const layout = [root?.scrollWidth, root?.scrollHeight, root?.offsetHeight, document.all.length].join();
-  return { busy, layout, width: viewport.width, height: viewport.height };
+  const undrawn = !hasHadFrame && viewport.height > 0;
+  return { busy, layout, undrawn, width: viewport.width, height: viewport.height };
 }
 
 // For a view that looks unfinished: waits for a change, and says whether a timer may still bring one.
