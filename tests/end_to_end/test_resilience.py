@@ -1,5 +1,6 @@
 """Exploration goes on past a write that is not sent, and each call is made to fail, wait and be overtaken."""
 
+import json
 import tomllib
 
 import pytest
@@ -163,6 +164,7 @@ FAULTY = {
     "thanks-anyway": "gets an isError result, the view looks just as it does after a success",
     "says-nothing": "or a JSON-RPC error, the view stays just as it was while it waited",
     "stale": "the older answer ends up on the screen",
+    "stale-row": "the older answer ends up on the screen",
     "wrong-type": "at stars: '5' is not of type 'integer'",
     "ignores-status": "gets HTTP 500, the view looks just as it does after a success",
     "loads-for-ever": '"list_orders", made on loading, gets',
@@ -198,6 +200,19 @@ FIXTURES = [
     rating("thanks-anyway", ".then(thank, sorry)"),
     rating("says-nothing", ".then((it) => it.isError || thank(), () => {})"),
     search("stale", "true"),
+    desk(
+        "stale-row",
+        "<ul><li><button>101</button></li><li><button>102</button></li></ul>",
+        """const details = document.createElement("li");
+        for (const row of document.querySelectorAll("li")) {
+          row.firstChild.onclick = () => {
+            row.after(Object.assign(details, { textContent: "Loading…" }));
+            call("find", { text: row.textContent })
+              .then(({ hit }) => "All about " + hit, () => "That did not work.")
+              .then((text) => { details.textContent = text; });
+          };
+        }""",
+    ),
     button("wrong-type", 'call("rate", { stars: "5" }).catch(sorry)'),
     poster("ignores-status", "true"),
     desk(
@@ -291,6 +306,16 @@ def test_a_built_id_reaches_no_server_in_a_read_and_a_real_value_does():
     assert "it has a value that we made up" in " ".join(app_of(run, "asks").untested)
 
 
+def test_a_button_that_an_entry_brings_up_is_used_before_the_actions_run_out():
+    others = "".join(f"<button>{name}</button>" for name in ("Help", "Print", "Share"))
+    markup = f'<input id="item" aria-label="Item"> {others} <button id="go" hidden>Save</button>'
+    script = '$("item").oninput = () => { $("go").hidden = false; };'
+    with serving([desk("edits", markup, script)]) as (_, url):
+        run = gate(url, **OPTIONS | {"explore": 2})
+
+    assert app_of(run, "edits").explored.paths[-1] == "fill in Item, then Save"
+
+
 def test_a_view_that_is_lost_after_a_built_answer_only_warns():
     with serving([order_form("leaves", then="location.reload()")]) as (server, url):
         add_tools(server)
@@ -325,6 +350,20 @@ def test_a_built_id_reaches_neither_a_permitted_tool_nor_the_recording(tmp_path)
     assert troubles(run, "twice") == {"resilience": "WARN"}
     recorded = (tmp_path / "recording/recording.json").read_text()
     assert "place_order" in recorded and "built-" not in recorded
+
+
+def test_a_recording_has_no_download_that_follows_a_built_answer_and_no_answer_of_a_trial(tmp_path):
+    first, then = f'fetch("{ORIGIN}/prices")', f'fetch("{ORIGIN}/stock")'
+    fetches = order_form("fetches", first=first, then=then, **declares(connectDomains=[ORIGIN]))
+    with serving([fetches, poster("likes", "reply.ok")]) as (server, url):
+        add_tools(server)
+        for path in ("/prices", "/stock"):
+            server.add_route(path, "12", "text/plain")
+        run = scan_as_a_user(url, record=tmp_path)
+
+    assert "/stock" in server.fetched and finding(run, "likes", "resilience").status == "PASS"
+    apps = json.loads((tmp_path / "recording.json").read_text())["apps"]
+    assert [it["url"].rpartition("/")[2] for app in apps for it in app.get("downloads", ())] == ["prices"]
 
 
 def test_a_write_without_an_output_schema_gets_the_recordings_answer(tmp_path):

@@ -146,8 +146,8 @@ class MountPlan:
     other_hosts: tuple[Profile, ...] = ()
     """The mount notes where the view relies on something that one of them lacks."""
     to_follow: tuple[Visit, ...] = ()
-    ran_code: RanCode | None = None
-    """Set where the view may have a source map. The mount adds to it."""
+    ran_code_of: Callable[[ViewResource], Awaitable[RanCode | None]] | None = None
+    """Set where the mount counts lines. It gives what to add to, or None for a view with no source map."""
 
     @property
     def privacy(self) -> Privacy:

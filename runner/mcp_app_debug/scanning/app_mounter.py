@@ -41,7 +41,7 @@ class AppMounter:
         run, settings, is_main = self._run, self._run.settings, scenario is MAIN
         leads = is_main and e.profile is first.profile
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
-        counts_lines = not (run.for_a_test or settings.is_a_look)
+        counts_lines = not (run.for_a_test or settings.is_a_look or scenario.release == "last")
         derived = derived_result(e, scenario.derived) if scenario.derived else None
         plan = MountPlan(
             settings=settings,
@@ -68,7 +68,7 @@ class AppMounter:
             video=bool(wants_video) and is_main and settings.evidence == "full",
             stays_open=run.stays_open and scenario in (MAIN, BY_HAND),
             hurries=not run.for_a_test,
-            ran_code=await self.lines.ran_code_for(e, scenario) if counts_lines else None,
+            ran_code_of=self.lines.ran_code_of if counts_lines else None,
         )
         seen = await (await run.mounts).observe(run.releases.planned(plan, e, self._answers, self.clock_ms))
         if leads:

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mcp_app_debug.evidence.ran_code import RanCode
-from mcp_app_debug.evidence.scenarios import Scenario
 from mcp_app_debug.evidence.source_files import changed_lines, joined
+from mcp_app_debug.evidence.survey import ViewResource
 from mcp_app_debug.gather.sourcemaps.own_lines import OwnFile, OwnLines
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.readings.explored import explored
@@ -31,15 +31,13 @@ class LineCounter:
     def __init__(self, own_lines: OwnLines) -> None:
         self._own_lines = own_lines
         self.ran: dict[str, RanCode | None] = {}
-        """By a view's HTML, of which a host may be given its own."""
+        """By a view's HTML, since a host may be given its own, and a step may open another tool's."""
 
-    async def ran_code_for(self, e: Evidence, scenario: Scenario) -> RanCode | None:
+    async def ran_code_of(self, view: ViewResource) -> RanCode | None:
         """What a mount is to add to. None if it need not measure."""
-        html = e.resource.html or ""
-        if scenario.release == "last":
-            return None
+        html = view.html or ""
         if html not in self.ran:
-            may_have_map = await self._own_lines.may_have_map(e.resource)
+            may_have_map = await self._own_lines.may_have_map(view)
             self.ran.setdefault(html, RanCode() if may_have_map else None)
         return self.ran[html]
 

@@ -13,6 +13,7 @@ from mcp_app_debug.report.folder import read_report, write_folder
 from mcp_app_debug.scanning.judge_again import judge_saved
 from mcp_app_debug.scanning.shards import merge
 from tests.end_to_end.outcome import MORE_MOUNTS_BUT_PAINTS, gate
+from tests.end_to_end.test_step_kinds import scan as scan_with_steps
 from tests.gather.sourcemaps.test_locating import inlined
 from tests.support.app_server import AppServer, view
 from tests.support.command import run_command
@@ -133,6 +134,21 @@ def test_shards_merge_into_the_same_lines_and_shapes_leaves_their_text_out(run):
 
     assert lines_of(merged) == lines_of(run) not in map(lines_of, shards)
     assert not any(file.code for file in merged.source_files)
+
+
+@pytest.mark.parametrize("first", ["clicked", "plain"])
+def test_the_view_that_a_step_opens_counts_and_so_does_the_first_one_after_it(first, tmp_path):
+    server = server_with()
+    clicked = inlined(*bundle({"../src/shared.js": SHARED, "../src/sun.js": ON_CLICK}))
+    server.add_app("clicked", view().replace("</script>", f"</script><script>{clicked}</script>", 1))
+    steps = '[{ do = "call", tool = "rain" }, { do = "click", selector = "button", view = 1 }]'
+    with server.serving() as url:
+        run = scan_with_steps(url, tmp_path, f"[[cases.{first}]]\nsteps = {steps}", tools=[first])
+
+    expected = {"src/rain.js": ((1,), ()), "src/shared.js": ((1, 2, 3), (4, 5, 6, 7))}
+    if first == "clicked":
+        expected |= {"src/shared.js": ((1, 2, 3, 4, 5), (6, 7)), "src/sun.js": ((1, 2), ())}
+    assert lines_of(run) == expected
 
 
 def test_against_a_recording_the_changed_lines_that_never_ran_are_named(tmp_path):

@@ -63,6 +63,9 @@ class Failure:
     """The view repeated the call by itself."""
     errors: tuple[PageError, ...] = ()
 
+    def leaves_it_as(self, pending: Sight) -> bool:
+        return self.sight.is_like(pending) and self.later.is_like(pending) and not self.asked_again
+
 
 @dataclass(frozen=True, kw_only=True)
 class Doubled:
@@ -104,7 +107,7 @@ class Trial:
     pending: Sight | None = None
     """None if the action did not lead to the call again."""
     success: Success | None = None
-    """None where no successful answer is known."""
+    """None where no successful answer is known, and for a read whose failures both show."""
     failures: tuple[Failure, ...] = ()
     doubled: Doubled | None = None
     overtaken: Overtaken | None = None

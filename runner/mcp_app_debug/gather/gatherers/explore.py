@@ -136,9 +136,21 @@ class _Explorer:
             await self._walker.photograph(visit)
         for control in screen.controls:
             self._meet(control, screen, visit, depth)
+        self._put_saving_first(visit.path)
         if visit.is_new and depth < DEEPEST and (onward := self._way_onward(visit, screen)):
             again = action_on(onward, screen, mount.plan.privacy)
             self._paths.append(((*visit.path, again), onward.key))
+
+    def _put_saving_first(self, entry: Path) -> None:
+        """A button that an entry brings up, such as Save, ends a flow. It must not wait behind the rest."""
+        field = entry[-1].control if entry else None
+        if not (field and field.is_field):
+            return
+        for n, (path, key) in enumerate(self._paths):
+            offered = path[-1].control
+            if key and path[:-1] == entry and offered and offered.role == "button" and not offered.in_row:
+                self._paths.insert(0, self._paths.pop(n))
+                return
 
     def _way_onward(self, visit: Visit, screen: Controls) -> Control | None:
         """The "Next" of a form in several pages: it replaced fields with others, and is still there."""

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from typing import NamedTuple
 
 # A violation tells only the scheme of a URL that is not a web address, so the number is in the scheme.
-GIVEN_NAME = re.compile(r"view-script-\d+:inline")
+GIVEN_NAME = re.compile(r"(?P<prefix>(?:guest\d+-)?)(?P<script>view-script-\d+):inline")
 
 _JAVASCRIPT = re.compile(r"\s*(module|(text|application)/(x-)?(java|ecma)script)?\s*", re.I)
 _HASH_SOURCE = re.compile(r"'sha(256|384|512)-", re.I)
@@ -28,8 +28,8 @@ class InlineScripts(NamedTuple):
     """A <meta> policy allows them by their hashes, so not a character may change."""
 
 
-def with_named_scripts(html: str, *, has_hidden_maps: bool) -> str:
-    """Leaves alone every script that can have no source map."""
+def with_named_scripts(html: str, *, has_hidden_maps: bool, prefix: str = "") -> str:
+    """Leaves alone every script that can have no source map. `prefix` is as in `GIVEN_NAME`."""
     if not (has_hidden_maps or "sourceMappingURL=" in html):
         return html
     found = inline_scripts(html)
@@ -37,7 +37,7 @@ def with_named_scripts(html: str, *, has_hidden_maps: bool) -> str:
         return html
     for script in reversed(found.scripts):
         if has_hidden_maps or "sourceMappingURL=" in script.text:
-            html = f"{html[: script.end]}\n//# sourceURL={script.name}:inline\n{html[script.end :]}"
+            html = f"{html[: script.end]}\n//# sourceURL={prefix}{script.name}:inline\n{html[script.end :]}"
     return html
 
 

@@ -59,6 +59,9 @@ class Instance:
         self.number = number
         self.seen = seen
         self.proxy_name = f"{PROXY_FRAME}-{number + 1}" if number else PROXY_FRAME
+        is_another_view = plan.resource.html != record.plan.resource.html
+        self.script_prefix = f"guest{number}-" if is_another_view else ""
+        """Tells the inline scripts of another view from those of the mount's own."""
         self.bridge = Bridge(plan, server, calls=seen.calls, post=self.post, refit=self._refit)
         self.messages: list[JsonObject] = []
         """Both ways, in order. Kept only for a mount that stays open."""
@@ -98,7 +101,11 @@ class Instance:
         """`queue` goes to the view as soon as this host would send it."""
         plan, profile = self._plan, self._plan.profile
         self._queued = queue
-        named = with_named_scripts(plan.resource.html or "", has_hidden_maps=bool(plan.settings.source_maps))
+        named = with_named_scripts(
+            plan.resource.html or "",
+            has_hidden_maps=bool(plan.settings.source_maps),
+            prefix=self.script_prefix,
+        )
         with (
             self._host.origins.parcel(as_written(profile, named)) as html,
             self._host.origins.parcel(observer_source()) as observer,

@@ -14,11 +14,16 @@ from mcp_app_debug.protocol.names import JsonObject
 
 
 class Profiler:
-    """Adds to a `RanCode`. A view that is lost adds nothing."""
+    """A view that is lost adds nothing."""
 
-    def __init__(self, ran: RanCode | None) -> None:
-        self._ran = ran
+    def __init__(self) -> None:
+        self.ran: dict[str, RanCode] = {}
+        """What to add to for each view, by the prefix of its inline scripts' names."""
         self._devtools: CDPSession | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._devtools is not None
 
     async def start(self, sandbox: Frame) -> None:
         """Before the view is written, since only code that is compiled from now on counts its blocks."""
@@ -30,15 +35,16 @@ class Profiler:
     async def stop(self) -> None:
         """Before the view is removed."""
         devtools, self._devtools = self._devtools, None
-        if devtools is None or self._ran is None:
+        ran, self.ran = self.ran, {}
+        if devtools is None:
             return
         with suppress(PlaywrightError):
             for script in (await devtools.send("Profiler.takePreciseCoverage"))["result"]:
                 url = script["url"]
-                if GIVEN_NAME.fullmatch(url):
-                    scripts, key = self._ran.inline, url.partition(":")[0]
+                if (name := GIVEN_NAME.fullmatch(url)) and name["prefix"] in ran:
+                    scripts, key = ran[name["prefix"]].inline, name["script"]
                 elif url.startswith("http"):
-                    scripts, key = self._ran.loaded, url
+                    scripts, key = next(iter(ran.values())).loaded, url
                 else:
                     continue
                 scripts[key] = with_blocks(scripts.get(key, b""), _blocks(script))

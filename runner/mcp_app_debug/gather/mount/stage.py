@@ -57,7 +57,7 @@ class Stage:
         self.pointer = Pointer(host)
         self.server = server
         self.delays = Delays()
-        self.profiler = Profiler(plan.ran_code)
+        self.profiler = Profiler()
         self.instances: list[Instance] = []
         self.failure: Exception | None = None
         """Why the server could not answer an instance that is gone."""
@@ -115,10 +115,7 @@ class Stage:
         if is_first:
             self._record.seen.handshake = handshake
         await instance.open(self._sandbox_for(guest) if guest else self._url)
-        if instance is self.view and self._plan.ran_code:
-            await self.profiler.start(await self._sandbox())
-        elif guest and guest.resource.html != self._plan.resource.html:
-            await self.profiler.stop()  # Its scripts have the same names as this view's.
+        await self._count_lines(instance, guest or self._plan)
         measures_starvation = self._plan.measures_starvation and is_first
         meter = await StarvationMeter.start(await self._sandbox()) if measures_starvation else None
         await instance.write(queue, release_mark=self.events.release_mark)
@@ -131,6 +128,15 @@ class Stage:
             handshake.excused_ms = self._reply_delay_ms
             handshake.downloads = tuple(self.events.code_downloads(self._written_ms, with_unfinished=False))
         return instance
+
+    async def _count_lines(self, instance: Instance, plan: MountPlan) -> None:
+        """The views of a mount share a process, so the first one's sandbox serves for all."""
+        if not (plan.ran_code_of and (ran := await plan.ran_code_of(plan.resource))):
+            return
+        self.profiler.ran[instance.script_prefix] = ran
+        if not self.profiler.is_running:
+            await self.flush()  # By then Playwright has attached to the sandbox's process.
+            await self.profiler.start(self.host.page.main_frame.child_frames[0])
 
     async def _await_handshake(self, instance: Instance) -> JsonObject:
         """The time that scripts and stylesheets take to arrive is added to our patience, up to --timeout."""

@@ -37,13 +37,19 @@ class DownloadReader:
     def read(self, request: playwright.Request, record: Request) -> None:
         key = (record.method, record.url, record.sent)
         is_whole = record.status not in (None, _PARTIAL) and not (record.failure or record.missed_route)
-        may_be_built = record.our_data and record.our_data.source == "built" and record.kind not in CODE
-        if self._files and is_whole and not (record.relative or may_be_built) and key not in self.readings:
+        is_wanted = is_whole and not (record.relative or _may_be_our_doing(record))
+        if self._files and is_wanted and key not in self.readings:
             self.readings[key] = asyncio.create_task(_read(request, record, self._files))
 
     def stop(self) -> None:
         for reading in self.readings.values():
             reading.cancel()
+
+
+def _may_be_our_doing(record: Request) -> bool:
+    """It may ask about what we built. A repeated path brings nothing new but the answers of our trials."""
+    follows_built = record.our_data is not None and record.our_data.source == "built"
+    return record.kind not in CODE and (follows_built or record.phase == "replay")
 
 
 async def _read(request: playwright.Request, record: Request, files: Files) -> Download | None:

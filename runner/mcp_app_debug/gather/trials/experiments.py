@@ -15,6 +15,7 @@ from mcp_app_debug.evidence.artifacts.trials import (
 )
 from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.paths import Action, Move, with_its_entries
+from mcp_app_debug.evidence.single_use import is_for_one_use
 from mcp_app_debug.gather.mount.mount import Mount
 from mcp_app_debug.gather.trials.answering import (
     BARE_SUCCESS,
@@ -39,6 +40,8 @@ class Experiments:
         self._path = self._seen.visits[trial.visit].path
         self._walker = Walker(mount, Controls())
         self._messages_before = len(self._seen.messages)
+        self._can_go_on = True
+        """False once the action, repeated after a failure, has led to another screen than at first."""
 
     async def run(self) -> None:
         if self._trial.channel == "http":
@@ -53,13 +56,17 @@ class Experiments:
                 return
             with call:
                 trial.failures += (await self._fail(call, kind),)
-        if await self._make_the_call(call):
+        assert trial.pending
+        tool = self._mount.plan.survey.tools_by_name.get(trial.target)
+        reads = says_it_only_reads(tool)
+        # A read's success only tells whether the user waits for an answer whose failure does not show.
+        needs_success = not reads or any(it.leaves_it_as(trial.pending) for it in trial.failures)
+        if needs_success and await self._make_the_call(call):
             trial.success = await self._succeed(call)
         if not self._path:
             return
-        tool = self._mount.plan.survey.tools_by_name.get(trial.target)
-        if says_it_only_reads(tool):
-            trial.overtaken = await self._overtake(call)
+        if reads:
+            trial.overtaken = await self._overtake(call, afresh=needs_success)
         elif harms_when_repeated(tool):
             trial.doubled = await self._double(call)
 
@@ -99,14 +106,11 @@ class Experiments:
             await self._act()
         return await self._sight(picture=picture) if request.payloads else None
 
-    async def _make_the_call(self, call: ToolOnTrial) -> bool:
-        """Leaves it open. The same mount serves if the action brings back the very same pending screen."""
+    async def _make_the_call(self, call: ToolOnTrial, *, afresh: bool = False) -> bool:
+        """Leaves it open."""
         trial = self._trial
-        if trial.pending and self._path and not call.open and self._walker.is_at_hand(self._path[-1]):
-            with call:
-                await self._walker.act(self._path[-1])
-            if call.open and (await self._sight()).is_like(trial.pending):
-                return True
+        if not afresh and await self._make_it_again(call):
+            return True
         if not self._path:
             with call:
                 await self._walker.go(())
@@ -117,6 +121,29 @@ class Experiments:
             trial.payload, trial.pending = call.payloads[-1], await self._sight()
             trial.calls_of_one_use = len(call.open)
         return bool(call.open)
+
+    async def _make_it_again(self, call: ToolOnTrial) -> bool:
+        """Saves a load if, after a failure, the action brings back the very same pending screen."""
+        pending, walker = self._trial.pending, self._walker
+        if not (pending and self._path and self._can_go_on) or call.open:
+            return False
+        action = self._path[-1]
+        if not walker.is_at_hand(action):
+            return False
+        with call:
+            await walker.act(action)
+            self._can_go_on = bool(call.open) and await self._looks_like(pending, action.moves[-1])
+        return self._can_go_on
+
+    async def _looks_like(self, pending: Sight, last: Move) -> bool:
+        if (await self._sight()).is_like(pending):
+            return True
+        # As the failure's message went, the control may have moved from under the pointer.
+        clicked = last.step.do == "click" and last.control and self._walker.found(last.control)
+        if not (clicked and await self._mount.stage.pointer.hover(clicked.place)):
+            return False
+        await self._mount.wait.settle(pulses=1)
+        return (await self._sight()).is_like(pending)
 
     async def _get_ready(self) -> bool:
         """Mounts the view afresh, follows the path, and fills in the form of its last action."""
@@ -175,8 +202,11 @@ class Experiments:
         return Success(sight=sight, read_again=read_again) if is_known or sight.is_like(is_error) else None
 
     async def _double(self, call: ToolOnTrial | RequestOnTrial) -> Doubled | None:
-        doubled = await self._use_twice(call, self._path[-1].moves[-1])
-        enter = _enter_in_the_form(with_its_entries(self._path))
+        action = with_its_entries(self._path)
+        if not is_for_one_use(self._trial, action):
+            return None
+        doubled = await self._use_twice(call, action.moves[-1])
+        enter = _enter_in_the_form(action)
         if doubled and len(doubled.payloads) < 2 and enter:
             by_key = await self._use_twice(call, enter)
             if by_key and len(by_key.payloads) > 1:
@@ -205,18 +235,19 @@ class Experiments:
         payloads = tuple(call.payloads)
         return Doubled(payloads=payloads, sight=await self._sight(picture=len(payloads) > 1))
 
-    async def _overtake(self, call: ToolOnTrial) -> Overtaken | None:
+    async def _overtake(self, call: ToolOnTrial, *, afresh: bool) -> Overtaken | None:
+        """`afresh` after a success, which the view may remember and so not ask for again."""
         trial, mount = self._trial, self._mount
         assert trial.before
         second = second_action(trial, self._seen, trial.before, mount.plan.privacy)
-        if not (second and (overtaken := await self._open_two(call, second))):
+        if not (second and (overtaken := await self._open_two(call, second, afresh=afresh))):
             return None
         *older, newest = call.open
         await give_answers(mount, [newest])
         answered = await self._sight()
         await give_answers(mount, older[::-1])
         ended = await self._sight(picture=True)
-        if ended.words == answered.words or not await self._open_two(call, second):
+        if ended.words == answered.words or not await self._open_two(call, second, afresh=True):
             return None
         for kept in call.open:
             await give_answers(mount, [kept])
@@ -228,14 +259,13 @@ class Experiments:
             in_order=await self._sight(picture=True),
         )
 
-    async def _open_two(self, call: ToolOnTrial, second: Action) -> list[object]:
+    async def _open_two(self, call: ToolOnTrial, second: Action, *, afresh: bool) -> list[object]:
         """The first action's arguments. Empty if only one call can be open, or the server refuses one."""
-        if not await self._get_ready():
+        if not await self._make_the_call(call, afresh=afresh):
             return []
         with call:
-            await self._act()
             first = call.payloads
-            if not (first and self._walker.is_at_hand(second) and await self._walker.act(second)):
+            if not (self._walker.is_at_hand(second) and await self._walker.act(second)):
                 return []
         are_two = call.payloads[-1] not in first and all(it.call.outcome == "ok" for it in call.open)
         return first if are_two else []

@@ -115,6 +115,9 @@ class Walker:
         if wanted.is_extra:
             return self._found_extra(wanted)
         alike = [it for it in self.now.enabled if it.key == wanted.key]
+        # A row that opens above it moves a row to the place of another.
+        if len(named := [it for it in alike if it.name == wanted.name]) == 1:
+            return named[0]
         placed = (
             it for it in alike or self.now.enabled if it.place == wanted.place and it.role == wanted.role
         )

@@ -8,6 +8,7 @@ from enum import Enum
 
 from mcp_app_debug.evidence.artifacts.trials import Failure, Sight, Trial
 from mcp_app_debug.evidence.paths import Action, Path, with_its_entries
+from mcp_app_debug.evidence.single_use import is_for_one_use, typed_into
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.readings.explored import in_use
 from mcp_app_debug.tooldefs.annotations import says_it_only_reads
@@ -37,8 +38,7 @@ def mishandling(e: Evidence, trial: Trial, path: Path, failure: Failure) -> Mish
         return Mishandling.BLANK
     if _passes_for_success(e, trial, failure):
         return Mishandling.LIKE_SUCCESS
-    is_unchanged = sight.is_like(pending) and failure.later.is_like(pending) and not failure.asked_again
-    if is_unchanged and _is_awaited(e, trial, path):
+    if failure.leaves_it_as(pending) and _is_awaited(e, trial, path):
         return Mishandling.STILL_PENDING
     if path and _lost_an_entry(trial, with_its_entries(path), failure.later) and not _reads(e, trial):
         return Mishandling.ENTRY_LOST
@@ -72,7 +72,7 @@ def _is_awaited(e: Evidence, trial: Trial, path: Path) -> bool:
         return False
     if trial.success or _shows_waiting(before, pending):
         return _writes(e, trial) or not trial.success
-    return bool(_typed_into(trial, with_its_entries(path))) or (trial.channel == "tool" and _writes(e, trial))
+    return bool(typed_into(trial, with_its_entries(path))) or (trial.channel == "tool" and _writes(e, trial))
 
 
 def _shows_waiting(before: Sight, pending: Sight) -> bool:
@@ -81,17 +81,10 @@ def _shows_waiting(before: Sight, pending: Sight) -> bool:
     return is_locked or (pending.screen.may_be_unfinished and not before.screen.may_be_unfinished)
 
 
-def _typed_into(trial: Trial, action: Action) -> list[str]:
-    """What we typed for this action, and the call carries."""
-    sent = json.dumps(trial.payload, ensure_ascii=False)
-    typed = (move.step.value for move in action.moves if move.step.do == "fill")
-    return [value for value in typed if value and value in sent]
-
-
 def _lost_an_entry(trial: Trial, action: Action, sight: Sight) -> bool:
     """The field is still there, and empty. A view that shows another page may bring it back."""
     emptied = {it.key for it in sight.controls.controls if it.is_field and not it.details.get("value")}
-    typed, shown = _typed_into(trial, action), " ".join(sight.screen.texts)
+    typed, shown = typed_into(trial, action), " ".join(sight.screen.texts)
     return any(
         move.control and move.control.key in emptied and move.step.value not in shown
         for move in action.moves
@@ -123,24 +116,7 @@ def went_twice(e: Evidence, trial: Trial, path: Path) -> bool:
     gists = [_MAY_BE_FRESH.sub(lambda it: it[0] if it[0] in given else "", text) for text in sent]
     # One use may itself make a call twice, which the first experiment would have shown.
     is_repeated = len(set(gists)) < len(gists) > trial.calls_of_one_use
-    return is_repeated and _is_for_one_use(trial, with_its_entries(path))
-
-
-def _is_for_one_use(trial: Trial, action: Action) -> bool:
-    """A stepper or an "add one" is still there after its answer, ready to do the same again."""
-    if trial.success is None or action.control is None:
-        return any(not text.isdigit() for text in _typed_into(trial, action))
-    assert trial.before
-    control, after = action.control, trial.success.sight
-    is_still_there = any(it.place == control.place for it in after.controls.enabled)
-    # When a row goes, the next row's control takes its place.
-    then, now = (sum(it.key == control.key for it in seen.controls.enabled) for seen in (trial.before, after))
-    if is_still_there and now and now >= then:
-        return any(
-            text not in after.screen.entries for text in _typed_into(trial, action) if not text.isdigit()
-        )
-    # An "add one" may turn into a stepper, which the second click would not have been meant for either.
-    return True
+    return is_repeated and is_for_one_use(trial, with_its_entries(path))
 
 
 def ended_on_the_older(trial: Trial) -> bool:
