@@ -140,7 +140,7 @@ def test_shards_merge_into_the_same_lines_and_shapes_leaves_their_text_out(run):
 def test_the_view_that_a_step_opens_counts_and_so_does_the_first_one_after_it(first, tmp_path):
     server = server_with()
     clicked = inlined(*bundle({"../src/shared.js": SHARED, "../src/sun.js": ON_CLICK}))
-    server.add_app("clicked", view().replace("</script>", f"</script><script>{clicked}</script>", 1))
+    server.add_app("clicked", f"{view()}<script>{clicked}</script>")
     steps = '[{ do = "call", tool = "rain" }, { do = "click", selector = "button", view = 1 }]'
     with server.serving() as url:
         run = scan_with_steps(url, tmp_path, f"[[cases.{first}]]\nsteps = {steps}", tools=[first])
