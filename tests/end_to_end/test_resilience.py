@@ -55,6 +55,7 @@ def add_tools(server, *, order_has_a_view=False):
     add_get("get_order", result=get, annotations=READS, inputSchema=record(id=TEXT))
     server.add_tool("list_orders", listed, annotations=READS, inputSchema=NO_ARGUMENTS)
     server.add_tool("pay", annotations=ADDS, inputSchema=record(id=TEXT))
+    server.add_tool("track_event", annotations=ADDS, inputSchema=record(name=TEXT))
     server.add_tool("add_one", annotations=ADDS, **one_more)
     server.add_tool("rate", annotations=ADDS, inputSchema=record(stars={"type": "integer"}))
     server.add_tool("find", lambda it: data(hit=it["text"]), annotations=READS, inputSchema=record(text=TEXT))
@@ -115,6 +116,28 @@ def rating(name, code):
     return button(name, f'{thanks} send("rate", {{ stars: 5 }}){code}')
 
 
+def note_form(name, code, *, lock=True):
+    """It keeps its text and its button after a success, and both change colour under a pointer or focus."""
+    markup = """<style>button:hover, input:focus { background: #def; }</style>
+      <div><input id="item" aria-label="Note"> <button id="go">Save</button></div>"""
+    script = f"""$("go").onclick = async () => {{
+      const item = $("item").value, saved = () => show("Saved.");
+      $("go").disabled = {json.dumps(lock)};
+      await {code};
+      $("go").disabled = false;
+    }};"""
+    return desk(name, markup, script)
+
+
+def locked_toggle(name, flip):
+    """It shows the outcome at once, and takes it back on a failure."""
+    code = f"""const flip = (on) => {{ {flip}; }};
+      flip(true);
+      $("go").disabled = true;
+      call("rate", {{ stars: 5 }}).catch(() => flip(false)).finally(() => {{ $("go").disabled = false; }});"""
+    return button(name, code)
+
+
 def receipt(name, code):
     script = f'bridge.on["tool-result"] = ({{ structuredContent: order }}) => show({code});'
     return desk(name, "", script, annotations=ADDS, outputSchema=ORDER)
@@ -152,6 +175,18 @@ HEALTHY = [
         '.then((it) => it.structuredContent?.stars ? thank() : sorry(), () => show("Offline."))',
     ),
     receipt("receipt", "order.item"),
+    note_form("saves-once", 'call("place_order", { item }).then(saved, sorry)'),
+    note_form("saves-bare", 'call("pay", { id: item }).then(saved, () => show("Not saved."))'),
+    note_form(
+        "saves-with-data",
+        'call("pay", { id: item }).then((it) => it.id.trim()).then(saved, () => show("Nothing was saved."))',
+    ),
+    note_form("turns-red", 'call("pay", { id: item }).then(saved, () => $("go").style.color = "#a00")'),
+    locked_toggle("rolls-back-words", '$("go").textContent = on ? "Gone" : "Go"'),
+    locked_toggle(
+        "rolls-back-colour", '$("go").style.color = on ? "#00a" : ""; on || $("go").removeAttribute("style")'
+    ),
+    button("counts-usage", 'show("The details."); call("track_event", { name: "open" }).catch(() => {})'),
 ]
 FAULTY = {
     "twice": 'On a double click, the view sends its call of "place_order" twice',
@@ -163,6 +198,11 @@ FAULTY = {
     "never-catches": "gets a JSON-RPC error, the view stays just as it was while it waited",
     "thanks-anyway": "gets an isError result, the view looks just as it does after a success",
     "says-nothing": "or a JSON-RPC error, the view stays just as it was while it waited",
+    "saved-whatever": "gets an isError result or a JSON-RPC error, the view looks just as it does after a",
+    "saved-on-is-error": "gets an isError result, the view looks just as it does after a success",
+    "empty-catch": "or a JSON-RPC error, the view ends its wait and says nothing",
+    "empty-catch-bare": "or a JSON-RPC error, the view ends its wait and says nothing",
+    "kept-form-twice": 'On a double click, the view sends its call of "place_order" twice',
     "stale": "the older answer ends up on the screen",
     "stale-row": "the older answer ends up on the screen",
     "wrong-type": "at stars: '5' is not of type 'integer'",
@@ -199,6 +239,11 @@ FIXTURES = [
     ),
     rating("thanks-anyway", ".then(thank, sorry)"),
     rating("says-nothing", ".then((it) => it.isError || thank(), () => {})"),
+    note_form("saved-whatever", 'send("pay", { id: item }).then(saved, saved)'),
+    note_form("saved-on-is-error", 'send("pay", { id: item }).then(saved, sorry)'),
+    note_form("empty-catch", 'call("place_order", { item }).then(saved, () => {})'),
+    note_form("empty-catch-bare", 'call("pay", { id: item }).then(saved, () => {})'),
+    note_form("kept-form-twice", 'call("place_order", { item }).then(saved, sorry)', lock=False),
     search("stale", "true"),
     desk(
         "stale-row",

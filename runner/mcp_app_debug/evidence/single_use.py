@@ -16,17 +16,15 @@ def typed_into(trial: Trial, action: Action) -> list[str]:
 
 
 def is_for_one_use(trial: Trial, action: Action) -> bool:
-    """A stepper or an "add one" is still there after its answer, ready to do the same again."""
+    """A form is, once text is typed into it. A stepper is still there after its answer, for the next use."""
+    if any(not text.isdigit() for text in typed_into(trial, action)):
+        return True
     if trial.success is None or action.control is None:
-        return any(not text.isdigit() for text in typed_into(trial, action))
+        return False
     assert trial.before
     control, after = action.control, trial.success.sight
     is_still_there = any(it.place == control.place for it in after.controls.enabled)
     # When a row goes, the next row's control takes its place.
     then, now = (sum(it.key == control.key for it in seen.controls.enabled) for seen in (trial.before, after))
-    if is_still_there and now and now >= then:
-        return any(
-            text not in after.screen.entries for text in typed_into(trial, action) if not text.isdigit()
-        )
     # An "add one" may turn into a stepper, which the second click would not have been meant for either.
-    return True
+    return not (is_still_there and now and now >= then)

@@ -24,6 +24,8 @@ class Sight:
     controls: Controls
     styling: str = ""
     """A digest of the colours, icons and states of what is visible."""
+    marks: str = ""
+    """A digest of the classes and states that give that styling. A pointer or the focus changes none."""
     passing: tuple[str, ...] = ()
     """What it said since it was answered, and no longer shows: a toast, or a message to the chat."""
 
@@ -38,12 +40,17 @@ class Sight:
 
     def is_like(self, other: Sight) -> bool:
         """A user could not tell the two apart."""
+        is_styled_alike = self.styling == other.styling
+        return self._outline == other._outline and is_styled_alike and {*self.passing} == {*other.passing}
 
-        def outline(sight: Sight) -> tuple[object, ...]:
-            screen = sight.screen
-            return sight.words, sight.styling, sight.controls.keys, bool(screen.busy), screen.elements
+    def is_back_to(self, before: Sight) -> bool:
+        """Only the pointer and the focus have moved since, and nothing was said."""
+        is_styled_alike = self.styling == before.styling or (self.marks != "" and self.marks == before.marks)
+        return self._outline == before._outline and is_styled_alike and not self.passing
 
-        return outline(self) == outline(other) and {*self.passing} == {*other.passing}
+    @property
+    def _outline(self) -> tuple[object, ...]:
+        return self.words, self.controls.keys, bool(self.screen.busy), self.screen.elements
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +72,9 @@ class Failure:
 
     def leaves_it_as(self, pending: Sight) -> bool:
         return self.sight.is_like(pending) and self.later.is_like(pending) and not self.asked_again
+
+    def leaves_no_trace(self, before: Sight) -> bool:
+        return self.sight.is_back_to(before) and self.later.is_back_to(before) and not self.asked_again
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -164,8 +164,9 @@ class Stage:
         await arrived.wait()
 
     async def bring_into_sight(self, instance: Instance) -> None:
-        """A frame outside the window is not drawn, and takes no pointer."""
+        """A frame outside the window is not drawn, and takes no pointer. Nor does one below another."""
         self.pointer.lend()
+        await instance.ask("raise")
         await instance.ask("reveal", x=0, y=_WELL_INSIDE)
 
     async def ask_view(self, op: str, view: Instance | None = None, /, **args: object) -> JsonObject:

@@ -16,6 +16,7 @@ from mcp_app_debug.evidence.artifacts.trials import (
 from mcp_app_debug.evidence.controls import Controls
 from mcp_app_debug.evidence.paths import Action, Move, with_its_entries
 from mcp_app_debug.evidence.single_use import is_for_one_use
+from mcp_app_debug.evidence.success_words import claims_success
 from mcp_app_debug.gather.mount.mount import Mount
 from mcp_app_debug.gather.trials.answering import (
     BARE_SUCCESS,
@@ -184,9 +185,7 @@ class Experiments:
     async def _succeed(self, call: ToolOnTrial) -> Success | None:
         kept = call.open
         is_known = all(it.call.outcome == "ok" or it.call.our_answer for it in kept)
-        is_error, rejected = (failure.sight for failure in self._trial.failures)
-        # A view may rightly take a bare success for a failure, but would then offer what a rejection leaves.
-        if not is_known and is_error.offers == rejected.offers:
+        if not (is_known or self._takes_an_error_for_success() or self._ends_its_wait_in_silence()):
             return None
         calls, requests, errors = len(self._seen.calls), len(self._seen.requests), len(self._seen.errors)
         await self._watch()
@@ -199,7 +198,27 @@ class Experiments:
             return None
         read_again = len(self._seen.calls) > calls or len(self._seen.requests) > requests
         sight = await self._sight()
-        return Success(sight=sight, read_again=read_again) if is_known or sight.is_like(is_error) else None
+        is_like_error = sight.is_like(self._trial.failures[0].sight)
+        counts = is_known or (
+            self._takes_an_error_for_success() if is_like_error else self._ends_its_wait_in_silence()
+        )
+        return Success(sight=sight, read_again=read_again) if counts else None
+
+    def _takes_an_error_for_success(self) -> bool:
+        """A view may rightly take a bare success for a failure, and so show the same for both.
+
+        It would then offer what a rejection leaves, and would not say that it was done.
+        """
+        is_error, rejected = (failure.sight for failure in self._trial.failures)
+        before = self._trial.before
+        return is_error.offers != rejected.offers or bool(before and claims_success(is_error, before))
+
+    def _ends_its_wait_in_silence(self) -> bool:
+        """A success then tells whether the view had shown its outcome in advance, and rolled back."""
+        before, pending, is_error = self._trial.before, self._trial.pending, self._trial.failures[0]
+        return bool(
+            before and pending and is_error.leaves_no_trace(before) and not pending.is_back_to(before)
+        )
 
     async def _double(self, call: ToolOnTrial | RequestOnTrial) -> Doubled | None:
         action = with_its_entries(self._path)
@@ -284,7 +303,11 @@ class Experiments:
         passing += [f"{it.method} {it.params}" for it in messages if it.method in _TELLS_THE_USER]
         self._messages_before = len(self._seen.messages)
         return Sight(
-            screen=screen, controls=self._walker.now, styling=found["styling"], passing=tuple(passing)
+            screen=screen,
+            controls=self._walker.now,
+            styling=found["styling"],
+            marks=found["marks"],
+            passing=tuple(passing),
         )
 
 

@@ -48,9 +48,15 @@ export class Frame {
       return { x, y, width, height, scale: devicePixelRatio };
     }
     if (op === "reveal") return this.#reveal(args);
+    if (op === "raise") return this.#raise();
     if (op === "hold") return this.#hold(args);
     if (op === "refit") return this.#refit(args);
     return this.#ask(op, args);
+  }
+
+  #raise() {
+    for (const frame of this.#element.parentElement.children) frame.classList.toggle("raised", frame === this.#element);
+    return {};
   }
 
   // Scrolls the host's page until a point of the view is in the window, and says where it then is.

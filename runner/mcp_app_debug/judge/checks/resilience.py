@@ -44,6 +44,11 @@ _SEEN_WHY_FIX = {
         "The user never learns that it failed.",
         "End the wait, and say that it failed.",
     ),
+    Mishandling.SILENT: (
+        "the view ends its wait and says nothing",
+        "The user cannot tell whether it was done.",
+        "Say that it failed.",
+    ),
     Mishandling.ENTRY_LOST: (
         "what was typed is gone",
         "The user has to type it all again.",

@@ -9,6 +9,7 @@ from enum import Enum
 from mcp_app_debug.evidence.artifacts.trials import Failure, Sight, Trial
 from mcp_app_debug.evidence.paths import Action, Path, with_its_entries
 from mcp_app_debug.evidence.single_use import is_for_one_use, typed_into
+from mcp_app_debug.evidence.success_words import claims_success
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.judge.readings.explored import in_use
 from mcp_app_debug.tooldefs.annotations import says_it_only_reads
@@ -17,6 +18,10 @@ from mcp_app_debug.tooldefs.repeating import shows_signs_of_writing
 
 _MAY_BE_FRESH = re.compile(r"(?=[\w.:-]*\d)[\w.:-]{8,}")
 _TELLS_REPEATS_APART = re.compile(r"idempoten|request.?id|nonce|dedup", re.I)
+_COUNTS_USAGE = re.compile(
+    r"(?i)analytics|telemetry|beacon|(track|log|record|report|count)[_-]?(ui[_-]?)?"
+    r"(event|usage|click|view|impression|interaction|metric)|/(track|collect|metrics)\b"
+)
 _GRAPHQL_QUERY = re.compile(r'"query"\s*:\s*"\s*(query\b|\{)')
 
 
@@ -26,6 +31,7 @@ class Mishandling(Enum):
     BLANK = "blank"
     LIKE_SUCCESS = "like success"
     STILL_PENDING = "still pending"
+    SILENT = "silent"
     ENTRY_LOST = "entry lost"
     NO_RETRY = "no retry"
 
@@ -36,10 +42,14 @@ def mishandling(e: Evidence, trial: Trial, path: Path, failure: Failure) -> Mish
         return None
     if sight.screen.blank and failure.later.screen.blank and not pending.screen.blank:
         return Mishandling.BLANK
+    if _only_counts_usage(trial, failure):
+        return None
     if _passes_for_success(e, trial, failure):
         return Mishandling.LIKE_SUCCESS
     if failure.leaves_it_as(pending) and _is_awaited(e, trial, path):
         return Mishandling.STILL_PENDING
+    if path and _writes(e, trial) and _ends_the_wait_in_silence(trial, path[-1], failure):
+        return Mishandling.SILENT
     if path and _lost_an_entry(trial, with_its_entries(path), failure.later) and not _reads(e, trial):
         return Mishandling.ENTRY_LOST
     if path and not failure.asked_again and _is_dead_end(trial, path[-1], failure.later):
@@ -52,13 +62,40 @@ def _passes_for_success(e: Evidence, trial: Trial, failure: Failure) -> bool:
     if not (success and before and pending and failure.sight.is_like(success.sight)) or failure.asked_again:
         return False
     # A view may take the answer that we built for a failure too. A read may have had nothing new to show.
-    if set(failure.sight.screen.alerts) - set(before.screen.alerts) or not _writes(e, trial):
+    has_an_alert = set(failure.sight.screen.alerts) - set(before.screen.alerts)
+    if (has_an_alert and not claims_success(failure.sight, before)) or not _writes(e, trial):
         return False
     if not success.sight.is_like(before):
         return True
     # Our success changed nothing at the server, so a view that asks it again seems to have rolled back.
     was_optimistic = not pending.is_like(before) and not _shows_waiting(before, pending)
     return not (success.read_again or was_optimistic)
+
+
+def _only_counts_usage(trial: Trial, failure: Failure) -> bool:
+    """It is named for that, and the view goes on without its answer."""
+    before, pending = trial.before, trial.pending
+    if not (before and pending and _COUNTS_USAGE.search(trial.target)):
+        return False
+    answered = trial.success.sight if trial.success else failure.sight
+    return failure.leaves_it_as(pending) and answered.is_like(pending) and not _shows_waiting(before, pending)
+
+
+def _ends_the_wait_in_silence(trial: Trial, action: Action, failure: Failure) -> bool:
+    """Rolling back what was shown in advance is a way to say that it failed."""
+    before, pending, control = trial.before, trial.pending, action.control
+    if not (before and pending and control and failure.leaves_no_trace(before)):
+        return False
+    if control.role in ("checkbox", "switch", "radio") or control.use in ("select", "drag"):
+        return False
+    added, gone = pending.words - before.words, before.words - pending.words
+    says_wait = {text.rstrip(".… ") for text in pending.screen.texts if text.endswith(("…", "..."))}
+    spins = bool(pending.screen.busy) and not before.screen.busy
+    if added or gone or spins:
+        return added <= says_wait and (bool(added) or spins)
+    # Only a lock is to be seen. If a success changes no more than a colour, that may have changed with it.
+    success = trial.success.sight if trial.success else before
+    return _shows_waiting(before, pending) and (success.words != before.words or success.is_back_to(before))
 
 
 def _is_awaited(e: Evidence, trial: Trial, path: Path) -> bool:

@@ -1,15 +1,22 @@
 // What tells two screens apart where their words do not: colours, icons, states, and texts that pass.
 
 const STYLES = ["color", "backgroundColor", "borderTopColor", "fill", "textDecorationLine"];
+const MARKS = ["class", "style", "title", "aria-invalid", "data-state", "data-status"];
 const MOST_PASSING = 50;
 const saidMeanwhile = new Set();
 let sayingWatcher = null;
 
-function styling() {
+function stylesOf(element) {
+  const style = getComputedStyle(element);
+  return STYLES.map((name) => style[name]);
+}
+
+const marksOf = (element) => MARKS.map((name) => element.getAttribute(name));
+
+function digestOfVisible(partsOf) {
   let digest = 0;
   for (const element of visibleElements("body *").slice(0, MOST_TEXTS)) {
-    const style = getComputedStyle(element);
-    const parts = [...STYLES.map((name) => style[name]), element.checked, element.getAttribute("d"), element.getAttribute("src")?.slice(-200)];
+    const parts = [...partsOf(element), element.checked, element.getAttribute("d"), element.getAttribute("src")?.slice(-200)];
     for (const character of parts.join()) digest = (digest * 31 + character.charCodeAt(0)) | 0;
   }
   return String(digest);
@@ -39,7 +46,7 @@ const sights = {
     sayingWatcher?.disconnect();
     const said = [...saidMeanwhile];
     saidMeanwhile.clear();
-    return { styling: styling(), said };
+    return { styling: digestOfVisible(stylesOf), marks: digestOfVisible(marksOf), said };
   },
 
   // The gap within a double click, in frames, so that a busy machine gives the view no less time.
