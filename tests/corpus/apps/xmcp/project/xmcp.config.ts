@@ -1,0 +1,1 @@
+export default { stdio: true, paths: { tools: "src/tools", prompts: false, resources: false } };
