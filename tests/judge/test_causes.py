@@ -7,8 +7,9 @@ import pytest
 
 from mcp_app_debug.config.cases import Case
 from mcp_app_debug.evidence.app import App
-from mcp_app_debug.evidence.observation import PageError, Request, Violation
+from mcp_app_debug.evidence.observation import ConsoleMessage, PageError, Request, Violation
 from mcp_app_debug.evidence.screen import Contrast
+from mcp_app_debug.evidence.server import Reply
 from mcp_app_debug.judge.blame.table import TABLE
 from mcp_app_debug.scanning.app_parts import AppParts
 from mcp_app_debug.secrets.redaction import Redactor
@@ -198,6 +199,29 @@ def test_a_crash_on_invented_arguments_says_so_and_is_excused_if_they_were_the_d
 
     assert found.status == status
     assert "We invented" in found.detail and "[[cases.forecast]]" in found.problems[0].to_paste
+
+
+def test_the_case_for_a_tool_that_may_write_holds_no_value_that_we_made_up():
+    unmade = model_call(reply=None, origin="invented", arguments={"city": "test"}, withheld="it writes")
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+    (problem,) = outcome("coverage", tool=TOOL | {"inputSchema": schema}, call=unmade).problems
+
+    assert 'arguments.city = "<fill in: string>"' in problem.to_paste and "test" not in problem.to_paste
+
+
+@pytest.mark.parametrize(
+    ("origin", "logged", "status"),
+    [
+        ("invented", '[viewer] failed: City "test" not found', "SKIP"),
+        ("invented", "The option bindTo is not supported", "WARN"),
+        ("user", '[viewer] failed: City "test" not found', "WARN"),
+    ],
+)
+def test_a_view_may_log_the_refusal_of_arguments_that_we_made_up(origin, logged, status):
+    refusal = Reply(result={"isError": True, "content": [{"type": "text", "text": "City 'test' not found."}]})
+    seen = mount(console=[ConsoleMessage(level="error", text=logged)])
+
+    assert outcome("no-crash", call=model_call(origin=origin, reply=refusal), main=seen).status == status
 
 
 @pytest.mark.parametrize(("starved", "status"), [(False, "FAIL"), (True, "SKIP")])

@@ -136,6 +136,7 @@ def test_a_minted_secret_is_hidden_wherever_it_is_echoed(secret, data):
         {"token": f"0x{noise(40, HEX)}", "passwordChangedAt": "2026-01-01T00:00:00Z"},
         {"password": "Password", "forgotPassword": "Forgot your password?", "apiKey": "required"},
         f"https://api.example/items/{UUID}?pageToken={TOKEN}&cursor={TOKEN}&key=photos/{UUID}.jpg",
+        "use contracts_token::erc721::extensions::ERC721Enumerable; let key = auth::v2::Ed25519Signer;",
         'a.token=b.nextToken2,password:this.state2,{password:"Password",key:"ArrowDown"},secret=`${a1}bcdefg`',
     ],
 )

@@ -47,7 +47,7 @@ _COOKIE = re.compile(r"(?:^|[;,] ?)(?!(?i:path|domain|expires|samesite|max-age)=
 # Each pattern begins with a literal, which makes the search of a large text fast.
 _AFTER_A_NAME = (
     r"""(?P<rest>[\w-]{0,12}+)(?:\\*["'`]|&quot;)?[\]*]{0,2} ?"""
-    r"""(?P<link>[:=]|(?<=["']),|(?<= )is:? |(?<=["' ])(?:content|value)=)\*{0,2}\s{0,20}"""
+    r"""(?P<link>=|:(?!:)|(?<=["']),|(?<= )is:? |(?<=["' ])(?:content|value)=)\*{0,2}\s{0,20}"""
     r"""(?P<quote>\\*["'`]|&quot;)?(?:(?:bearer|basic|token) )?"""
     r"""(?P<value>(?(quote)(?:(?!&quot;)[^\s"'`\\<>\x00]|\\/)|[^\s"'`\\<>&;,()\[\]{}\x00]){7,4000}+)"""
 )

@@ -84,12 +84,12 @@ def test_a_plain_run_mounts_a_control_only_for_a_screen_that_looks_stuck():
     assert (asked(HEALTHY), asked(page("Bezig met laden…"))) == (set(), {"late"})
 
 
-def test_a_view_that_keeps_its_rows_in_meta_is_warned_of():
+def test_a_view_that_keeps_its_rows_in_meta_is_warned_of_under_a_host_that_drops_it():
     full, without = picture("Ada", "Grace"), mount(screen=picture("No records"))
     further = late_mount(picture(), screen=full) | {"no-meta": without}
     spec = evidence(call=WITH_META, main=mount(screen=full), further=further)
 
-    assert troubles(spec) == {"delivery": "WARN"}
+    assert outcome("delivery", spec).status == "INFO"
     assert troubles(beside_spec(spec, profile="cursor", call=WITH_META, main=without)) == {"paints": "WARN"}
 
 

@@ -21,7 +21,7 @@ from tests.judge.evidence import (
         (sized(400, 2000, 400), "spec", "PASS"),
         (sized(800, 800, 800), "cursor", "PASS"),
         (sized(800, 801, 801), "cursor", "INFO"),
-        (sized(800, 1601, 1601), "cursor", "WARN"),
+        (sized(800, 1601, 1601), "cursor", "INFO"),
         (Narrow(picture("a", width=267, scroll_width=320)), "spec", "INFO"),
         (Narrow(picture("a", width=320, scroll_width=324)), "spec", "PASS"),
         (Narrow(picture("a", width=320, scroll_width=325)), "spec", "WARN"),

@@ -12,6 +12,7 @@ such a host is excused, because the runner may have no network.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from mcp_app_debug.evidence.observation import ConsoleMessage, Observation, PageError, ViewCall, own
@@ -22,9 +23,11 @@ from mcp_app_debug.judge.readings.errors_seen import error_key, lacks_a_global, 
 from mcp_app_debug.judge.readings.explored import visit_of
 from mcp_app_debug.judge.readings.refusals import DATA_KINDS, Refusal
 from mcp_app_debug.judge.readings.result_values import data_values, shows_result
+from mcp_app_debug.util.text import compact_json
 
 _HELD_KINDS = (*DATA_KINDS, "script", "image", "media")
 _FEW_LINES = 3
+_FEWEST_REPEATED_WORDS = 3
 
 
 def vanishes_when_pending(e: Evidence, shows_it: Callable[[Observation], bool]) -> bool:
@@ -96,6 +99,13 @@ def lacks_content(e: Evidence) -> bool:
     if screen is None or shows_result(e, screen):
         return False
     return bool(screen.alerts) or (not screen.drawings and len(screen.lines) <= _FEW_LINES)
+
+
+def repeats_the_result(e: Evidence, logged: str) -> bool:
+    """Whether a logged line ends in words of the result, however either quotes them."""
+    last_words = re.findall(r"\w+", logged)[-_FEWEST_REPEATED_WORDS:]
+    in_result = " ".join(re.findall(r"\w+", compact_json(e.app.call.result)))
+    return len(last_words) == _FEWEST_REPEATED_WORDS and " ".join(last_words) in in_result
 
 
 def is_our_data(e: Evidence, quoted_in: str = "") -> bool:

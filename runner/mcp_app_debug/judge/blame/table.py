@@ -206,6 +206,13 @@ def _error_without_result(inquiry: Inquiry[PageError]) -> Blame | None:
     return inquiry.root("tool-result", status=SKIP) or (excuse(lack, status=WARN) if lack else None)
 
 
+def _logged_refusal(inquiry: Inquiry[ConsoleMessage]) -> Blame | None:
+    e, blame = inquiry.e, _result_refused(inquiry)
+    if not (blame and had_no_data_by_our_doing(e) and links.repeats_the_result(e, inquiry.about.text)):
+        return None
+    return replace(blame, status=SKIP, says="It repeats the tool's answer to our arguments.")
+
+
 def _invented(inquiry: Inquiry[Subject]) -> Blame | None:
     """It is said wherever we made up the arguments. It excuses only where they were the data itself."""
     e, crash = inquiry.e, inquiry.about if isinstance(inquiry.about, PageError) else None
@@ -441,6 +448,7 @@ TABLE: tuple[Row, ...] = (
     event_row("error-of-refusal", _SAID, _error_of_refusal),
     event_row("error-of-missing-method", _SAID, _of_missing_method),
     event_row("error-without-result", (PageError,), _error_without_result),
+    event_row("logged-refusal", (ConsoleMessage,), _logged_refusal),
     Row("error-on-invented-arguments", (PageError,), _invented),
     event_row("error-after-the-first-crash", (PageError,), _after_the_first_crash),
     Row("unusable-after-crash", (Symptom.GONE, Symptom.BROKEN), follows("no-crash")),

@@ -19,11 +19,12 @@ def way_to_data(e: Evidence) -> str:
 
 
 def case_to_paste(e: Evidence) -> str:
-    """With the arguments that we chose, for the user to correct. Those that brought no data are left open."""
+    """Arguments that we made up, or that brought no data, are left open. A pasted case permits their call."""
     call = e.app.call
     if call.origin not in ("schema", "invented", "found"):
         return ""
-    if call.reply and not call.reply.needs_client and not call.canned and not call.has_data:
+    brought_nothing = call.reply and not call.reply.needs_client and not call.has_data
+    if (brought_nothing or call.origin == "invented") and not call.canned:
         lookups = {it.argument: it.lookup for it in call.could_find if it.lookup}
         return case_to_fill_in(e.app.tool, lookups, call.was_refused_for)
     return "" if e.privacy.shapes_only else case_text(e.app.tool, call.arguments, call.lookups)

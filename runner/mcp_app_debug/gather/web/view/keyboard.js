@@ -10,6 +10,7 @@ const DRAWINGS = 'svg, canvas, [role="img"], [role="application"]';
 const MOST_SEARCHED_FOR_KEYS = 5000;
 const MOST_KEYLESS = 20;
 const FEWEST_MARKS = 6;
+const LONGEST_CONTROL_TEXT = 300;
 const listenedTo = new Map([...CLICK_EVENTS, ...KEY_EVENTS, ...HOVER_EVENTS, ...DROP_EVENTS].map((type) => [type, new WeakSet()]));
 let tabbing = null;
 
@@ -48,6 +49,7 @@ function isClickable(element) {
   if (isControl(element)) return matches(element, `${KEYED_BY_BROWSER}, label`) || isHandledAround(element, CLICK_EVENTS);
   // With no pointer cursor, a handler is often a backdrop's, or stands in for those of the controls inside.
   if (!handles(element, ["click"]) || !isVisible(element) || isOutOfFlow(element) || !element.textContent.trim()) return false;
+  if (element.textContent.trim().length > LONGEST_CONTROL_TEXT) return false; // A passage listens for the links that it may have.
   return !lineOf(parentOf(element)).some(isControl) && !partsIn(element).some((part) => isControl(part) || handles(part, ["click"]));
 }
 
