@@ -18,8 +18,6 @@ _NO_ANSWER = "its tool does not say what it returns, so the view is left waiting
 KNOWN_MISSES = {
     "wingman: crash after a write": _NO_ANSWER,
     "erpnext: crash after a write": _NO_ANSWER,
-    "erpnext: swallowed error": "exploration uses up its actions before the Save of a card's dialog",
-    "erpnext: stale answer": "the cause is not known",
 }
 
 

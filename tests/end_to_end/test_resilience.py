@@ -253,7 +253,7 @@ FIXTURES = [
           row.firstChild.onclick = () => {
             row.after(Object.assign(details, { textContent: "Loading…" }));
             call("find", { text: row.textContent })
-              .then(({ hit }) => "All about " + hit, () => "That did not work.")
+              .then(({ hit }) => hit, () => "That did not work.")
               .then((text) => { details.textContent = text; });
           };
         }""",
@@ -351,14 +351,38 @@ def test_a_built_id_reaches_no_server_in_a_read_and_a_real_value_does():
     assert "it has a value that we made up" in " ".join(app_of(run, "asks").untested)
 
 
-def test_a_button_that_an_entry_brings_up_is_used_before_the_actions_run_out():
+@pytest.mark.parametrize(
+    ("edit", "save", "script", "path"),
+    [
+        pytest.param(
+            '<input id="item" aria-label="Item">',
+            '<button id="go" hidden>Keep</button>',
+            '$("item").oninput = () => { $("go").hidden = false; };',
+            "fill in Item, then Keep",
+            id="an entry",
+        ),
+        pytest.param(
+            '<button id="item">Urgent</button>',
+            '<button id="go" hidden>Save</button>',
+            '$("item").onclick = () => { $("go").hidden = false; };',
+            "Urgent, then Save",
+            id="a click",
+        ),
+        pytest.param(
+            '<input id="item" aria-label="Item" value="Flour">',
+            '<button id="go" disabled>Save</button>',
+            '$("item").oninput = () => { $("go").disabled = $("item").value === "Flour"; };',
+            "fill in Item, then Save",
+            id="a change to a field that was filled",
+        ),
+    ],
+)
+def test_a_button_that_an_edit_brings_up_is_used_before_the_actions_run_out(edit, save, script, path):
     others = "".join(f"<button>{name}</button>" for name in ("Help", "Print", "Share"))
-    markup = f'<input id="item" aria-label="Item"> {others} <button id="go" hidden>Save</button>'
-    script = '$("item").oninput = () => { $("go").hidden = false; };'
-    with serving([desk("edits", markup, script)]) as (_, url):
+    with serving([desk("edits", f"{edit} {others} {save}", script)]) as (_, url):
         run = gate(url, **OPTIONS | {"explore": 2})
 
-    assert app_of(run, "edits").explored.paths[-1] == "fill in Item, then Save"
+    assert app_of(run, "edits").explored.paths[-1] == path
 
 
 def test_a_view_that_is_lost_after_a_built_answer_only_warns():

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-
-class Block(NamedTuple):
-    """Offsets are in UTF-16 units."""
-
-    start: int
-    end: int
-    ran: bool
+from mcp_app_debug.protocol.names import JsonObject
 
 
 @dataclass
@@ -25,11 +18,14 @@ class RanCode:
     """The same by URL."""
 
 
-def with_blocks(earlier: bytes, blocks: Iterable[Block]) -> bytes:
-    """Blocks nest, and the innermost one decides."""
-    ordered = sorted(blocks, key=lambda block: (block.start, -block.end))
-    now = bytearray(max((block.end for block in ordered), default=0))
-    for start, end, ran in ordered:
-        now[start:end] = bytes([ran]) * (end - start)
+def with_blocks(earlier: bytes, functions: Sequence[JsonObject]) -> bytes:
+    """From V8's report, in UTF-16 units. It lists what is nested later, so the innermost block decides."""
+    now = bytearray(max((function["ranges"][0]["endOffset"] for function in functions), default=0))
+    for function in functions:
+        # One that was compiled earlier, and is cached, cannot tell which of its branches ran.
+        is_counted = function["isBlockCoverage"]
+        for block in function["ranges"]:
+            start, end = block["startOffset"], block["endOffset"]
+            now[start:end] = (b"\1" if is_counted and block["count"] else b"\0") * (end - start)
     either = int.from_bytes(earlier, "little") | int.from_bytes(now, "little")
     return either.to_bytes(max(len(earlier), len(now)), "little")

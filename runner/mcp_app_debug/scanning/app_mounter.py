@@ -15,7 +15,7 @@ from mcp_app_debug.judge.readings.conditions import derived_result
 from mcp_app_debug.judge.readings.explored import to_follow, walked
 from mcp_app_debug.scanning.answers import MountServer, RecordedAnswers
 from mcp_app_debug.scanning.events import ViewWaiting
-from mcp_app_debug.scanning.lines_run import LineCounter
+from mcp_app_debug.scanning.lines_run import LineCounter, may_run_new_lines
 from mcp_app_debug.scanning.run_context import RunContext
 
 
@@ -41,7 +41,7 @@ class AppMounter:
         run, settings, is_main = self._run, self._run.settings, scenario is MAIN
         leads = is_main and e.profile is first.profile
         wants_video = settings.video or (settings.report_dir and not settings.no_video)
-        counts_lines = not (run.for_a_test or settings.is_a_look or scenario.release == "last")
+        counts_lines = not (run.for_a_test or settings.is_a_look) and may_run_new_lines(e, scenario, first)
         derived = derived_result(e, scenario.derived) if scenario.derived else None
         plan = MountPlan(
             settings=settings,

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mcp_app_debug.evidence.ran_code import RanCode
+from mcp_app_debug.evidence.scenarios import MAIN, Scenario
 from mcp_app_debug.evidence.source_files import changed_lines, joined
 from mcp_app_debug.evidence.survey import ViewResource
 from mcp_app_debug.gather.sourcemaps.own_lines import OwnFile, OwnLines
@@ -25,6 +26,15 @@ class AppLines(NamedTuple):
     files: tuple[SourceFile, ...]
     fingerprints: dict[str, str]
     """By file, for a recording to keep."""
+
+
+def may_run_new_lines(e: Evidence, scenario: Scenario, first: Evidence) -> bool:
+    """Counting slows a mount. Where another host differs in what the view uses, a path is followed there."""
+    if scenario.release == "last":
+        return False
+    is_another_view = e.resource.html != first.resource.html or e.profile.window_openai
+    has_own_steps = any(step.only for step in e.app.case.steps)
+    return e.leads or e.profile is first.profile or scenario is not MAIN or is_another_view or has_own_steps
 
 
 class LineCounter:

@@ -47,6 +47,7 @@ _ORDER = re.compile(
     r"|send|rm)(\b|_)"
 )
 _DESTROYS = re.compile(r"(?i)delete|remove|destroy|drop|erase|purge|wipe|clear|reset|archive|cancel")
+_SAVES = re.compile(r"(?i)\W*(save|submit|apply|guardar|salvar|enregistrer|speichern)\b|保存")
 _HOLDS_BACK = re.compile(r"dry|preview|simulat|sandbox|read.?only|test.?mode", re.IGNORECASE)
 
 
@@ -57,6 +58,10 @@ def holds_a_write_back(switch: str) -> bool:
 
 def speaks_of_destroying(name: str) -> bool:
     return _DESTROYS.search(name) is not None
+
+
+def speaks_of_saving(name: str) -> bool:
+    return _SAVES.match(name) is not None
 
 
 def word_of_changing(tool: object) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,7 +32,13 @@ class Sight:
 
     @property
     def words(self) -> frozenset[str]:
-        return frozenset(_TIME_OF_DAY.sub("0:00", word) for word in self.screen.words)
+        return frozenset(self.tally)
+
+    @property
+    def tally(self) -> Counter[str]:
+        """How often each of the words is shown. A record's details may only repeat its row."""
+        texts = (text.rstrip(".… ") for text in (*self.screen.texts, *self.screen.entries))
+        return Counter(_TIME_OF_DAY.sub("0:00", text) for text in texts if text)
 
     @property
     def offers(self) -> frozenset[tuple[str, str | None]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import functools
 import logging
+import re
 import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -21,6 +22,11 @@ _HOST_FILES = ("host.css", "host.js", "frame.js", "panel.js", "webm.js")
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "txt": "text/plain"}
 _POLICY = "Content-Security-Policy"
 _SANDBOX_PATH = "/sandbox"
+_SANDBOX_URL = re.compile(rf"http://m\d+\.\w+\.localhost:\d+{_SANDBOX_PATH}")
+
+
+def is_a_sandbox(url: str) -> bool:
+    return _SANDBOX_URL.fullmatch(url) is not None
 
 
 @functools.cache

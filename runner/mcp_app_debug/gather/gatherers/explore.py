@@ -18,7 +18,7 @@ from mcp_app_debug.gather.mount.record import Record
 from mcp_app_debug.gather.mount.stage import Stage
 from mcp_app_debug.gather.using.choosing_actions import action_of, action_on, action_on_cover
 from mcp_app_debug.gather.using.walker import Walker
-from mcp_app_debug.tooldefs.changing_words import speaks_of_destroying
+from mcp_app_debug.tooldefs.changing_words import speaks_of_destroying, speaks_of_saving
 
 _MOST_SCREENS = 16
 
@@ -141,16 +141,17 @@ class _Explorer:
             again = action_on(onward, screen, mount.plan.privacy)
             self._paths.append(((*visit.path, again), onward.key))
 
-    def _put_saving_first(self, entry: Path) -> None:
-        """A button that an entry brings up, such as Save, ends a flow. It must not wait behind the rest."""
-        field = entry[-1].control if entry else None
-        if not (field and field.is_field):
+    def _put_saving_first(self, edit: Path) -> None:
+        """A button that an edit brings up, such as Save, ends a flow. It must not wait behind the rest."""
+        if not (used := edit[-1].control if edit else None):
             return
-        for n, (path, key) in enumerate(self._paths):
-            offered = path[-1].control
-            if key and path[:-1] == entry and offered and offered.role == "button" and not offered.in_row:
-                self._paths.insert(0, self._paths.pop(n))
-                return
+        offered = {
+            n: path[-1].control for n, (path, key) in enumerate(self._paths) if key and path[:-1] == edit
+        }
+        buttons = {n: it for n, it in offered.items() if it and it.role == "button" and not it.in_row}
+        saving = [n for n, it in buttons.items() if speaks_of_saving(it.name)]
+        if chosen := saving or (list(buttons) if used.is_field else []):
+            self._paths.insert(0, self._paths.pop(chosen[0]))
 
     def _way_onward(self, visit: Visit, screen: Controls) -> Control | None:
         """The "Next" of a form in several pages: it replaced fields with others, and is still there."""

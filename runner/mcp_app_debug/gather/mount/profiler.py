@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from playwright.async_api import CDPSession, Frame
 from playwright.async_api import Error as PlaywrightError
 
-from mcp_app_debug.evidence.ran_code import Block, RanCode, with_blocks
+from mcp_app_debug.evidence.ran_code import RanCode, with_blocks
+from mcp_app_debug.gather.browser.origins import is_a_sandbox
 from mcp_app_debug.gather.mount.inline_scripts import GIVEN_NAME
-from mcp_app_debug.protocol.names import JsonObject
 
 
 class Profiler:
@@ -43,16 +42,9 @@ class Profiler:
                 url = script["url"]
                 if (name := GIVEN_NAME.fullmatch(url)) and name["prefix"] in ran:
                     scripts, key = ran[name["prefix"]].inline, name["script"]
-                elif url.startswith("http"):
+                elif url.startswith("http") and not is_a_sandbox(url):
                     scripts, key = next(iter(ran.values())).loaded, url
                 else:
                     continue
-                scripts[key] = with_blocks(scripts.get(key, b""), _blocks(script))
+                scripts[key] = with_blocks(scripts.get(key, b""), script["functions"])
             await devtools.detach()
-
-
-def _blocks(script: JsonObject) -> Iterator[Block]:
-    """A function that was compiled earlier, and is cached, cannot tell which of its branches ran."""
-    for function in script["functions"]:
-        for it in function["ranges"]:
-            yield Block(it["startOffset"], it["endOffset"], it["count"] > 0 and function["isBlockCoverage"])

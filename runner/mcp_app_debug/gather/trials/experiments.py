@@ -266,7 +266,7 @@ class Experiments:
         answered = await self._sight()
         await give_answers(mount, older[::-1])
         ended = await self._sight(picture=True)
-        if ended.words == answered.words or not await self._open_two(call, second, afresh=True):
+        if ended.tally == answered.tally or not await self._open_two(call, second, afresh=True):
             return None
         for kept in call.open:
             await give_answers(mount, [kept])

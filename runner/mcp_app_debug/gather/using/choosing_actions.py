@@ -16,6 +16,7 @@ from mcp_app_debug.evidence.paths import Action, Move
 from mcp_app_debug.evidence.privacy import Privacy
 from mcp_app_debug.gather.client.arguments.made_up import plausible_number, plausible_text
 from mcp_app_debug.protocol.names import JsonObject
+from mcp_app_debug.tooldefs.changing_words import speaks_of_saving
 
 _LONGEST_RETYPED = 40
 _LONGEST_NAME = 32
@@ -91,10 +92,21 @@ def _move(control: Control, screen: Controls) -> Move:
         at_end = details["value"] == details.get("max", "100")
         step = _step("press", control, key="ArrowLeft" if at_end else "ArrowRight")
     elif control.use in ("type", "set") and len(details["value"]) <= _LONGEST_RETYPED:
-        step = _step("fill", control, value=details["value"] or _plausible(control, screen))
+        step = _step("fill", control, value=_retyped(control, screen) or _plausible(control, screen))
     else:
         step = _step("click", control)
     return Move(step=step, control=control)
+
+
+def _retyped(control: Control, screen: Controls) -> str:
+    """What the field holds, which is known to be valid. It is changed only for a Save that waits for that."""
+    details = control.details
+    is_free_text = details.get("type", "text") == "text" and not {"pattern", "maxlength", "inputmode"} & {
+        *details
+    }
+    waits = any(not it.enabled and speaks_of_saving(it.name) for it in screen.controls)
+    is_changed = waits and is_free_text and details["value"][-1:].isalpha()
+    return f"{details['value']} 2" if is_changed else details["value"]
 
 
 def _step(do: Any, control: Control, **more: str) -> Step:

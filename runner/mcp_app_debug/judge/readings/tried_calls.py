@@ -158,7 +158,7 @@ def went_twice(e: Evidence, trial: Trial, path: Path) -> bool:
 
 def ended_on_the_older(trial: Trial) -> bool:
     overtaken = trial.overtaken
-    return overtaken is not None and overtaken.ended.words != overtaken.in_order.words
+    return overtaken is not None and overtaken.ended.tally != overtaken.in_order.tally
 
 
 def _reads(e: Evidence, trial: Trial) -> bool:
