@@ -26,6 +26,8 @@ PAINTS = (
     Fixture("skeleton", "paints/placeholder", {"placeholder": '<div class="bar"></div>' * 3}, fails="paints"),
     Fixture("generating", "paints/placeholder", {"placeholder": "Generating chart…"}, fails="paints"),
     Fixture("in-dutch", "paints/placeholder", {"placeholder": "Bezig met laden…"}, fails="paints"),
+    Fixture("file-zone", "paints/drop-zone"),
+    Fixture("catches", "paints/catches", fails="paints", says="caught error.*reading 'join'"),
     Fixture("nothing-yet", "paints/nothing-yet"),
     Fixture("empty-chart", "paints/chart", _CHART | {"key": "rows"}, warns="paints", says="canvas"),
     Fixture("chart-over-placeholder", "paints/chart", _CHART | {"behind": "Loading chart…"}),

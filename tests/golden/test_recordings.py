@@ -26,6 +26,10 @@ ROWS_THAT_NO_FIXTURE_REACHES = {
     "looks-of-unjudged-screen",
     "step-under-cover",
     "looks-without-data",
+    "logged-refusal",
+    "logged-by-a-broken-view",
+    "error-of-a-spare-library",
+    "error-after-the-first-crash",
 }
 
 

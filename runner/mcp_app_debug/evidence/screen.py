@@ -27,6 +27,8 @@ class Screen:
     headings: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     """The texts of buttons, links and other controls."""
+    has_control: bool = False
+    """One of its first elements takes clicks or drops, even if it is not marked up as a control."""
     alerts: tuple[str, ...] = ()
     """The texts that the view itself marks up as an error."""
     entries: tuple[str, ...] = ()
@@ -89,7 +91,7 @@ class Screen:
     def bare(self) -> bool:
         """At most headings and one short line, with no picture and no control."""
         little = len(self.lines) <= 2 and len("".join(self.lines)) <= _SHORT_LINE and len(self.headings) <= 2
-        return little and not (self.media or self.labels) and self.boxes <= 2
+        return little and not (self.media or self.labels or self.has_control) and self.boxes <= 2
 
     @property
     def may_be_unfinished(self) -> bool:

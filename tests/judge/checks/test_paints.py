@@ -4,6 +4,7 @@ import pytest
 
 from mcp_app_debug.evidence.observation import (
     ConsoleMessage,
+    MissingDevice,
 )
 from tests.judge.checks.builders import advice, page, refused_eval
 from tests.judge.evidence import (
@@ -70,11 +71,36 @@ def test_the_same_line_passes_where_the_result_brought_it(line):
         (page("Press F1 for help."), None, "PASS"),
         (picture("No rows"), EMPTY_LIST, "PASS"),
         (picture("Hello, Tokyo"), None, "PASS"),
+        (picture("Drop files here", has_control=True), None, "PASS"),
         (picture("21 °C", "Loading…"), None, "PASS"),
     ],
 )
 def test_what_an_unchanged_screen_means_depends_on_its_form(screen, call, status):
     assert unchanged(screen, call=call) == status
+
+
+CAUGHT = "Cannot read properties of undefined (reading 'map')"
+LOGS = model_call(RESULT | {"structuredContent": {"log": f"12:00 {CAUGHT}"}})
+
+
+@pytest.mark.parametrize(
+    ("texts", "parts", "status"),
+    [
+        (("Es ist etwas schiefgelaufen", CAUGHT), {}, "FAIL"),
+        (("Rendering failed", """Unexpected token '<', "<?xml vers"... is not valid JSON"""), {}, "FAIL"),
+        (("rows.map is not a function",), {}, "FAIL"),
+        (("21 °C", "rows.map is not a function"), {}, "PASS"),
+        (("ReferenceError: Tokyo is not defined",), {}, "PASS"),
+        (("This region is not defined yet.",), {}, "PASS"),
+        (("Errors", "rows.map is not a function"), {"call": LOGS}, "PASS"),
+        (("gpu.requestAdapter is not a function",), {"missing": [MissingDevice(name="WebGPU")]}, "PASS"),
+    ],
+)
+def test_a_view_that_shows_only_an_exception_that_it_caught_fails(texts, parts, status):
+    seen = mount(screen=picture(*texts), missing_devices=parts.get("missing", []))
+    found = outcome("paints", main=seen, further=late_mount(picture("…")), call=parts.get("call"))
+
+    assert found.status == status
 
 
 def test_a_plain_run_mounts_a_control_only_for_a_screen_that_looks_stuck():

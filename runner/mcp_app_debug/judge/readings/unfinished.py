@@ -1,4 +1,4 @@
-"""Tells a view that shows its result from one that shows nothing, or is stuck. No wording is read."""
+"""Tells a view that shows its result from one that shows nothing, or is stuck, in any language."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from mcp_app_debug.evidence.screen import Screen
 from mcp_app_debug.evidence.survey import text_of
 from mcp_app_debug.judge.evidence import Evidence, NotGatheredError
 from mcp_app_debug.judge.readings.result_values import data_values, shows_any, shows_result
+from mcp_app_debug.judge.readings.shown_errors import caught_exception
 
 _PLACEHOLDER = re.compile(r"(--[%° /:]*)+")
 _LEAST_PLACEHOLDERS = 3
@@ -55,6 +56,8 @@ def unfinished(e: Evidence, screen: Screen) -> str | None:
         return "has collapsed to no height" if screen.height < 2 else "is blank"
     if shows_result(e, screen):
         return None
+    if caught := caught_exception(e, screen):
+        return f"shows only the caught error {e.privacy.quote(caught)}"
     call, sign = e.app.call, waiting_sign(e, screen)
     if screen.busy and screen.bare and not screen.texts:
         return f"shows only {sign}"

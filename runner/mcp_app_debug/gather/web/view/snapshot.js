@@ -2,6 +2,7 @@
 
 const MOST_TEXTS = 2000;
 const MOST_MEASURED = 250;
+const MOST_SEARCHED_FOR_CONTROLS = 30;
 const MEDIA = "canvas, img, svg, video, audio, iframe, object, embed, input, select, textarea, meter, progress";
 const BUSY = '[aria-busy="true"], [data-slot="skeleton"], progress:indeterminate, [role="progressbar"]:not([aria-valuenow])';
 const BUSY_NAME = /(^|[\s_-])(spinner|spin|skeleton|loader|loading|shimmer)($|[\s_-])/i;
@@ -126,9 +127,11 @@ const isDrawnWithoutRoom = (element) =>
   element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
   !element.closest('defs, symbol, mask, pattern, clipPath, marker, [aria-hidden="true"]');
 
+const takesClicksOrDrops = (element) => isControl(element) || (parentOf(element) && element !== document.body && handles(element, ["drop"]));
+
 function snapshot() {
   const seen = { texts: [], prose: [], headings: [], labels: [], alerts: [], entries: [], measured: [], canvases: [] };
-  Object.assign(seen, { media: 0, graphics: 0, boxes: 0, elements: 0, reach: 0, texts_below: 0, texts_without_room: 0 });
+  Object.assign(seen, { media: 0, graphics: 0, boxes: 0, elements: 0, reach: 0, texts_below: 0, texts_without_room: 0, has_control: false });
   const busy = new Set(waitingElements());
   const inBusy = (element) => [...busy].some((indicator) => indicator.contains(element));
   let visited = 0;
@@ -156,6 +159,7 @@ function snapshot() {
       else if (matches(node, MEDIA) || getComputedStyle(node).backgroundImage.includes("url(")) seen.media++;
       else if (!isPage && paintsBox(node)) seen.boxes++;
       if (!inBusy(node)) seen.elements++;
+      seen.has_control ||= seen.elements <= MOST_SEARCHED_FOR_CONTROLS && Boolean(takesClicksOrDrops(node));
       if (isGraphic(node) && !inBusy(node)) seen.graphics++;
       if (matches(node, MEDIA)) seen.reach = Math.max(seen.reach, Math.round(node.getBoundingClientRect().bottom));
       if (matches(node, 'textarea, select, input:not([type="password"])')) seen.entries.push(node.value.slice(0, 2000));
