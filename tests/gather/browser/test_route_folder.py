@@ -8,7 +8,7 @@ PACKAGES = {
     "all": {"unpkg": "u.js", "browser": "b.js", "module": "m.js", "main": "c.js"},
     "mapped": {"browser": {"fs": False}, "main": "./dist/c"},
     "modern": {"exports": {".": {"require": "./c.js", "import": {"default": "./m.js"}}}},
-    "@acme/ui": {"unpkg": "gone.js", "main": "dist"},
+    "@acme/ui": {"unpkg": "gone.js", "main": "dist", "exports": {"./all": {"default": "./dist/index.js"}}},
     "escapes": {"main": "../../secret.js"},
 }
 FILES = [
@@ -52,6 +52,7 @@ def folder(tmp_path_factory):
         ("mapped", "mapped/dist/c.js", "dist/c.js"),
         ("modern", "modern/m.js", "m.js"),
         ("@acme/ui@3", "@acme/ui/dist/index.js", "dist/index.js"),
+        ("@acme/ui@3/all", "@acme/ui/dist/index.js", "../dist/index.js"),
         ("broken", "broken/index.js", "index.js"),
     ],
 )

@@ -10,6 +10,7 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ _TYPES = {
 class RoutedFile(NamedTuple):
     path: Path
     entry: str = ""
-    """Where the request named a package or a folder: the file's place in it."""
+    """Where the request named a package, a folder or an export: the way from there to the file."""
 
     def content_type(self, accept: str = "") -> str:
         """A name with no extension, such as a font service's `css2`, gets the type that the request wants."""
@@ -48,7 +49,8 @@ class RoutedFile(NamedTuple):
 def find_file(folder: Path, path: str, *, wants_module: bool = False) -> RoutedFile | None:
     """Never a file outside `folder`, whether through `..` or a link."""
     with suppress(OSError, ValueError, RuntimeError):  # A name too long, a null byte, a loop of links.
-        for found in _candidates(_without_missing_versions(folder, path), wants_module):
+        place = _without_missing_versions(folder, path)
+        for found in chain(_candidates(place, wants_module), _exported(folder, place)):
             if found.path.is_file() and found.path.resolve().is_relative_to(folder.resolve()):
                 return found
     return None
@@ -64,25 +66,40 @@ def _without_missing_versions(folder: Path, path: str) -> Path:
 
 def _candidates(place: Path, wants_module: bool) -> Iterator[RoutedFile]:
     yield from map(RoutedFile, _with_extensions(place))
-    for entry in (*_entries(place / "package.json", wants_module), "."):
+    for entry in (*_entries(place, wants_module), "."):
         for file in (*_with_extensions(place / entry), *_with_extensions(place / entry / "index")):
             if file.is_relative_to(place):
                 yield RoutedFile(file, file.relative_to(place).as_posix())
+
+
+def _exported(folder: Path, place: Path) -> Iterator[RoutedFile]:
+    """A subpath that a package's `exports` names, such as ext-apps/app-with-deps."""
+    for package in (it for it in place.parents if it.is_relative_to(folder)):
+        subpath = place.relative_to(package)
+        if file := _for_browsers(dig(_manifest_of(package), "exports", f"./{subpath.as_posix()}")):
+            yield RoutedFile(package / file, "../" * len(subpath.parts) + Path(file).as_posix())
 
 
 def _with_extensions(place: Path) -> list[Path]:
     return [file for extension in _EXTENSIONS if (file := Path(f"{place}{extension}")).is_file()]
 
 
-def _entries(manifest: Path, wants_module: bool) -> Iterator[str]:
-    try:
-        package = json.loads(manifest.read_bytes())
-    except (OSError, ValueError):
-        return
-    fields = ("module", *_ENTRY_FIELDS) if wants_module else _ENTRY_FIELDS
-    for field in fields:
-        entry = dig(package, field)
-        while field == "exports" and isinstance(entry, dict):
-            entry = next((entry[key] for key in _EXPORT_KEYS if key in entry), None)
+def _entries(package: Path, wants_module: bool) -> Iterator[str]:
+    manifest = _manifest_of(package)
+    for field in ("module", *_ENTRY_FIELDS) if wants_module else _ENTRY_FIELDS:
+        entry = _for_browsers(dig(manifest, field)) if field == "exports" else dig(manifest, field)
         if isinstance(entry, str):
             yield entry
+
+
+def _manifest_of(package: Path) -> object:
+    try:
+        return json.loads((package / "package.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _for_browsers(export: object) -> str | None:
+    while isinstance(export, dict):
+        export = next((export[key] for key in _EXPORT_KEYS if key in export), None)
+    return export if isinstance(export, str) else None
