@@ -11,6 +11,9 @@ from mcp_app_debug.evidence.ran_code import RanCode, with_blocks
 from mcp_app_debug.gather.browser.origins import is_a_sandbox
 from mcp_app_debug.gather.mount.inline_scripts import GIVEN_NAME
 
+_MOST_GARBAGE = 24 << 20
+"""In bytes."""
+
 
 class Profiler:
     """A view that is lost adds nothing."""
@@ -28,6 +31,9 @@ class Profiler:
         """Before the view is written, since only code that is compiled from now on counts its blocks."""
         with suppress(PlaywrightError):
             self._devtools = await sandbox.page.context.new_cdp_session(sandbox)
+            # Starting walks the heap, and keeps alive all that it finds there of earlier views.
+            if (await self._devtools.send("Runtime.getHeapUsage"))["usedSize"] > _MOST_GARBAGE:
+                await self._devtools.send("HeapProfiler.collectGarbage")
             await self._devtools.send("Profiler.enable")
             await self._devtools.send("Profiler.startPreciseCoverage", {"callCount": False, "detailed": True})
 
