@@ -10,8 +10,6 @@ APPS = Path(__file__).parent / "apps"
 CONFIG = "mcp-app-debug.toml"
 SetName = Literal["first", "named", "picked", "held-out", "batch-1", "batch-2", "batch-3", "batch-4"]
 SETS = get_args(SetName)
-UNTRIED_SETS = ("batch-3", "batch-4")
-"""Sets whose first run is still to come. They run only when named, or its score would not be a first."""
 
 
 class _Table(BaseModel):
@@ -96,7 +94,3 @@ def app_names() -> list[str]:
 
 def load_app(name: str) -> App:
     return App(name=name, **tomllib.loads((APPS / name / "app.toml").read_text()))
-
-
-def tried_app_names() -> list[str]:
-    return [name for name in app_names() if load_app(name).set not in UNTRIED_SETS]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp_app_debug.evidence.release import file_name
 from mcp_app_debug.scanning.releases.recording_folder import drafted_recording, read_recording
-from tests.corpus.manifest import load_app, tried_app_names
+from tests.corpus.manifest import app_names, load_app
 from tests.corpus.outcome import run_gate
 
 CHECKS = ("changes", "version-skew", "weight")
@@ -40,7 +40,7 @@ def main(words: list[str]) -> int:
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_intermixed_args(words[:split])
     differed = 0
-    for app in map(load_app, options.names or tried_app_names()):
+    for app in map(load_app, options.names or app_names()):
         extra = ["--profile", app.profile.replace("all", "spec"), *_ONLY_COMPARE, *words[split + 1 :]]
         folder = (options.out / app.name / "recording").resolve()
         if not folder.exists():

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.corpus import first_run
 from tests.corpus.first_run import Score
 from tests.corpus.install import install
-from tests.corpus.manifest import SETS, UNTRIED_SETS, App, app_names, load_app
+from tests.corpus.manifest import SETS, App, app_names, load_app
 from tests.corpus.outcome import TABLE_HEAD, run_gate
 from tests.corpus.visit import visit
 from tests.support.command import COMMAND
@@ -36,7 +36,7 @@ def main(words: list[str]) -> int:
         parser.error(f"tests/corpus/apps has no {', '.join(sorted(unknown))}")
     if not (command := shutil.which(options.command)):
         parser.error(f"{options.command} is not a program")
-    sets = options.set or [name for name in SETS if options.names or name not in UNTRIED_SETS]
+    sets = options.set or SETS
     apps = [app for app in map(load_app, options.names or app_names()) if app.set in sets]
 
     if options.install:

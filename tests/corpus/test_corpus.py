@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.corpus.manifest import load_app, tried_app_names
+from tests.corpus.manifest import app_names, load_app
 from tests.corpus.outcome import run_gate
 
 pytestmark = [pytest.mark.corpus, pytest.mark.timeout(1800)]
 
 
-@pytest.mark.parametrize("name", tried_app_names())
+@pytest.mark.parametrize("name", app_names())
 def test_the_gate_agrees_with_the_label_of_a_real_app(name, tmp_path):
     outcome = run_gate(load_app(name), tmp_path)
     print(f"\n{outcome.row()}")

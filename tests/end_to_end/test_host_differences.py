@@ -47,6 +47,8 @@ def test_tools_that_share_a_view_meet_each_host_once():
         server.add_app("refuses", result=text_result("No.", isError=True), uri="ui://shared")
         for name in ("first", "second", "with-a-case"):
             server.add_tool(name, _meta={"ui": {"resourceUri": "ui://shared"}})
+        other = text_result("Settings", structuredContent={"units": "metric"})
+        server.add_tool("other-shape", result=other, _meta={"ui": {"resourceUri": "ui://shared"}})
         run = gate(url, profiles=("goose",), skip=MORE_MOUNTS, cases={"with-a-case": (Case(),)})
 
     assert {app.tool: (len(app.mounts), app.tried_with, app.drawn) for app in run.apps} == {
@@ -54,6 +56,7 @@ def test_tools_that_share_a_view_meet_each_host_once():
         "first": (2, None, True),
         "second": (1, "first", True),
         "with-a-case": (2, None, True),
+        "other-shape": (2, None, True),
     }
     assert any('"first", which has the same view' in gap for gap in untested(run.apps))
 

@@ -14,6 +14,7 @@ from mcp_app_debug.judge.blame.table import TABLE
 from mcp_app_debug.scanning.app_parts import AppParts
 from mcp_app_debug.secrets.redaction import Redactor
 from tests.judge.evidence import (
+    HEALTHY,
     RESULT,
     TOOL,
     beside_spec,
@@ -199,6 +200,15 @@ def test_a_crash_on_invented_arguments_says_so_and_is_excused_if_they_were_the_d
 
     assert found.status == status
     assert "We invented" in found.detail and "[[cases.forecast]]" in found.problems[0].to_paste
+
+
+@pytest.mark.parametrize(("under_spec", "status"), [(HEALTHY, "FAIL"), (picture(), "SKIP")])
+def test_invented_data_that_was_drawn_under_spec_excuses_no_blank_view_elsewhere(under_spec, status):
+    call = model_call(origin="invented", arguments={"series": [{"x": 1}]})
+    spec = evidence(call=call, main=mount(screen=under_spec))
+    elsewhere = beside_spec(spec, profile="chatgpt", call=call, main=mount(screen=picture()))
+
+    assert outcome("paints", elsewhere).status == status
 
 
 def test_the_case_for_a_tool_that_may_write_holds_no_value_that_we_made_up():

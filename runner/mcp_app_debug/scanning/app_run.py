@@ -28,6 +28,7 @@ from mcp_app_debug.scanning.planner import Planner
 from mcp_app_debug.scanning.rounds.kept_mounts import KeptMounts
 from mcp_app_debug.scanning.rounds.memory import Opening
 from mcp_app_debug.scanning.run_context import RunContext
+from mcp_app_debug.scanning.shared_views import TriedInFull
 from mcp_app_debug.util.shared_task import shared_task
 
 
@@ -140,22 +141,21 @@ class AppRunner:
     async def _survey(self) -> None:
         run, app = self._run, self._app
         uri = ascii([view_uri(app.tool), view_uri(app.tool, openai_first=True)])
-        earlier, known = run.tried_with.get(uri), asyncio.get_running_loop().create_future()
-        run.tried_with[uri] = known
-        tried_tool = None
+        earlier, known = run.tried_in_full.get(uri), asyncio.get_running_loop().create_future()
+        run.tried_in_full[uri] = known
+        tried = TriedInFull()
         try:
             await self._wait_for_earlier_cases()
             twice = SecondInstance in self._mounter.artifacts
             resources = [await run.surveyor.view(app.tool, host, twice=twice) for host in run.hosts]
             surveyed = await self._call_tool()
-            tried_with = await asyncio.shield(earlier) if earlier else None
-            tried_tool, call = tried_with, surveyed.call
+            tried, call = await asyncio.shield(earlier) if earlier else tried, surveyed.call
             is_rereadable = run.caller.policy.rereads_after_writes(app.name) and not call.canned
             if self._waits_for_data and is_rereadable and not call.has_data:
                 raise NoDataYetError(can_be_used=call.succeeded and not call.nothing)
-            tried_tool = tried_with or (app.name if surveyed.call.has_data else None)
+            tried_with, tried = tried.standing_in_for(call), tried.after(app.name, call)
         finally:
-            known.set_result(tried_tool)
+            known.set_result(tried)
         is_the_users = app.name in self._settings.cases or surveyed.call.origin in ("user", "entry-point")
         self._columns = Columns(
             Evidence(

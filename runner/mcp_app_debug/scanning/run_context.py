@@ -20,6 +20,7 @@ from mcp_app_debug.scanning.answers import ToolCaller
 from mcp_app_debug.scanning.events import Listener
 from mcp_app_debug.scanning.releases.comparison import Releases
 from mcp_app_debug.scanning.rounds.memory import Rounds
+from mcp_app_debug.scanning.shared_views import TriedInFull
 from mcp_app_debug.scanning.surveyor import Surveyor
 
 _Value = TypeVar("_Value")
@@ -49,8 +50,8 @@ class RunContext:
     source_files: list[SourceFile] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     server_outcomes: dict[str, Outcome] = field(default_factory=dict)
-    tried_with: dict[str, asyncio.Future[str | None]] = field(default_factory=dict)
-    """By view: the tool, if any so far, with whose result it is tried under every host."""
+    tried_in_full: dict[str, asyncio.Future[TriedInFull]] = field(default_factory=dict)
+    """By view: known once the latest of its tools has been called."""
     tool_is_free: dict[str, asyncio.Event] = field(default_factory=dict)
     """By tool: set once the latest of its cases has made its second call."""
 

@@ -342,3 +342,22 @@ def test_an_optional_parameter_that_the_refusal_demands_is_added_and_then_looked
     unmarked = server_with({})
     first_call(unmarked)
     assert received(unmarked) == [("show_order", {})]
+
+
+@pytest.mark.parametrize("thing", ["order", "card", "view"])
+def test_an_id_is_found_in_a_summary_whose_schema_lists_such_things(thing):
+    def show(arguments):
+        is_known = arguments[f"{thing}Id"] == "a-7f3a"
+        return data({"title": "Blue kettle", "total": 3}) if is_known else text_result("No.", isError=True)
+
+    server = AppServer()
+    server.add_app("render", result=show, **needs(**{f"{thing}Id": TEXT}), **READS)
+    for name in ("projects", "tags", "people", "files", "links", "queries"):
+        server.add_tool(
+            f"list_{name}", result=data({name: [{"id": name}]}), inputSchema=NO_ARGUMENTS, **READS
+        )
+    lists = {"type": "object", "properties": {f"{thing}s": {"type": "array"}}}
+    summary = data({"id": "default", f"{thing}s": [{"id": "a-7f3a"}]})
+    server.add_tool("summary", result=summary, inputSchema=NO_ARGUMENTS, outputSchema=lists, **READS)
+
+    assert first_call(server).arguments == {f"{thing}Id": "a-7f3a"}

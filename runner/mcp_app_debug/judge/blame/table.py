@@ -50,6 +50,7 @@ from mcp_app_debug.judge.readings.shown_errors import shows_only_its_error
 from mcp_app_debug.judge.readings.spare_libraries import is_of_a_spare_library
 from mcp_app_debug.judge.readings.spent_tokens import spent_token
 from mcp_app_debug.judge.readings.step_causes import mishaps_before
+from mcp_app_debug.judge.readings.unfinished import unfinished
 from mcp_app_debug.judge.readings.violations import directive_of, is_declared, is_misdeclared
 from mcp_app_debug.run import Status
 
@@ -213,6 +214,10 @@ def _logged_refusal(inquiry: Inquiry[ConsoleMessage]) -> Blame | None:
     return replace(blame, status=SKIP, says="It repeats the tool's answer to our arguments.")
 
 
+def _drew_the_result(e: Evidence) -> bool:
+    return bool(e.main.screen and not unfinished(e, e.main.screen))
+
+
 def _invented(inquiry: Inquiry[Subject]) -> Blame | None:
     """It is said wherever we made up the arguments. It excuses only where they were the data itself."""
     e, crash = inquiry.e, inquiry.about if isinstance(inquiry.about, PageError) else None
@@ -220,6 +225,8 @@ def _invented(inquiry: Inquiry[Subject]) -> Blame | None:
         return None
     if crash and not _had_its_data(e, crash):
         return None
+    if inquiry.about is Symptom.EMPTY and not e.leads and _drew_the_result(e.lead):
+        return None  # The same arguments were good enough there.
     is_linked = links.is_our_data(e, wording(crash) if crash else "")
     if inquiry.about is Symptom.REAL_SCREEN and not (is_linked and e.screen.alerts):
         return None

@@ -46,11 +46,10 @@ def tool_visibility(e: Evidence) -> Outcome:
         if call.upstream not in tools:
             near = suggest(call.upstream, tools)
             fix = 'List it, with _meta.ui.visibility ["app"] if the model should not see it.'
-            fix += f" {near}" if near.startswith("Did") else ""
+            seen = f'The view calls "{name}", which is not in tools/list.'
+            seen += f" {near}" if near.startswith("Did") else ""
             why = "Hosts that route only listed tools refuse the call."
-            problem = Problem(
-                f'The view calls "{name}", which is not in tools/list.', why, fix, name, concerns=name
-            )
+            problem = Problem(seen, why, fix, name, concerns=name)
             problem = at(e, visit, problem) if visit else problem
             routed = e.profile.routes_unlisted_tools and not call.failed_at_server
             (warnings if routed or goes_unnoticed(e, call) else failures).append(problem)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mcp_app_debug.protocol.names import JsonObject
+from mcp_app_debug.protocol.names import JsonObject, dig
 from mcp_app_debug.scanning.real_arguments.fields import Field
 from mcp_app_debug.scanning.real_arguments.slots import IDENTIFYING, Slot, nouns_of, words_of
 from mcp_app_debug.util.text import compact_json
@@ -45,6 +45,8 @@ def rank(producer: JsonObject, slot: Slot, tool: JsonObject) -> int:
         points += 5
     if nouns & subject:
         points += 7 if nouns <= subject | nouns_of(str(tool.get("name", ""))) else 5
+    elif _returns_a_list_of(producer, subject):
+        points += 5
     elif subject & nouns_of(str(producer.get("description", ""))):
         points += 2
     if _has_field_for(producer, slot):
@@ -68,6 +70,14 @@ def lists_values_of(producer: JsonObject, slot: Slot, tool: JsonObject) -> bool:
 def _is_mentioned(name: str, text: str) -> bool:
     """A name of one word may be there by chance."""
     return len(words_of(name)) > 1 and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def _returns_a_list_of(producer: JsonObject, subject: frozenset[str]) -> bool:
+    fields = dig(producer, "outputSchema", "properties")
+    lists = (
+        [name for name in fields if dig(fields, name, "type") == "array"] if isinstance(fields, dict) else []
+    )
+    return any(nouns_of(name) & subject for name in lists)
 
 
 def _has_field_for(producer: JsonObject, slot: Slot) -> bool:

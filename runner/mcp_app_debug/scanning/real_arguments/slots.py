@@ -47,9 +47,10 @@ _CONTENT = _set("""
 """)
 _SECRET = re.compile(r"(?i)token|secret|passw|credential|cookie|(api|access|private).?key|authorization")
 _FILLERS = _set("""
-    a an the of for by to in on or and with from my all get list show view display render open search find
-    fetch read load browse lookup describe detail info tool app widget ui mcp card result item data row record
+    a an the of for by to in on or and with from my all get list show display render open search find
+    fetch read load browse lookup describe detail info tool ui mcp result data
 """)
+_VAGUE_THINGS = _set("view app widget card item row record")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +94,9 @@ def words_of(name: str) -> list[str]:
 
 
 def nouns_of(name: str) -> frozenset[str]:
-    """The words of a name that say what it is about."""
-    return frozenset(words_of(name)) - _FILLERS - _ID_WORDS
+    """The words of a name that say what it is about: an order for `order_card`, but a card for `card_id`."""
+    nouns = frozenset(words_of(name)) - _FILLERS - _ID_WORDS
+    return nouns - _VAGUE_THINGS or nouns
 
 
 def is_secret(name: str) -> bool:
