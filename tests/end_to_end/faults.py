@@ -47,6 +47,10 @@ NO_CRASH = (
     Fixture("throws-on-click", "crash/throws-on-click", fails="no-crash", says="redraw"),
     Fixture("throws-on-result", "crash/throws-on-result", fails="no-crash", says="join"),
     Fixture("rejects", "crash/rejects", fails="no-crash", says="unit table"),
+    Fixture("throws-an-object", "crash/rejects-an-object", {"then": ""}, fails="no-crash", says="unit table"),
+    Fixture(
+        "catches-late", "crash/rejects-an-object", {"then": "setTimeout(() => refused.catch(Object), 50)"}
+    ),
     Fixture("syntax-error", "crash/syntax-error", fails="no-crash", follow=NEVER_CONNECTED, says="Syntax"),
     Fixture(
         "closing-script-tag",

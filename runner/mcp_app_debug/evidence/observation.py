@@ -180,6 +180,8 @@ class PageError(Traced):
     name: str = "Error"
     message: str
     stack: str = ""
+    value: str = ""
+    """What an object says that is no `Error`. Its `message` is then only the name of its class."""
     after_data: bool = True
     """The host had already sent the tool's input or outcome."""
 

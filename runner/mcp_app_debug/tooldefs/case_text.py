@@ -9,7 +9,7 @@ from typing import Any
 
 from mcp_app_debug.config.cases import NULL, TO_FILL_IN, Lookup, without
 from mcp_app_debug.protocol.names import JsonObject
-from mcp_app_debug.tooldefs.definitions import allows_null, referred_to
+from mcp_app_debug.tooldefs.definitions import allows_null, entries_for, referred_to
 from mcp_app_debug.util.text import clip, whole_sentences
 
 _WIDTH = 100
@@ -56,7 +56,8 @@ def case_to_fill_in(
     optional: list[str] = []
     for path, schema, is_required in _parameters(root, root, ()):
         name, key = ".".join(path), ".".join(map(toml_key, path))
-        said = whole_sentences(_printable(str(schema.get("description") or "")), _LONGEST_REMARK)
+        described = schema.get("description") or " ".join(entries_for(name, str(tool.get("description", ""))))
+        said = whole_sentences(_printable(str(described)), _LONGEST_REMARK)
         line = f"arguments.{key} = {toml_value(f'{TO_FILL_IN}{_kind_of(schema, root)}>')}"
         if is_required and allows_null(schema):
             line += f'  # or "{NULL}"'

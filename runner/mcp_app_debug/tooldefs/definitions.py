@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -21,6 +22,7 @@ _CONSTRAINTS = frozenset(
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
     | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
 )
+_LONGEST_DOCSTRING = 4000
 _MOST_VARIANTS = 50
 _MOST_SUBSCHEMAS, _DEEPEST = 1000, 8
 """At the top of a schema, where references may form a cycle."""
@@ -250,3 +252,10 @@ def _faults(kind: Kind, item: JsonObject) -> Iterator[str]:
 
 def _length(value: object) -> int | None:
     return len(value) if isinstance(value, list) else None
+
+
+def entries_for(parameter: str, tool_description: str) -> list[str]:
+    """What a docstring says of it, in a list of the parameters."""
+    name = rf"(?:[-*] |:param )?[`*]*{re.escape(parameter)}[`*]*(?: ?\([^()\n]*\))?"
+    entry = rf"(?m)^([ \t]*){name}(?::| [-\u2013\u2014])(.*(?:\n\1[ \t]+\S.*)*)"
+    return [found[2].strip() for found in re.finditer(entry, tool_description[:_LONGEST_DOCSTRING])]

@@ -82,3 +82,15 @@ def test_what_a_view_logs_when_it_cannot_draw_goes_under_the_cause_of_that(scree
         console=[ConsoleMessage(level="error", text="The document could not be opened")],
     )
     assert outcome("no-crash", main=seen).caused_by == root
+
+
+def test_an_import_that_the_policy_blocked_goes_under_csp():
+    failed = PageError(name="TypeError", message="Failed to fetch dynamically imported module: blob:/8f54")
+    seen = mount(errors=[failed], violations=[Violation(directive="script-src-elem", blocked="blob")])
+    assert outcome("no-crash", main=seen).caused_by == "csp"
+
+
+def test_a_hosts_refusal_is_known_when_it_is_thrown_as_a_plain_object():
+    thrown = PageError(name="", message="Object", value="Method not found")
+    seen = mount(errors=[thrown], messages=[ViewMessage(method="ui/message", params={})])
+    assert outcome("no-crash", beside_spec(evidence(), profile="cursor", main=seen)).status == "WARN"

@@ -8,6 +8,7 @@ from mcp_app_debug.config.cases import Case
 from mcp_app_debug.config.file import load_config
 from mcp_app_debug.evidence.server import Negotiation
 from mcp_app_debug.evidence.survey import Survey
+from mcp_app_debug.gather.client.arguments import choose_arguments
 from mcp_app_debug.run import AppRun, FoundArgument
 from mcp_app_debug.secrets.redaction import Redactor
 from mcp_app_debug.tooldefs.case_text import case_text, case_to_fill_in
@@ -93,3 +94,13 @@ def test_a_printed_case_holds_null_and_says_where_one_may_stand(tmp_path):
     config.write_text(case_text(tool, arguments) + '\nsteps = [{ do = "expect", text = "<null>" }]')
     (case,) = load_config(config, {})["cases"]["open"]
     assert (case.arguments, case.steps[0].text) == (arguments, "<null>")
+
+
+def test_a_docstring_describes_a_parameter_and_gives_its_example():
+    tool = {
+        "name": "show",
+        "description": "Shows a text.\n\n- `text_id` \u2014 its id, e.g. `mn10`.",
+        "inputSchema": {"properties": {"text_id": {"type": "string"}}, "required": ["text_id"]},
+    }
+    assert "# its id, e.g. `mn10`.\narguments.text_id" in case_to_fill_in(tool, {})
+    assert choose_arguments(tool["inputSchema"], tool["description"])[0] == {"text_id": "mn10"}

@@ -55,6 +55,7 @@ _CLAIM_SECONDS = 2
 _SLOW_CODE_MS = 500
 _SAME_REQUESTS, _SIMILAR_REQUESTS = 2, 12
 STACK_MARK = "mcp-app-debug:stack\n"
+_THROWN_MARK = "mcp-app-debug:thrown\n"
 _SANDBOX_URL = re.compile(r"http://m\d+\.s\d+\.localhost:\d+(/sandbox)?")
 
 
@@ -88,6 +89,7 @@ class PageEvents:
         self._page, self._plan = page, plan
         self._seen, self._log, self._moment = record.seen, record.log, record.moment
         self._record = record
+        self._thrown_value = ""
         self._logged_from: tuple[StackFrame, ...] = ()
         self._data_sent = False
         self._began_ms = epoch_ms()
@@ -236,15 +238,15 @@ class PageEvents:
     def _on_error(self, error: playwright.Error) -> None:
         name, message = self._text(error.name or ""), self._text(error.message)
         stack = self._text(error.stack or "")
+        value, self._thrown_value = "" if stack else self._thrown_value, ""
         if len(self._seen.errors) < _MOST_KEPT:
             thrown = PageError(
                 name=name, message=message, stack=stack, **self._moment(), after_data=self._data_sent
             )
-            thrown.trace = frames_in(self._steady(error.stack or ""))
+            thrown.value, thrown.trace = value, frames_in(self._steady(error.stack or ""))
             self._seen.errors.append(thrown)
-        self._log.add(
-            "browser", "exception", "uncaught", self._plan.privacy.text(stack or message, 2000), level="error"
-        )
+        said = self._plan.privacy.text(stack or value or message, 2000)
+        self._log.add("browser", "exception", "uncaught", said, level="error")
 
     def _on_console(self, line: playwright.ConsoleMessage) -> None:
         if line.text.startswith(self.release_mark):
@@ -262,6 +264,9 @@ class PageEvents:
             self._browser_said.append((line.timestamp, line.text))
         if line.text.startswith(STACK_MARK):  # The observer says this just before a console.error.
             self._logged_from = frames_in(self._steady(line.text))
+            return
+        if line.text.startswith(_THROWN_MARK):  # And this just before an uncaught object.
+            self._thrown_value = self._text(line.text.removeprefix(_THROWN_MARK))
             return
         text, level = self._text(line.text), {"error": "error", "warning": "warn"}.get(line.type, "info")
         if "can escape its sandboxing" in text and not line.args:

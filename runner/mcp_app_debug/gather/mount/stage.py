@@ -304,7 +304,7 @@ class Stage:
             case "gpu":
                 seen.uses_gpu = True
             case "handled":
-                late = next((error for error in seen.errors if error.message == event["message"]), None)
+                late = next((it for it in seen.errors if (it.value or it.message) == event["message"]), None)
                 if late:
                     seen.errors.remove(late)
             case "api" if len(seen.api_uses) < _MOST_KEPT:

@@ -49,7 +49,7 @@ def behind_error(e: Evidence, said: PageError | ConsoleMessage, refused: Sequenc
     ):
         return quoted
     script = next((refusal for refusal in refused if refusal.kind == "script"), None)
-    if script and lacks_a_global(said, e.resource.html or ""):
+    if script and (lacks_a_global(said, e.resource.html or "") or f"imported module: {script.names}" in text):
         return script
 
     def shows_it(mount: Observation) -> bool:

@@ -28,6 +28,10 @@ _NEAR = 100
 
 
 def wording(said: PageError | ConsoleMessage) -> str:
+    return (isinstance(said, PageError) and said.value) or _in_the_browsers_words(said)
+
+
+def _in_the_browsers_words(said: PageError | ConsoleMessage) -> str:
     if isinstance(said, ConsoleMessage):
         return said.text
     message = said.message.removeprefix("Failed to execute 'write' on 'Document': ")  # That call is ours.
@@ -36,7 +40,7 @@ def wording(said: PageError | ConsoleMessage) -> str:
 
 def error_key(said: PageError | ConsoleMessage) -> str:
     """Numbers, ids and the short names that a minifier gives out change from run to run or build to build."""
-    text = wording(said)[:2000]
+    text = _in_the_browsers_words(said)[:2000]
     without_ids = re.sub(r"[\w-]+", lambda word: "_" if re.search(r"\d", word[0]) else word[0], text)
     return re.sub(r"(?<![\w'])[\w$]{1,2}(?![\w'])", "_", without_ids)[:200]
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from mcp_app_debug.tooldefs.definitions import entries_for
+
 _LONGEST_DESCRIPTION = 4000
 _NUMBER = r"-?\d{1,15}(?:\.\d{1,15})?"
 _QUOTED = re.compile(
@@ -74,10 +76,7 @@ def said_of(name: str, tool_description: str) -> str:
         )
         for value in [_bracketed(text, found.end()) or text[found.end() :].partition("\n")[0]]
     ]
-    entry = (
-        rf"(?m)^([ \t]*)(?:[-*] |:param )?[`*]*{key}[`*]*(?: ?\([^()\n]*\))?(?::| -)(.*(?:\n\1[ \t]+\S.*)*)"
-    )
-    return "\n".join([*said[:3], *(found[2].strip() for found in re.finditer(entry, text))])
+    return "\n".join([*said[:3], *entries_for(name, text)])
 
 
 def one_needed_of(names: list[str], description: str) -> str | None:

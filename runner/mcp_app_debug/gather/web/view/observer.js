@@ -34,12 +34,19 @@ function tally() {
   };
 }
 
+const isPlainValue = (reason) => typeof reason === "object" && reason !== null && !(reason instanceof Error);
+
 function wordingOf(reason) {
   try {
-    return String(reason?.message ?? reason).slice(0, 500);
+    return String(reason?.message ?? (isPlainValue(reason) ? JSON.stringify(reason) : reason)).slice(0, 500);
   } catch {
     return "";
   }
+}
+
+// Of a thrown object, such as the error in a JSON-RPC answer, the browser says only "Object".
+function announceThrown(reason) {
+  if (isPlainValue(reason)) native.debug(`mcp-app-debug:thrown\n${wordingOf(reason)}`);
 }
 
 function watchViolations() {
@@ -58,10 +65,13 @@ function watchViolations() {
 function limitErrors() {
   const [thrown, rejected, muffled] = [tally(), tally(), new WeakSet()];
   addEventListener("error", (event) => {
-    if (event.isTrusted && !thrown.admits(event.message)) event.preventDefault();
+    if (!event.isTrusted) return;
+    if (thrown.admits(event.message)) announceThrown(event.error);
+    else event.preventDefault();
   });
   addEventListener("unhandledrejection", (event) => {
-    if (!event.isTrusted || rejected.admits(wordingOf(event.reason))) return;
+    if (!event.isTrusted) return;
+    if (rejected.admits(wordingOf(event.reason))) return announceThrown(event.reason);
     muffled.add(event.promise);
     event.preventDefault();
   });
