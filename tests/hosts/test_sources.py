@@ -119,6 +119,12 @@ def test_hosts_filter_entries_in_their_own_ways(name, kept, frames):
     assert (granted.get("resourceDomains"), "frameDomains" in granted) == (kept, frames)
 
 
+@pytest.mark.parametrize(("name", "is_kept"), [("spec", True), ("ai-sdk", False)])
+def test_the_ai_sdk_loses_an_origin_with_a_wildcard(name, is_kept):
+    kept = granted_origins(host(name), {"connectDomains": [API, "https://*.example.com"]})["connectDomains"]
+    assert API in kept and ("https://*.example.com" in kept) == is_kept
+
+
 def test_a_policy_without_inline_scripts_lets_in_only_our_own():
     strict = host("spec").model_copy(update={"csp": Csp(default_src="'none'", script_src=None)})
     policy = dict(parsed(header(strict)))

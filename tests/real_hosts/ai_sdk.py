@@ -115,7 +115,8 @@ def _measured(frame: Frame) -> dict:
         "sandbox": set(given["sandbox"].split()),
         "an opaque origin": frame.evaluate("origin") == "null",
         "permissions": (given["allow"] or "").split(),
-        "policy": {name: set(sources) - {"'none'"} for name, *sources in policy},
+        # Chromium's URL turns a host's * into %2A, and its CSP then ignores that source.
+        "policy": {name: {it for it in sources if "%" not in it} - {"'none'"} for name, *sources in policy},
         "context": frame.evaluate("bridge.context"),
         "capabilities": set(frame.evaluate("bridge.capabilities")),
         "requests": {method for method, says in refusals.items() if not says.startswith("Unsupported")},

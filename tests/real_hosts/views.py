@@ -101,7 +101,12 @@ def serving(wanted: list[str], scratch: Path, out: Path):
             log = apps.enter_context((out / f"{name}.log").open("w"))
             client = apps.enter_context(portal.wrap_async_context_manager(_client_of(name, scratch, log)))
             views.append(_carry(name, server, partial(ask, portal, client)))
-        yield url, views
+        try:
+            yield url, views
+        except Exception:
+            # Each app's client would wrap it in one more group, deeper than Python prints.
+            apps.close()
+            raise
 
 
 def _view_of(fixture: Fixture) -> View:

@@ -164,7 +164,7 @@ class Profile(_Strict):
     csp_lists: tuple[CspList, ...] = Field(
         default=get_args(CspList), description="Declared lists that apply."
     )
-    csp_drops: tuple[Literal["schemeless", "scheme-only", "star"], ...] = Field(
+    csp_drops: tuple[Literal["schemeless", "scheme-only", "star", "wildcard"], ...] = Field(
         default=(), description="Kinds of declared entry that are dropped."
     )
     csp_cuts_to_origin: bool = Field(default=False, description="A declared entry loses its path.")

@@ -50,6 +50,8 @@ def granted_origins(profile: Profile, csp: object) -> dict[CspList, list[str]]:
     for name in CSP_LISTS:
         if profile.applies_resource_csp and name in profile.csp_lists:
             kept = [s for s in declared_sources(csp, name) if s.kind not in ("unsafe", *profile.csp_drops)]
+            if "wildcard" in profile.csp_drops:
+                kept = [s for s in kept if "*" not in s.host]
             if kept:
                 granted[name] = [s.without_path if profile.csp_cuts_to_origin else s.text for s in kept]
     return granted
