@@ -39,7 +39,7 @@ _MARK_OF_PAGE = {
     "paints/closed-shadow": "#card",
     "paints/static": "text=tallest pots",
 }
-_MARK_OF_FIXTURE = {"result-says-loading": "text=21 crates"}
+_MARK_OF_FIXTURE = {"result-says-loading": "text=21 crates", "file-zone": "text=Drop files here"}
 CORPUS = {
     "basic-react": r"text=/\d\d:\d\d:\d\d/",
     "budget-allocator": "canvas",
