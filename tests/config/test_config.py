@@ -240,10 +240,10 @@ def test_any_arguments_survive_being_written_to_a_config(tool, arguments):
     assert load(text)["cases"][tool][0].arguments == arguments
 
 
-def test_a_case_to_paste_is_short_and_says_what_toml_cannot_hold():
+def test_a_case_to_paste_is_short_and_holds_null():
     assert case_text({"name": "a.b"}, {"city": "Oslo"}) == '[[cases."a.b"]]\narguments = { city = "Oslo" }'
     text = case_text({"name": "a"}, {"city": "Oslo", "day": None})
-    assert load(text)["cases"]["a"][0].arguments == {"city": "Oslo"} and "no null" in text
+    assert load(text)["cases"]["a"][0].arguments == {"city": "Oslo", "day": None}
 
 
 @pytest.mark.parametrize("table", ["", "[target]", "[[cases.a]]"])

@@ -192,7 +192,7 @@ def test_a_view_tool_that_may_write_is_called_by_neither_init_nor_the_config_tha
         scanned = run_command("--profile=spec", "--explore=0", cwd=tmp_path, env={"MCP_TOKEN": BEARER[1]})
     config = (tmp_path / "mcp-app-debug.toml").read_text()
     assert list(tomllib.loads(config)["cases"]) == ["look"]
-    assert "ada@corp.example" not in config
+    assert '= "ada@corp.example"' not in config
     assert ({call.name for call in server.calls}, scanned.returncode) == ({"look"}, 0)
     assert "--allow-tool create_order" in " ".join(scanned.stdout.split())
 

@@ -211,8 +211,9 @@ def test_invented_data_that_was_drawn_under_spec_excuses_no_blank_view_elsewhere
     assert outcome("paints", elsewhere).status == status
 
 
-def test_the_case_for_a_tool_that_may_write_holds_no_value_that_we_made_up():
-    unmade = model_call(reply=None, origin="invented", arguments={"city": "test"}, withheld="it writes")
+@pytest.mark.parametrize("origin", ["invented", "schema"])
+def test_the_case_for_a_tool_that_may_write_holds_no_value_that_we_chose(origin):
+    unmade = model_call(reply=None, origin=origin, arguments={"city": "test"}, withheld="it writes")
     schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
     (problem,) = outcome("coverage", tool=TOOL | {"inputSchema": schema}, call=unmade).problems
 

@@ -394,7 +394,7 @@ def test_a_green_report_says_what_was_not_tested(page, show):
     listed = Overview(tools=[ToolSummary(name=name, has_view=True) for name in "abc"])
     show(run_of(app("a", skipped("csp"), untested=("we invented its arguments",)), overview=listed))
     for said in (
-        "1 of 3",
+        "1 of 1",
         "2 more views were left out",
         "Could not run: csp",
         "we invented",

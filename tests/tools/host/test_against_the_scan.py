@@ -42,11 +42,7 @@ def test_measuring_trips_only_the_checks_that_it_must(measured):
         if cell in ("FAIL", "WARN")
     }
     # That host ignores the origin that the beacon declares, as it would any app's.
-    assert tripped == {
-        ("resource-csp-effective", "claude-web"),
-        # The probe prints all that it is sent, which is more than fits in a side bar.
-        ("sizing", "vscode"),
-    }
+    assert tripped == {("resource-csp-effective", "claude-web")}
 
 
 @pytest.mark.xdist_group("measured")

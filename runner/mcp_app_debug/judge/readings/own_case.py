@@ -24,7 +24,8 @@ def case_to_paste(e: Evidence) -> str:
     if call.origin not in ("schema", "invented", "found"):
         return ""
     brought_nothing = call.reply and not call.reply.needs_client and not call.has_data
-    if (brought_nothing or call.origin == "invented") and not call.canned:
+    is_a_guess = call.origin == "invented" or (call.withheld and call.arguments)
+    if (brought_nothing or is_a_guess) and not call.canned:
         lookups = {it.argument: it.lookup for it in call.could_find if it.lookup}
         return case_to_fill_in(e.app.tool, lookups, call.was_refused_for)
     return "" if e.privacy.shapes_only else case_text(e.app.tool, call.arguments, call.lookups)
