@@ -4,7 +4,7 @@ import pytest
 
 from mcp_app_debug.gather.browser.chromium import Chromium
 from tests.end_to_end.fixture import ORIGIN, Fixture, declares, serving
-from tests.end_to_end.outcome import app_of, assert_judged, each, finding, gate
+from tests.end_to_end.outcome import MORE_MOUNTS, app_of, assert_judged, each, finding, gate
 
 pytestmark = pytest.mark.xdist_group("no-chance")
 _MAP = "<p>Tokyo, from above.</p><script>setTimeout(() => parent.postMessage(120, '*'), 1500)</script>"
@@ -72,3 +72,12 @@ def test_a_tab_that_draws_nothing_is_not_held_against_the_view(monkeypatch):
         run = gate(url)
     assert_judged(run, healthy)
     assert app_of(run, "healthy").drawn
+
+
+def test_exploration_leaves_a_renderer_before_its_garbage_counts_as_the_views_memory(monkeypatch):
+    monkeypatch.setenv("MCP_APP_DEBUG_MAX_VIEW_MEMORY_MIB", "450")
+    with serving([Fixture("heavy", "waiting/heavy")]) as (_, url):
+        run = gate(url, explore=24, skip=MORE_MOUNTS)
+    assert finding(run, "heavy", "no-crash").status == "PASS"
+    (explored,) = [mount for mount in app_of(run, "heavy").mounts if mount.scenario == "explore"]
+    assert len({entry.payload for entry in explored.log if entry.payload.startswith("site ")}) > 1

@@ -8,6 +8,7 @@ from mcp_app_debug.evidence.observation import (
     PageError,
 )
 from mcp_app_debug.evidence.paths import Action, Visit
+from mcp_app_debug.evidence.screen import Screen
 from tests.judge.checks.builders import exploring, save, sized
 from tests.judge.evidence import (
     beside_spec,
@@ -74,3 +75,16 @@ def test_a_cut_at_a_phones_width_is_one_warning_that_names_the_hosts_which_are_t
 def test_a_cut_in_a_frame_that_is_narrower_than_any_phone_is_only_noted(width, status):
     seen = mount(Layout((cut_off("Reset"),)), screen=picture("Tokyo", "21 °C", width=width))
     assert outcome("layout", beside_spec(evidence(), profile="vscode", main=seen)).status == status
+
+
+@pytest.mark.parametrize(
+    ("texts_then", "flaws_then", "status"),
+    [(("Rent is due",), (), "PASS"), (("Rent is due",), (cut_off("Rent"),), "WARN"), (("Help",), (), "WARN")],
+    ids=["unfolded", "still cut off", "another page"],
+)
+def test_text_that_a_click_unfolds_is_not_cut_off(texts_then, flaws_then, status):
+    parts = exploring(save(), save(), fate="used")
+    parts["main"].artifacts[Layout] = Layout((cut_off("Rent"),))
+    then = parts["further"]["explore"].visits[1]
+    then.artifacts.update({Screen: picture(*texts_then), Layout: Layout(flaws_then)})
+    assert outcome("layout", **parts).status == status

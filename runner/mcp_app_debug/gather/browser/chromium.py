@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import itertools
 import os
 import sys
 from collections import defaultdict
@@ -34,7 +33,6 @@ from mcp_app_debug.hosts.surroundings import Surroundings
 from mcp_app_debug.util.shared_task import shared_task
 
 _PERMISSIONS = ["camera", "microphone", "geolocation", "clipboard-read", "clipboard-write"]
-# A warm renderer mounts faster, but keeps the garbage of each view. A new site gets a new one.
 _MOUNTS_PER_RENDERER = 5
 _START_SECONDS = 120
 _CLOSE_SECONDS = 5
@@ -57,7 +55,6 @@ class Chromium:
         self.origins = origins
         self.network = network
         self._headed = headed
-        self._sites = itertools.count(1)
         self._free: dict[Device, list[HostPage]] = defaultdict(list)
 
     async def _new_context(self, device: Device) -> BrowserContext:
@@ -88,8 +85,7 @@ class Chromium:
                 devtools, _ = await asyncio.gather(
                     context.new_cdp_session(page), page.goto(url, wait_until="commit", timeout=0)
                 )
-                site = self._new_site()
-                return HostPage(page, devtools, await socket, self.origins, self.network, device, site)
+                return HostPage(page, devtools, await socket, self.origins, self.network, device)
         except Exception as error:
             if "Invalid locale" in str(error):
                 cause = f'Chromium refuses the locale "{around.locale}".'
@@ -104,7 +100,7 @@ class Chromium:
     async def give_back(self, host: HostPage) -> None:
         host.on_event = None
         if host.mounts and host.mounts % _MOUNTS_PER_RENDERER == 0:
-            host.site = self._new_site()
+            host.change_renderer()
         if host.reusable and not host.closed.done():
             host.tell("close", instance=0)
             self._free[host.device].append(host)
@@ -112,16 +108,14 @@ class Chromium:
             with suppress(Exception):  # The browser may be gone or stuck, which the next mount finds out.
                 await asyncio.wait_for(host.page.context.close(), _CLOSE_SECONDS)
 
-    def _new_site(self) -> str:
-        return f"s{next(self._sites)}"
-
     async def forget_downloads(self) -> None:
         """A file that was edited must not come from the cache."""
         for host in [host for hosts in self._free.values() for host in hosts]:
             await self.forget_downloads_of(host)
 
     async def forget_downloads_of(self, host: HostPage) -> None:
-        host.site, host.has_cached_slow_code = self._new_site(), False  # A renderer has a cache of its own.
+        host.change_renderer()  # It has a cache of its own.
+        host.has_cached_slow_code = False
         with suppress(PlaywrightError):
             await host.devtools.send("Network.clearBrowserCache")
 

@@ -51,14 +51,14 @@ class HostPage:
         origins: Origins,
         network: Interceptor,
         device: Device,
-        site: str,
     ) -> None:
         self.page = page
         self.devtools = devtools
         self.origins = origins
         self.network = network
         self.device = device
-        self.site = site
+        self.site = origins.new_site()
+        self.renderer_is_swollen = False
         self.has_cached_slow_code = False
         self.on_event: Callable[[JsonObject], None] | None = None
         self.on_switch: Callable[[JsonObject], None] = lambda chosen: None
@@ -77,6 +77,10 @@ class HostPage:
         self._outbox: asyncio.Queue[str] = asyncio.Queue()
         self.closed = asyncio.create_task(self._relay())
         page.on("crash", self._on_crash)
+
+    def change_renderer(self) -> None:
+        """From the next sandbox on. A warm one mounts faster, but keeps the garbage of each view."""
+        self.site, self.renderer_is_swollen = self.origins.new_site(), False
 
     def tell(self, op: str, **args: Any) -> None:
         self._outbox.put_nowait(json.dumps({"op": op, **args}))

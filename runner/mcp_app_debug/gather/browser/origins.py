@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import itertools
 import logging
 import re
 import secrets
@@ -61,6 +62,7 @@ class Origins:
         self._parcels: list[tuple[str, str]] = []
         self._connections: WeakSet[ServerConnection] = WeakSet()
         self._mounts = 0
+        self._sites = itertools.count(1)
 
     @property
     def host_origin(self) -> str:
@@ -71,6 +73,10 @@ class Origins:
         token = secrets.token_urlsafe(16)
         self._sockets[token] = asyncio.get_running_loop().create_future()
         return f"{self.host_origin}/{token}/", self._sockets[token]
+
+    def new_site(self) -> str:
+        """Chromium gives each site a renderer of its own."""
+        return f"s{next(self._sites)}"
 
     def new_sandbox(self, site: str, policy: str, report_only: str = "") -> str:
         """A new origin has empty storage. Mounts on one site can reuse a renderer process."""

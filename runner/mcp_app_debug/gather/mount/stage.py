@@ -178,6 +178,8 @@ class Stage:
 
     def start_afresh(self) -> None:
         """The next view gets a sandbox with empty storage, and is told everything again."""
+        if self.host.renderer_is_swollen:  # What earlier loads left must not count as this one's memory.
+            self.host.change_renderer()
         self._url = self._new_sandbox(self._policy)
         self._record.forget_gesture()
         self._record.forget_our_answers()

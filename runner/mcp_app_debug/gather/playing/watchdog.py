@@ -82,6 +82,7 @@ class Watchdog:
     async def _is_lost(self) -> bool:
         mount, host = self._mount, self._host
         self._renderers.sample()
+        host.renderer_is_swollen = self._renderers.swollen
         if host.closed.done():
             raise host.closed.exception() or browser_lost()
         if host.crashed:

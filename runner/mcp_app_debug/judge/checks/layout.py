@@ -44,6 +44,7 @@ def layout(e: Evidence) -> Outcome:
     known = set(_first_of_each(elsewhere))
     # A card that lies over a chart at the usual width is meant to.
     known |= {flaw.key for visit in screens(e) for flaw in _flaws_of(visit) if flaw.kind == "covered"}
+    known |= _opened_by_an_action(screens(e))
     is_below_any_phone = e.screen.width < PHONE_WIDTH and not e.leads
     usual = [(visit, replace(it, is_minor=is_below_any_phone)) for visit, it in _flaws(e, screens(e), known)]
     known |= set(_first_of_each(screens(e)))
@@ -52,6 +53,21 @@ def layout(e: Evidence) -> Outcome:
         *under_every_condition(e, lambda visits: _flaws(e, visits, known)),
     ]
     return worst([], warnings, f"All text lies clear, on {count(1 + len(later_screens(e)), 'screen')}.")
+
+
+def _opened_by_an_action(visits: list[Visit]) -> set[str]:
+    """Text that is folded away, as behind "Show more", lies clear on the next screen."""
+
+    def lies_clear(flaw: Flaw, visit: Visit) -> bool:
+        found, shown = visit.get(Layout), " ".join(visit.screen.texts) if visit.screen else ""
+        return found is not None and flaw.text in shown and all(it.key != flaw.key for it in found.flaws)
+
+    return {
+        key
+        for key, (visit, flaw) in _first_of_each(visits).items()
+        if flaw.kind == "clipped"
+        and any(it.path and it.path[:-1] == visit.path and lies_clear(flaw, it) for it in visits)
+    }
 
 
 def _slit(e: Evidence) -> Problem | None:
