@@ -48,6 +48,8 @@ def approval(run: Run, finding: Finding | None = None) -> str:
 
     Empty if there are none, or if `finding` is not among them.
     """
+    if finding and not any(it.to_approve for it in finding.problems):
+        return ""  # Reports ask this for every finding, and the rest reads the whole run.
     failing = {app.tool for app in run.apps if app.faults}
 
     def waiting(found: Finding) -> list[str]:
