@@ -63,3 +63,12 @@ def test_a_second_instance_is_tried_again_only_where_the_view_reaches_for_someth
     assert found["healthy", "m365-copilot"].startswith("Tried under spec")
     assert found["shares", "spec"].startswith("Two handshakes")
     assert "through a BroadcastChannel" in found["shares", "m365-copilot"]
+
+
+def test_a_second_instance_still_draws_if_the_view_reads_its_own_pixels(tmp_path):
+    with serving([Fixture("self-test", "instances/tests-its-device")]) as (_, url):
+        run_command(url, "--profile", "spec", "--offline", "--no-video", *ONE_MOUNT, "--report-dir", tmp_path)
+
+    (app,) = json.loads((tmp_path / "report.json").read_text())["apps"]
+    statuses = {it["check"]: it["status"] for it in app["findings"]}
+    assert statuses["multi-instance-isolation"] == statuses["no-crash"] == statuses["paints"] == "PASS"

@@ -25,6 +25,7 @@ async def second_instance(
         return None
     if known := _as_under_the_lead(plan, record):
         return known
+    await stage.stop_drawing()
     stage.marker = secrets.token_hex(8)
     await stage.view.ask("watchFor", marker=stage.marker)
     second = await stage.open(

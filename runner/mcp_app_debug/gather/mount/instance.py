@@ -97,7 +97,7 @@ class Instance:
     def _refit(self, room: Container) -> None:
         self._host.tell("refit", instance=self.number, room=_frame_room(room))
 
-    async def write(self, queue: list[JsonObject], *, release_mark: str) -> None:
+    async def write(self, queue: list[JsonObject], *, release_mark: str, draws: bool) -> None:
         """`queue` goes to the view as soon as this host would send it."""
         plan, profile = self._plan, self._plan.profile
         self._queued = queue
@@ -115,6 +115,7 @@ class Instance:
                 parcels={"html": html, "observer": observer},
                 options={
                     "attended": plan.settings.headed,
+                    "drawsNothing": not draws,
                     "openai": self._openai_globals(queue),
                     "wrapsListeners": profile.wraps_message_listeners,
                     "missingApis": missing_apis(profile.missing_apis),

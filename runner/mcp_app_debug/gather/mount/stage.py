@@ -72,6 +72,7 @@ class Stage:
         self._url = self._new_sandbox(self._policy)
         self._guest_urls: dict[str, str] = {}
         """By the URI of its view, the sandbox of each other tool that a step has called."""
+        self._draws = True
         self._reply_delay_ms = 0.0
         self._written_ms = 0.0
         """When the latest instance was written, by `epoch_ms`."""
@@ -118,7 +119,7 @@ class Stage:
         await self._count_lines(instance, guest or self._plan)
         measures_starvation = self._plan.measures_starvation and is_first
         meter = await StarvationMeter.start(await self._sandbox()) if measures_starvation else None
-        await instance.write(queue, release_mark=self.events.release_mark)
+        await instance.write(queue, release_mark=self.events.release_mark, draws=self._draws)
         waited = await self._await_handshake(instance)
         handshake.by_openai = waited["byOpenai"]
         if meter:
@@ -175,6 +176,11 @@ class Stage:
         if answer is None:
             raise ViewGoneError
         return answer
+
+    async def stop_drawing(self) -> None:
+        """WebGL's, in the view and its later copies. Only once the mount's last picture has been taken."""
+        if self._record.seen.uses_gpu and not self._plan.stays_open:
+            self._draws = not (await self.ask_view("stopDrawing"))["stopped"]
 
     def start_afresh(self) -> None:
         """The next view gets a sandbox with empty storage, and is told everything again."""

@@ -11,6 +11,8 @@ const hurried = new Set();
 const busyWorkers = new Set();
 const endedWorkers = new WeakSet();
 const FREE_GPU_FRAMES = 12;
+const GPU_FRAMES_TO_REDRAW = 3;
+const CONTEXT_CHANGED = "ui/notifications/host-context-changed";
 const GPU_REST_MS = 200;
 const LONGEST_GPU_REST_MS = 2000;
 let framesAsked = 0;
@@ -178,19 +180,13 @@ function watchFrames() {
     rest();
     return lastId;
   };
-  // What follows new input is drawn at full speed.
-  for (const type of ["click", "resize"]) addEventListener(type, () => (gpuFrames = 0), true);
-  addEventListener("message", (event) => dataOf(event)?.method && (gpuFrames = 0), true);
+  // What follows new input is drawn at full speed. A new size or theme only needs the same scene again.
+  const free = (frames) => (gpuFrames = Math.min(gpuFrames, FREE_GPU_FRAMES - frames));
+  addEventListener("click", () => free(FREE_GPU_FRAMES), true);
+  addEventListener("resize", () => free(GPU_FRAMES_TO_REDRAW), true);
+  const onNotice = (method) => method && free(method === CONTEXT_CHANGED ? GPU_FRAMES_TO_REDRAW : FREE_GPU_FRAMES);
+  addEventListener("message", (event) => onNotice(dataOf(event)?.method), true);
   window.cancelAnimationFrame = (id) => void (delayed.delete(id) || cancel(id));
-}
-
-// It only smooths edges, and without a graphics card it is most of the cost of a frame.
-function dropMultisampling() {
-  const { prototype } = WebGL2RenderingContext;
-  const { renderbufferStorageMultisample } = prototype;
-  prototype.renderbufferStorageMultisample = function (target, _samples, ...rest) {
-    return renderbufferStorageMultisample.call(this, target, 0, ...rest);
-  };
 }
 
 // Waits until a script's animation, such as a chart's, asks for no more frames.

@@ -137,7 +137,7 @@ window.__observe = (port, given) => {
     const key = fields && `${fields.directive} ${fields.blocked} ${fields.sample} ${fields.api} ${fields.target}`;
     if (told[type]?.admits(key) !== false) post({ event: { ...fields, type } });
   };
-  const operations = { alive() {}, connected, pulse, patience, nextTimer, runNextTimer, slowIntervals, stillness, fonts, snapshot, wantsTransparency, replacedBuiltIns, layout, design };
+  const operations = { alive() {}, connected, pulse, patience, nextTimer, runNextTimer, slowIntervals, stillness, fonts, snapshot, wantsTransparency, replacedBuiltIns, layout, design, stopDrawing };
   Object.assign(operations, actions, pointing, writing, valueWatch, steadying, keyboard, phone, sights, { extras, boxAt });
   port.onmessage = async (event) => {
     const { id, op, args } = dataOf(event);
@@ -156,7 +156,9 @@ window.__observe = (port, given) => {
   watchFrames();
   watchBlockingRequests();
   watchDevices();
+  watchPixelReads();
   if (!options.attended) dropMultisampling();
+  if (options.drawsNothing) stopDrawing();
   watchEscapes();
   watchShadowRoots();
   watchPointer();
