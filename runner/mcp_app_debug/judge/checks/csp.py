@@ -6,6 +6,7 @@ an INFO.
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import replace
 
@@ -161,15 +162,21 @@ def _blocked(e: Evidence, violation: Violation) -> Problem:
     return Problem(seen, _SILENT, fix if name else "No declaration allows this. Do without it.", key)
 
 
-def _forbids_embedding(html: str) -> list[Problem]:
+@functools.lru_cache(maxsize=8)  # A view of megabytes is judged in each column and in each round.
+def _frame_ancestors(html: str) -> tuple[str, ...]:
+    """The sources of each such directive in its <meta> policies."""
     if "frame-ancestors" not in html.lower():
-        return []
+        return ()
     tags = [
         tag
         for tag in _META_TAG.findall(_NOT_MARKUP.sub("", html))
         if "content-security-policy" in tag.lower()
     ]
-    rules = [found[1].split() for tag in tags if (found := _ANCESTORS.search(tag))]
+    return tuple(found[1] for tag in tags if (found := _ANCESTORS.search(tag)))
+
+
+def _forbids_embedding(html: str) -> list[Problem]:
+    rules = [sources.split() for sources in _frame_ancestors(html)]
     why = (
         "A host that applies it cannot embed the view. Chromium ignores it in a <meta> tag, "
         "so it protects nothing."

@@ -59,9 +59,10 @@ def shows_any(screen: Screen, values: list[str], html: str = "") -> bool:
     shown = " ".join([*screen.texts, *screen.entries]).casefold()
     for value in values:
         start = value[:_COMPARED_LENGTH].casefold()
-        if len(start) > 1 and start in shown and f">{value}<" not in html:
+        if len(start) > 1 and start in shown:
             ending = r"(?!\w)" if len(value) <= _COMPARED_LENGTH else ""
-            if not start.isascii() or re.search(rf"(?<!\w){re.escape(start)}{ending}", shown):
+            is_shown = not start.isascii() or re.search(rf"(?<!\w){re.escape(start)}{ending}", shown)
+            if is_shown and f">{value}<" not in html:
                 return True
     return False
 

@@ -16,16 +16,16 @@ def spent_token(e: Evidence, seen: Observation, by: Phase = "use") -> str | None
     first = e.lead.main
     if seen is first:
         return None
-    tokens = tokens_of(e.app.call)
     served = {call.upstream for call in first.calls if call.outcome == "ok"}
     for call in own(seen.calls, by):
         if call.visit is None and call.failed_at_server and call.upstream in served:
             sent = compact_json(call.arguments)
-            if any(token in sent for token in tokens):
+            if any(token in sent for token in tokens_of(e.app.call)):
                 return f'its call of "{call.upstream}"'
     loaded = {r.url.partition("?")[0] for r in first.requests if not r.failure and (r.status or 0) < 400}
     for request in own(seen.requests, by):
         refused = 400 <= (request.status or 0) < 500 or (request.kind == "websocket" and request.failure)
-        if refused and request.visit is None and tokens and request.url.partition("?")[0] in loaded:
-            return f"its request for {e.privacy.url(request.url.partition('?')[0])}"
+        address = request.url.partition("?")[0]
+        if refused and request.visit is None and address in loaded and tokens_of(e.app.call):
+            return f"its request for {e.privacy.url(address)}"
     return None
