@@ -79,7 +79,11 @@ def sources_for(profile: Profile, csp: object, directive: str) -> list[str] | No
 
 def permits(profile: Profile, csp: object, directive: str, blocked: str) -> bool:
     """Whether this host's policy allows what a violation names: a URL, a scheme or a keyword."""
-    sources = sources_for(profile, csp, directive)
+    return allows(sources_for(profile, csp, directive), blocked)
+
+
+def allows(sources: Sequence[str] | None, blocked: str) -> bool:
+    """`sources` is as `sources_for` gives it."""
     if sources is None:
         return True
     if "://" in blocked:

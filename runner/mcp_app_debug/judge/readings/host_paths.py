@@ -6,6 +6,7 @@ field or `window.openai` is not noticed as a difference.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from mcp_app_debug.evidence.paths import Visit
 from mcp_app_debug.evidence.privacy import origin_of
 from mcp_app_debug.hosts.descriptor import Profile
 from mcp_app_debug.hosts.differences import apis_that_differ
-from mcp_app_debug.hosts.policy import TOKEN_OF_API, permits
+from mcp_app_debug.hosts.policy import TOKEN_OF_API, allows, sources_for
 from mcp_app_debug.hosts.surroundings import frame_width
 from mcp_app_debug.judge.evidence import Evidence
 from mcp_app_debug.protocol.names import dig
@@ -67,9 +68,16 @@ def _of_sandbox(e: Evidence, explored: Observation) -> _Differences:
     host, lead = e.profile, e.lead.profile
     apis = apis_that_differ(host, lead, e.resource.ui)
 
-    def policies_differ(directive: str, source: str) -> bool:
-        asked = e.resource.csp, re.sub("-(elem|attr)$", "", directive), source
-        return permits(host, *asked) != permits(lead, *asked)
+    @functools.cache  # A view may load hundreds of files under one directive.
+    def both_sources(directive: str) -> list[list[str] | None]:
+        return [
+            sources_for(it, e.resource.csp, re.sub("-(elem|attr)$", "", directive)) for it in (host, lead)
+        ]
+
+    @functools.cache
+    def policies_differ(directive: str, blocked: str) -> bool:
+        here, there = both_sources(directive)
+        return here != there and allows(here, blocked) != allows(there, blocked)
 
     for it in explored.reliances:
         if it.name in apis:
