@@ -105,7 +105,12 @@ class Screen:
 
     @property
     def words_but_figures(self) -> set[str]:
-        return {re.sub(r"[\w-]*\d[\w-]*", "0", word) for word in self.words}
+        return {_without_figures(word) for word in self.words}
+
+    @property
+    def texts_but_figures(self) -> list[str]:
+        """In their order, which `looks_like` leaves aside."""
+        return [_without_figures(text) for text in self.texts]
 
     def adds_to(self, other: Screen) -> bool:
         """Whether it shows anything that `other` does not."""
@@ -126,3 +131,7 @@ class Screen:
             )
 
         return outline(self) == outline(other)
+
+
+def _without_figures(text: str) -> str:
+    return re.sub(r"[\w-]*\d[\w-]*", "0", text)

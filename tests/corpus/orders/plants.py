@@ -184,7 +184,7 @@ PLANTS = (
             _css(":root {", ":root {\n  color-scheme: light dark;"),
         ),
         ("conditions",),
-        "WARN",
+        "INFO",  # It stays readable.
         r"\bOS\b|system",
     ),
     Plant(

@@ -79,6 +79,7 @@ def remounted(reason, after, **more):
         ({"further": {"dark": mount(screen=DARK), "late": mount(ThemeSwitch(LIGHT))}}, "WARN", "starts dark"),
         (remounted("opened an item", HEALTHY), "WARN", "open item is lost"),
         (remounted("opened an item", picture("Tokyo", "22 °C")), "WARN", "open item is lost"),
+        (remounted("saved its state", picture("22 °C", "Tokyo")), "PASS", ""),
         (remounted("opened an item", picture("Order A-1")), "PASS", ""),
         (remounted("used storage", HEALTHY), "PASS", ""),
         (remounted("used storage", picture()), "FAIL", "blank"),

@@ -229,8 +229,9 @@ def _when_remounted(e: Evidence) -> Iterator[Problem]:
         return
     for remount in (mount.get(Remounts) or Remounts()).remounts:
         is_as_new = remount.after.texts == start.texts != remount.before.texts
-        # A view with live figures never shows the same text twice.
-        is_as_new |= remount.after.looks_like(start) and not remount.before.looks_like(start)
+        # A view with live figures never shows the same text twice. One that has kept its sorting is not new.
+        is_like_start = remount.after.looks_like(start) and not remount.before.looks_like(start)
+        is_as_new |= is_like_start and remount.after.texts_but_figures == start.texts_but_figures
         if errors := new_crashes(e, Observation(errors=list(remount.errors)), "remount"):
             problem = _crash(e, _REMOUNT, mount, errors[0])
         elif remount.after.blank and not remount.before.blank:
