@@ -8,9 +8,10 @@ from typing import Unpack
 
 from mcp_app_debug.config.keywords import ScanOptions
 from mcp_app_debug.config.layers import from_keywords
+from mcp_app_debug.config.settings import Settings
 from mcp_app_debug.config.sources import gather
+from mcp_app_debug.gather.browser.driver import head_start
 from mcp_app_debug.run import Run
-from mcp_app_debug.scanning.gate import run_gate
 
 
 def scan(url: str | None = None, **options: Unpack[ScanOptions]) -> Run:
@@ -21,9 +22,16 @@ def scan(url: str | None = None, **options: Unpack[ScanOptions]) -> Run:
     """
     settings = gather([from_keywords(url, options)])
     if not _in_event_loop():
-        return run_gate(settings)
+        return _run(settings)
     with ThreadPoolExecutor(max_workers=1) as thread:
-        return thread.submit(run_gate, settings).result()
+        return thread.submit(_run, settings).result()
+
+
+def _run(settings: Settings) -> Run:
+    with head_start():
+        from mcp_app_debug.scanning.gate import run_gate  # The driver boots meanwhile.
+
+        return run_gate(settings)
 
 
 def _in_event_loop() -> bool:
