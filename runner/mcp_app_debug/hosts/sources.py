@@ -12,7 +12,8 @@ from mcp_app_debug.hosts.descriptor import CspList
 from mcp_app_debug.protocol.names import dig
 
 CSP_LISTS: tuple[CspList, ...] = get_args(CspList)
-PROBE_PATH = "__mcp-app-debug-probe"
+_PROBE_PATH = "__mcp-app-debug-probe"
+PROBE_PATTERN = re.compile(f"/{_PROBE_PATH}$")
 _PROBE_LABEL = "mcp-app-debug-probe"
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 
@@ -57,7 +58,7 @@ class Source:
     def probe_url(self) -> str:
         host = self.host.rpartition("@")[2].replace("*", _PROBE_LABEL, 1)
         port = f":{self.port}" if self.port.isdecimal() else ""
-        return f"{self.scheme}://{host}{port}{self.path or '/'}{PROBE_PATH}"
+        return f"{self.scheme}://{host}{port}{self.path or '/'}{_PROBE_PATH}"
 
     def covers(self, url: str) -> bool:
         try:

@@ -15,8 +15,8 @@ from mcp_app_debug.gather.mount.record import Record
 from mcp_app_debug.gather.mount.stage import Stage
 from mcp_app_debug.gather.mount.waiting import Waiting
 from mcp_app_debug.gather.plan import MountPlan
-from mcp_app_debug.gather.responses.routes import PROBE_PATTERN, answer_probe
-from mcp_app_debug.hosts.sources import origin_probes, parse_source
+from mcp_app_debug.gather.responses.routes import answer_probe
+from mcp_app_debug.hosts.sources import PROBE_PATTERN, origin_probes, parse_source
 
 _PROBE_MS = 2000
 _POPUP_SECONDS = 10

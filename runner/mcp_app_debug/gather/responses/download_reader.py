@@ -12,7 +12,7 @@ from playwright import async_api as playwright
 
 from mcp_app_debug.evidence.observation import Request
 from mcp_app_debug.evidence.release import Download, file_name
-from mcp_app_debug.hosts.sources import PROBE_PATH
+from mcp_app_debug.hosts.sources import PROBE_PATTERN
 from mcp_app_debug.secrets.redaction import describe_url
 
 CODE = ("script", "stylesheet", "font")
@@ -49,7 +49,7 @@ class DownloadReader:
 
 def _may_be_our_doing(record: Request) -> bool:
     """It may ask about what we built. A repeated path brings nothing new but the answers of our trials."""
-    if record.url.endswith(PROBE_PATH):
+    if PROBE_PATTERN.search(record.url):
         return True
     follows_built = record.our_data is not None and record.our_data.source == "built"
     return record.kind not in CODE and (follows_built or record.phase == "replay")

@@ -23,12 +23,10 @@ from mcp_app_debug.gather.client.http_problems import is_loopback
 from mcp_app_debug.gather.client.http_session import make_client
 from mcp_app_debug.gather.responses.replay import headers_of
 from mcp_app_debug.gather.responses.route_folder import find_file
-from mcp_app_debug.hosts.sources import PROBE_PATH
 from mcp_app_debug.secrets.redaction import describe_url
 
 ROUTE_MISS_HEADER = "x-mcp-app-debug-route-miss"
 """Marks a failure that is the run's and not the app's. Holds the folder or URL, percent-encoded."""
-PROBE_PATTERN = re.compile(f"/{PROBE_PATH}$")
 
 _ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 _FORWARD_SECONDS = 30
